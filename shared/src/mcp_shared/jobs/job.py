@@ -1,0 +1,73 @@
+"""A job as its author sees it: a name, a request, a context to work in and an answer."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+
+from mcp_shared.contract import Failure, Finding, Outcome
+from mcp_shared.jobs.events import Answer, Ending, Event, Progress
+
+RequestT = TypeVar("RequestT", bound=BaseModel)
+AnswerT = TypeVar("AnswerT", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class JobContext(Generic[AnswerT]):
+    deadline: float
+    cores: int
+    memory_bytes: int
+    scratch: Path
+    """An empty folder, and the working directory. It is removed however the job ends."""
+    send: Callable[[Event], None]
+
+    def seconds_left(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+    def offer(self, answer: AnswerT) -> None:
+        """Make this the answer that stands if the job is cut short. Any thread may call it."""
+        self.send(Answer(answer=answer.model_dump_json()))
+
+    def progress(self, message: str) -> None:
+        self.send(Progress(message=message))
+
+
+@dataclass(frozen=True)
+class Job(Generic[RequestT, AnswerT]):
+    """Declared apart from its handler, so that the server never imports an engine."""
+
+    name: str
+    request: type[RequestT]
+    answer: type[AnswerT]
+
+
+@dataclass(frozen=True)
+class Handler(Generic[RequestT, AnswerT]):
+    """One row of the `HANDLERS` list in the module that a Runner is given."""
+
+    job: Job[RequestT, AnswerT]
+    function: Callable[[RequestT, JobContext[AnswerT]], AnswerT]
+
+
+@dataclass(frozen=True)
+class JobEnd(Generic[AnswerT]):
+    ending: Ending
+    answer: AnswerT | None
+    """What the handler returned, else the last that it offered."""
+    findings: list[Finding]
+    """Why it did not finish."""
+    stdout: str
+    stderr: str
+
+    @property
+    def outcome_without_answer(self) -> Outcome:
+        faults = {Ending.REFUSED: Outcome.INVALID_INPUT, Ending.CRASHED: Outcome.ERROR}
+        return faults.get(self.ending, Outcome.UNKNOWN)
+
+    def require_answer(self) -> AnswerT:
+        if self.answer is None:
+            raise Failure(self.outcome_without_answer, self.findings)
+        return self.answer

@@ -1,0 +1,117 @@
+"""Starting a job's keeper: from a fork server, or as a new interpreter where there is no fork."""
+
+import atexit
+import multiprocessing
+import os
+import socket
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from multiprocessing.context import ForkContext, SpawnContext
+
+CAN_FORK = hasattr(os, "fork")
+
+
+@dataclass(frozen=True)
+class Pipes:
+    lifeline: IO[bytes]
+    events: IO[bytes]
+
+
+class Launcher(Protocol):
+    def warm_up(self) -> None: ...
+
+    def launch(self) -> Pipes: ...
+
+    def close(self) -> None: ...
+
+
+def process_context() -> "ForkContext | SpawnContext":
+    """For a handler that runs Python in processes of its own. Start them before any thread."""
+    return multiprocessing.get_context("fork") if CAN_FORK else multiprocessing.get_context("spawn")
+
+
+class ForkLauncher:
+    def __init__(self, module: str) -> None:
+        self._module = module
+        self._lock = threading.RLock()
+        self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        atexit.register(self.close)
+
+    def warm_up(self) -> None:
+        self._control()
+
+    def launch(self) -> Pipes:
+        keeper_reads, lifeline = os.pipe()
+        events, keeper_writes = os.pipe()
+        pipes = Pipes(os.fdopen(lifeline, "wb"), os.fdopen(events, "rb"))
+        try:
+            with self._lock:
+                socket.send_fds(self._control(), [b"j"], [keeper_reads, keeper_writes])
+        finally:
+            os.close(keeper_reads)
+            os.close(keeper_writes)
+        return pipes
+
+    def close(self) -> None:
+        with self._lock:
+            if self._server:
+                process, control = self._server
+                control.close()
+                process.kill()
+                process.wait()
+                self._server = None
+
+    def _control(self) -> socket.socket:
+        with self._lock:
+            if self._server is None or self._server[0].poll() is not None:
+                self.close()
+                ours, theirs = socket.socketpair()
+                with theirs:
+                    self._server = (
+                        _start("forkserver", self._module, theirs, subprocess.DEVNULL),
+                        ours,
+                    )
+            return self._server[1]
+
+
+class SpawnLauncher:
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def warm_up(self) -> None:
+        """Nothing can be loaded ahead."""
+
+    def launch(self) -> Pipes:
+        keeper = _start("keeper", self._module, subprocess.PIPE, subprocess.PIPE)
+        threading.Thread(target=keeper.wait, daemon=True).start()
+        assert keeper.stdin
+        assert keeper.stdout
+        return Pipes(keeper.stdin, keeper.stdout)
+
+    def close(self) -> None:
+        """Each keeper ends with its job."""
+
+
+def _start(program: str, module: str, stdin: Any, stdout: int) -> subprocess.Popen[bytes]:
+    code = (
+        "import os, sys; sys.path[:] = os.environ.pop('MCP_JOB_PATH').split(os.pathsep); "
+        f"from mcp_shared.jobs.{program} import main; main({module!r})"
+    )
+    environment = os.environ | {
+        # Absolute, because a worker changes its directory.
+        "MCP_JOB_PATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        "OPENBLAS_NUM_THREADS": "1",  # importing NumPy would otherwise start threads before a fork
+    }
+    # In a session of its own, a keeper survives a signal to the server's group, and clears up.
+    return subprocess.Popen(
+        [sys.executable, "-u", "-X", "utf8", "-c", code],
+        stdin=stdin,
+        stdout=stdout,
+        env=environment,
+        start_new_session=True,
+    )

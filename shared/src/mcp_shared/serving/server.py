@@ -1,0 +1,77 @@
+"""Building a server from tools, and serving it on stdio."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable
+from itertools import count
+from typing import Any
+
+import fastmcp
+from fastmcp import FastMCP
+from fastmcp.server.dependencies import get_context
+from fastmcp.tools import Tool as FastMCPTool
+from fastmcp.tools import ToolResult
+from mcp_types import ToolAnnotations
+from pydantic import PrivateAttr
+
+from mcp_shared.contract import Outcome
+from mcp_shared.jobs import Runner
+from mcp_shared.progress import progress_to
+from mcp_shared.serving.schemas import input_schema, output_schema
+from mcp_shared.tools import Tool
+
+
+class _ServedTool(FastMCPTool):
+    """Validates nothing itself, so that a wrong argument is answered within the contract."""
+
+    _tool: Tool[Any, Any] = PrivateAttr()
+
+    @classmethod
+    def of(cls, tool: Tool[Any, Any]) -> "_ServedTool":
+        served = cls(
+            name=tool.name,
+            description=tool.description,
+            parameters=input_schema(tool.arguments),
+            output_schema=output_schema(tool.result),
+            annotations=ToolAnnotations(
+                read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
+            ),
+        )
+        served._tool = tool
+        return served
+
+    async def run(self, arguments: dict[str, Any]) -> ToolResult:
+        context, steps = get_context(), count(1)
+        with progress_to(lambda message: context.report_progress(next(steps), message=message)):
+            result = await self._tool.call(arguments)
+        return ToolResult(
+            structured_content=result.model_dump(mode="json"),
+            is_error=result.outcome is Outcome.ERROR,
+        )
+
+
+def build_server(
+    name: str, version: str, instructions: str, tools: Iterable[Tool[Any, Any]]
+) -> FastMCP:
+    fastmcp.settings.check_for_updates = "off"
+    served = [_ServedTool.of(tool) for tool in tools]
+    return FastMCP(name, instructions, version=version, tools=served, mask_error_details=True)
+
+
+def serve(server: FastMCP, runner: Runner, log_level: str = "INFO") -> None:
+    """Serve until the client closes standard input.
+
+    While it serves, the MCP SDK keeps the protocol on a private descriptor and points
+    descriptor 1 at stderr. Engines run in jobs, which have neither.
+    """
+    logging.basicConfig(
+        stream=sys.stderr, level=log_level, format="%(asctime)s %(levelname)s %(name)s: %(message)s"
+    )
+    runner.warm_up()
+    try:
+        server.run("stdio", show_banner=False, log_level=log_level)
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+    finally:
+        os.dup2(2, 1)  # the SDK has given descriptor 1 back, and buffered prints flush at exit

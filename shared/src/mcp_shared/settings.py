@@ -1,0 +1,51 @@
+"""Settings from the environment, with errors that name the variable."""
+
+import os
+from pathlib import Path
+from typing import TypeVar
+
+from platformdirs import user_data_path
+from pydantic import ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from mcp_shared.contract import Failure, Finding, Outcome
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        extra="ignore",
+        frozen=True,
+        allow_inf_nan=False,
+        env_ignore_empty=True,
+        env_file_encoding="utf-8-sig",
+    )
+
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+def load_settings(kind: type[SettingsT], env_file: Path | None = None) -> SettingsT:
+    """Raises a Failure that names each bad variable, but not its value, which may be a secret."""
+    try:
+        return kind(_env_file=env_file)
+    except UnicodeDecodeError:
+        findings = [Finding.error("bad_setting", f"{env_file} is not UTF-8.", "Save it as UTF-8.")]
+    except ValidationError as invalid:
+        prefix = kind.model_config.get("env_prefix", "")
+        findings = [
+            Finding.error(
+                "bad_setting",
+                f"{prefix}{error['loc'][0]}".upper()
+                + f": {error['msg'].removeprefix('Value error, ').rstrip('.')}.",
+                "Correct it in the server's environment.",
+            )
+            for error in invalid.errors()
+        ]
+    raise Failure(Outcome.ERROR, findings)
+
+
+def output_base(server: str) -> Path:
+    """The working directory, or the user's data folder where a desktop client gave us none."""
+    here = Path.cwd()
+    usable = here.parent != here and os.access(here, os.W_OK)
+    return here if usable else user_data_path(server, appauthor=False)

@@ -1,0 +1,85 @@
+"""Jobs that misbehave in the ways that engines do."""
+
+import ctypes
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from mcp_shared.contract import Finding, InvalidInput
+from mcp_shared.jobs import Handler, Job
+
+
+class Deed(BaseModel):
+    name: str
+    argument: str = ""
+
+
+class Said(BaseModel):
+    text: str
+
+
+ACT = Job("act", Deed, Said)
+
+
+def echo(argument, context):
+    return argument
+
+
+def report(_, context):
+    return f"{context.cores} {context.scratch} {threading.active_count()}"
+
+
+def shout(_, context):
+    print("from python")
+    os.write(2, b"from a descriptor")
+    ctypes.CDLL(None).puts(b"from C")
+    ctypes.CDLL(None).fflush(None)
+    return "done"
+
+
+def hang(pid_file, context):
+    """Start a child and a daemon, then keep the interpreter's lock for ever."""
+    sleep = [sys.executable, "-c", "import time; time.sleep(600)"]
+    children = [subprocess.Popen(sleep), subprocess.Popen(sleep, start_new_session=True)]
+    context.offer(Said(text="so far"))
+    context.progress("hanging")
+    if pid_file:
+        partial = Path(pid_file + ".partial")
+        partial.write_text(" ".join(map(str, [os.getpid(), *(each.pid for each in children)])))
+        partial.replace(pid_file)
+    re.match(r"(a+)+$", "a" * 99 + "b")
+
+
+def bloat(_, context):
+    subprocess.run([sys.executable, "-c", "import time; x = b'x' * 2**29; time.sleep(600)"])
+
+
+def wait_for(path, context):
+    Path(path + ".waiting").touch()
+    while not Path(path).exists():
+        time.sleep(0.01)
+    return "released"
+
+
+def refuse(_, context):
+    context.offer(Said(text="too soon"))
+    raise InvalidInput(Finding.error("nonsense", "That makes no sense."))
+
+
+def throw(_, context):
+    raise KeyError("lost")
+
+
+def segfault(_, context):
+    ctypes.string_at(0)
+
+
+HANDLERS = [
+    Handler(ACT, lambda deed, context: Said(text=globals()[deed.name](deed.argument, context)))
+]
