@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from enum import StrEnum
+from itertools import islice
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 MAX_FINDINGS = 100
+_MAX_SUGGESTION_CANDIDATES = 2000
 
 _T = TypeVar("_T")
 Omittable = Annotated[_T | None, Field(exclude_if=lambda value: value is None)]
@@ -118,8 +120,8 @@ def has_errors(findings: Iterable[Finding]) -> bool:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A hint that names the nearest known word, or "" when none is near."""
-    spellings = {each.lower(): each for each in known}
-    nearest = get_close_matches(word.lower(), spellings, n=1)
+    spellings = {each.lower(): each for each in islice(known, _MAX_SUGGESTION_CANDIDATES)}
+    nearest = get_close_matches(word[:100].lower(), spellings, n=1)
     return f'Did you mean "{spellings[nearest[0]]}"?' if nearest else ""
 
 

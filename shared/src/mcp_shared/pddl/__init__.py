@@ -1,1 +1,25 @@
-"""Read, check and replay PDDL."""
+"""Read, check and replay PDDL. Nothing here searches, and nothing here imports an engine."""
+
+from mcp_shared.pddl.formulas import Number
+from mcp_shared.pddl.plans import Plan, Step, read_plan, write_plan
+from mcp_shared.pddl.reading import check_pddl, read_task
+from mcp_shared.pddl.replay import Replay, replay
+from mcp_shared.pddl.task import Kind, Task
+from mcp_shared.pddl.writing import EngineCopy, engine_copy, read_engine_plan
+
+__all__ = [
+    "EngineCopy",
+    "Kind",
+    "Number",
+    "Plan",
+    "Replay",
+    "Step",
+    "Task",
+    "check_pddl",
+    "engine_copy",
+    "read_engine_plan",
+    "read_plan",
+    "read_task",
+    "replay",
+    "write_plan",
+]

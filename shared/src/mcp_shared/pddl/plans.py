@@ -1,0 +1,84 @@
+"""Plans, as planners and people write them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TypeAlias
+
+from mcp_shared.contract import InvalidInput
+from mcp_shared.pddl.formulas import Number, decimal_text, whole
+from mcp_shared.pddl.printing import group
+from mcp_shared.pddl.source import NOWHERE, Place, Source
+
+_NUMBER = r"\d{1,30}(?:\.\d{1,30})?(?:e[+-]?\d{1,2})?"
+_LEAD = re.compile(
+    rf"[\s,]*+(?:[-*]\s++)?(?:(?:step\s*+)?(?:(?P<start>{_NUMBER})\s*+:|\d++\s*+[.)]))?\s*+",
+    re.IGNORECASE,
+)
+_STEP = re.compile(
+    r"(?:`?\((?P<lisp>[^()]*+)\)|`?(?P<name>[\w-]++)\s*+\((?P<called>[^()]*+)\)"
+    r"|(?P<bare>\w[\w\s,-]*+)(?=$|\[))`?"
+    rf"\s*+(?:\[\s*+(?:d\s*+:\s*+)?(?P<duration>{_NUMBER})\s*+\]|\({_NUMBER}\))?[\s,.]*+",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(r"#.*|//.*")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    action: str
+    arguments: tuple[str, ...] = ()
+    start: Number | None = None
+    """Only a temporal task gives it meaning; elsewhere it is the number of the step."""
+    duration: Number | None = None
+    place: Place = field(default=NOWHERE, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return group(self.action, *self.arguments)
+
+
+Plan: TypeAlias = Sequence[Step]
+
+
+def read_plan(text: str) -> Plan:
+    """Raises InvalidInput, with a finding for each line that is not a step."""
+    source = Source("plan", text)
+    steps = []
+    for line in re.finditer(r".+", source.text):
+        words, at = _REMARK.sub("", line[0]).rstrip(), 0
+        while at < len(words):
+            lead = _LEAD.match(words, at)
+            assert lead
+            place = Place(source, line.start() + lead.end())
+            match = _STEP.match(words, lead.end())
+            named = (
+                " ".join(filter(None, match.group("lisp", "name", "called", "bare")))
+                if match
+                else ""
+            )
+            if not match or not (names := named.lower().replace(",", " ").split()):
+                message = f"{words[at:].strip()[:60]!r} is not a step."
+                hint = "Write one (action argument ...) a line; a comment starts with a semicolon."
+                source.error(place.offset, "plan_syntax", message, hint)
+                break
+            times = _number(lead["start"]), _number(match["duration"])
+            steps.append(Step(names[0], tuple(names[1:]), *times, place))
+            at = match.end()
+    if source.errors:
+        raise InvalidInput(*source.findings)
+    return steps
+
+
+def write_plan(plan: Plan) -> str:
+    return "\n".join(map(_line, plan))
+
+
+def _line(step: Step) -> str:
+    start = "" if step.start is None else f"{decimal_text(step.start)}: "
+    duration = "" if step.duration is None else f" [{decimal_text(step.duration)}]"
+    return f"{start}{step}{duration}"
+
+
+def _number(text: str | None) -> Number | None:
+    return None if text is None else whole(Fraction(text))

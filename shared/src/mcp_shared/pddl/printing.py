@@ -1,0 +1,100 @@
+"""Formulas as PDDL text."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from mcp_shared.pddl.formulas import (
+    DURATION,
+    TOTAL_TIME,
+    TRUE,
+    And,
+    Arithmetic,
+    Binding,
+    Comparison,
+    Condition,
+    Effect,
+    Exists,
+    Fluent,
+    Forall,
+    Ground,
+    Literal,
+    Or,
+    Quantity,
+    Variable,
+    decimal_text,
+)
+
+
+def group(*words: str) -> str:
+    return f"({' '.join(words)})"
+
+
+def show_ground(ground: Ground) -> str:
+    return group(ground[0], *ground[1])
+
+
+def show(condition: Condition, binding: Binding | None = None) -> str:
+    return printer_for(binding or {}).condition(condition)
+
+
+def printer_for(binding: Binding) -> "Printer":
+    return Printer(term=lambda term: binding.get(term, term))
+
+
+@dataclass(frozen=True)
+class Printer:
+    """Each field spells the names of one kind."""
+
+    term: Callable[[str], str] = str
+    type: Callable[[str], str] = str
+    predicate: Callable[[str], str] = str
+    function: Callable[[str], str] = str
+
+    def condition(self, condition: Condition) -> str:
+        match condition:
+            case Literal(predicate=predicate):
+                name = predicate if predicate == "=" else self.predicate(predicate)
+                atom = group(name, *map(self.term, condition.terms))
+                return atom if condition.positive else group("not", atom)
+            case Comparison(operator=operator, left=left, right=right):
+                return group(operator, self.quantity(left), self.quantity(right))
+            case And(parts=parts) | Or(parts=parts):
+                word = "and" if isinstance(condition, And) else "or"
+                return group(word, *map(self.condition, parts))
+            case Exists(variables=variables, body=body) | Forall(variables=variables, body=body):
+                word = "exists" if isinstance(condition, Exists) else "forall"
+                return group(word, group(*self.variables(variables)), self.condition(body))
+
+    def quantity(self, quantity: Quantity) -> str:
+        if isinstance(quantity, Arithmetic):
+            return group(quantity.operator, *map(self.quantity, quantity.operands))
+        if not isinstance(quantity, Fluent):
+            return decimal_text(quantity)
+        if quantity == DURATION:
+            return quantity.function
+        name = quantity.function if quantity == TOTAL_TIME else self.function(quantity.function)
+        return group(name, *map(self.term, quantity.terms))
+
+    def effect(self, effect: Effect, time: str = "") -> str:
+        """`time` is "at start" or "at end" in a durative action."""
+
+        def timed(text: str) -> str:
+            return group(time, text) if time else text
+
+        change = effect.change
+        if isinstance(change, Literal):
+            text = timed(self.condition(change))
+        else:
+            operands = self.quantity(change.fluent), self.quantity(change.amount)
+            text = timed(group(change.operator, *operands))
+        if effect.condition != TRUE:
+            text = group("when", timed(self.condition(effect.condition)), text)
+        if effect.variables:
+            text = group("forall", group(*self.variables(effect.variables)), text)
+        return text
+
+    def variables(self, variables: Iterable[Variable]) -> list[str]:
+        return [f"{self.term(each.name)} - {self._either(each.types)}" for each in variables]
+
+    def _either(self, types: tuple[str, ...]) -> str:
+        return self.type(types[0]) if len(types) == 1 else group("either", *map(self.type, types))

@@ -1,0 +1,33 @@
+"""From PDDL text to a checked task, with every fault found in one pass."""
+
+from mcp_shared.contract import Finding, InvalidInput, Severity, has_errors
+from mcp_shared.pddl.reading.assembly import assemble
+from mcp_shared.pddl.source import Source
+from mcp_shared.pddl.task import Task
+
+
+def read_task(domain: str, problem: str) -> tuple[Task, list[Finding]]:
+    """The task and its warnings. Raises InvalidInput with all findings if any is an error."""
+    task, findings = _read(domain, problem)
+    if task is None or has_errors(findings):
+        raise InvalidInput(*findings)
+    return task, findings
+
+
+def check_pddl(domain: str, problem: str | None = None) -> list[Finding]:
+    try:
+        return _read(domain, problem)[1]
+    except InvalidInput as invalid:
+        return invalid.findings
+
+
+def _read(domain: str, problem: str | None) -> tuple[Task | None, list[Finding]]:
+    sources = [Source("domain", domain), *([] if problem is None else [Source("problem", problem)])]
+    task = assemble(*sources)
+    findings = dict.fromkeys(finding for source in sources for finding in source.findings)
+    return task, sorted(findings, key=_gravest_then_first)
+
+
+def _gravest_then_first(finding: Finding) -> tuple[bool, str, int, int]:
+    is_lesser = finding.severity is not Severity.ERROR
+    return is_lesser, finding.file or "", finding.line or 0, finding.column or 0

@@ -1,0 +1,114 @@
+"""Reading actions."""
+
+from dataclasses import replace
+
+from mcp_shared.contract import did_you_mean
+from mcp_shared.pddl.formulas import DURATION, TRUE, Condition, Effect, Variable, conjunction
+from mcp_shared.pddl.reading.applications import Scope
+from mcp_shared.pddl.reading.conditions import read_condition
+from mcp_shared.pddl.reading.durative import (
+    read_duration,
+    read_timed_conditions,
+    read_timed_effects,
+)
+from mcp_shared.pddl.reading.effects import read_effects
+from mcp_shared.pddl.reading.sections import unsupported
+from mcp_shared.pddl.reading.syntax import Group, quote
+from mcp_shared.pddl.reading.vocabulary import Vocabulary
+from mcp_shared.pddl.task import Action, Timing
+
+_FIELDS = {
+    ":action": (":parameters", ":precondition", ":effect"),
+    ":durative-action": (":parameters", ":duration", ":condition", ":effect"),
+}
+
+
+def read_actions(sections: list[Group], vocabulary: Vocabulary) -> dict[str, Action]:
+    actions: dict[str, Action] = {}
+    for section in sections:
+        name = section[1] if len(section) > 1 else section
+        if isinstance(name, Group) or name[0] in ":?":
+            section.error("syntax", "This action has no name.", f"Write ({section.head} NAME ...).")
+            continue
+        if name in actions:
+            line = actions[name].place.locate()["line"]
+            message = f"The action {name} is already defined on line {line}."
+            section.error("duplicate_action", message, "Rename one of them.", at=1)
+        if action := _read_action(section, name, Scope(vocabulary)):
+            actions.setdefault(name, action)
+    return actions
+
+
+def _read_action(section: Group, name: str, scope: Scope) -> Action | None:
+    fields = _read_fields(section, name)
+    if fields is None:
+        return None
+    parameters: tuple[Variable, ...] = ()
+    if ":parameters" in fields:
+        declaration = section[fields[":parameters"]]
+        assert isinstance(declaration, Group)
+        scope, parameters = scope.enter(declaration)
+    action = Action(name, parameters, TRUE, (), section.place)
+    if section.head == ":durative-action":
+        return _with_timing(action, section, fields, scope)
+    if ":precondition" in fields:
+        action = replace(
+            action, precondition=read_condition(section, fields[":precondition"], scope)
+        )
+    if ":effect" in fields:
+        action = replace(action, effects=tuple(read_effects(section, fields[":effect"], scope)))
+    return action
+
+
+def _read_fields(section: Group, name: str) -> dict[str, int] | None:
+    """Where each field's value stands, or None if the action's layout is at fault."""
+    known, fields = _FIELDS[section.head], {}
+    for index in range(2, len(section), 2):
+        key = section[index]
+        if key == ":vars":
+            unsupported(section, "Local variables (:vars)", "Move them to :parameters.")
+        elif isinstance(key, Group):
+            hint = "Join several formulas with (and ...), and check the parentheses before it."
+            section.error("syntax", f"In {name}, {quote(key)} belongs to no field.", hint, at=index)
+        elif key not in known:
+            hint = did_you_mean(key, known) or f"Its fields are {', '.join(known)}."
+            section.error("syntax", f"In {name}, {quote(key)} is not a field.", hint, at=index)
+        elif key in fields:
+            hint = "Join them with (and ...)."
+            section.error("syntax", f"{name} has two {key} fields.", hint, at=index)
+        elif index + 1 == len(section) or isinstance(section[index + 1], str):
+            hint = "Write (= ?duration 5)." if key == ":duration" else "Write () for nothing."
+            message = f"In {name}, {key} must be followed by parentheses."
+            section.error("syntax", message, hint, at=index)
+        else:
+            fields[key] = index + 1
+            continue
+        return None
+    return fields
+
+
+def _with_timing(action: Action, section: Group, fields: dict[str, int], scope: Scope) -> Action:
+    scope.vocabulary.use(":durative-actions", section)
+    if ":duration" not in fields:
+        message = f"The durative action {action.name} has no :duration."
+        section.error("syntax", message, "Add :duration (= ?duration 5).")
+        return action
+    duration = tuple(read_duration(section, fields[":duration"], scope))
+    conditions: list[tuple[str, Condition]] = []
+    effects: list[tuple[str, Effect]] = []
+    if ":condition" in fields:
+        conditions += read_timed_conditions(section, fields[":condition"], scope)
+    if ":effect" in fields:
+        timed = replace(scope, specials=frozenset({DURATION.function}))
+        effects += read_timed_effects(section, fields[":effect"], timed)
+
+    def condition(time: str) -> Condition:
+        return conjunction(*(part for when, part in conditions if when == time))
+
+    def effects_at(time: str) -> tuple[Effect, ...]:
+        return tuple(effect for when, effect in effects if when == time)
+
+    timing = Timing(duration, condition("all"), condition("end"), effects_at("end"))
+    return replace(
+        action, precondition=condition("start"), effects=effects_at("start"), timing=timing
+    )

@@ -1,0 +1,119 @@
+"""Warnings about a task that runs, but is probably not what its author meant."""
+
+from mcp_shared.pddl.formulas import (
+    TOTAL_COST,
+    TRUE,
+    Literal,
+    Update,
+    conjuncts,
+    fluents_in,
+    fluents_read,
+    negation,
+)
+from mcp_shared.pddl.printing import show
+from mcp_shared.pddl.source import Place
+from mcp_shared.pddl.task import Action, Task
+
+
+def lint_domain(task: Task) -> None:
+    for action in task.actions.values():
+        if not action.all_effects:
+            _warn(
+                action.place,
+                "no_effect",
+                f"The action {action.name} changes nothing.",
+                "Give it an :effect.",
+            )
+        needs = _needs(action)
+        for literal in needs:
+            if literal.positive and negation(literal) in needs:
+                _never_applies(
+                    action, f"it needs {show(literal)} both true and false", "Remove one of them."
+                )
+
+
+def lint_task(task: Task) -> None:
+    if task.goal == TRUE:
+        message = "The goal is empty, so the empty plan reaches it."
+        _warn(task.goal_place, "empty_goal", message, "List the facts to be achieved.")
+    _lint_costs(task)
+    _lint_values(task)
+    _lint_unachieved(task)
+    for action in task.actions.values():
+        for parameter in action.parameters:
+            if not task.members(parameter.types):
+                kind = " or ".join(parameter.types)
+                _never_applies(action, f"no object is of type {kind}", "Declare one in :objects.")
+
+
+def _lint_costs(task: Task) -> None:
+    updated = {e.change.fluent for e in task.effects if isinstance(e.change, Update)}
+    if task.metric is None and TOTAL_COST in updated:
+        message = "Actions have costs but the problem has no :metric, so only steps are counted."
+        _warn(
+            task.goal_place, "costs_without_metric", message, "Add (:metric minimize (total-cost))."
+        )
+    if task.metric and task.metric.quantity == TOTAL_COST and TOTAL_COST not in updated:
+        message = "The metric is total-cost, which no action changes, so all plans cost the same."
+        hint = "Add (increase (total-cost) 1) to the effects, or remove the :metric."
+        _warn(task.goal_place, "metric_without_costs", message, hint)
+
+
+def _lint_values(task: Task) -> None:
+    updates = [effect.change for effect in task.effects if isinstance(effect.change, Update)]
+    valued = {name for name, _ in task.values} | {"?duration", "total-time"}
+    valued |= {update.fluent.function for update in updates if update.operator == "assign"}
+    durations = [
+        c for action in task.actions.values() if action.timing for c in action.timing.duration
+    ]
+    read = [
+        fluent for condition in (*task.conditions, *durations) for fluent in fluents_read(condition)
+    ]
+    read += [fluent for update in updates for fluent in (update.fluent, *fluents_in(update.amount))]
+    read += fluents_in(task.metric.quantity) if task.metric else ()
+    for fluent in read:
+        if fluent.function not in valued:
+            valued.add(fluent.function)
+            message = f"{fluent.function} never has a value, so nothing that reads it can apply."
+            hint = f"Add (= ({fluent.function} ...) NUMBER) to :init."
+            _warn(fluent.place, "function_without_value", message, hint)
+
+
+def _lint_unachieved(task: Task) -> None:
+    changes = (effect.change for effect in task.effects)
+    achieved = {each.predicate for each in changes if isinstance(each, Literal) and each.positive}
+    achieved |= {name for name, _ in task.facts} | task.derived | {"="}
+    needers = [(f"The action {action.name}", _needs(action)) for action in task.actions.values()]
+    goals = dict.fromkeys(part for part in conjuncts(task.goal) if isinstance(part, Literal))
+    for needer, needs in [("The goal", goals), *needers]:
+        for literal in needs:
+            if literal.positive and literal.predicate not in achieved:
+                achieved.add(literal.predicate)
+                message = (
+                    f"{needer} needs {show(literal)}, but no {literal.predicate} fact is ever true."
+                )
+                _warn(
+                    literal.place,
+                    "never_true",
+                    message,
+                    "Add one to :init, or to an action's effect.",
+                )
+
+
+def _needs(action: Action) -> dict[Literal, None]:
+    return dict.fromkeys(
+        part for part in conjuncts(action.precondition) if isinstance(part, Literal)
+    )
+
+
+def _never_applies(action: Action, reason: str, hint: str) -> None:
+    _warn(
+        action.place,
+        "action_never_applies",
+        f"The action {action.name} can never apply: {reason}.",
+        hint,
+    )
+
+
+def _warn(place: Place, code: str, message: str, hint: str) -> None:
+    place.source.warning(place.offset, code, message, hint)

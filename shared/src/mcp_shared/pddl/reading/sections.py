@@ -1,0 +1,78 @@
+"""The sections of a domain or a problem."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from mcp_shared.contract import did_you_mean
+from mcp_shared.pddl.reading.syntax import Group, parse, quote
+from mcp_shared.pddl.source import Source
+
+SCHEMAS = (":action", ":durative-action", ":derived")
+_KNOWN = {
+    "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", *SCHEMAS),
+    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"),
+}
+_UNSUPPORTED = {
+    ":process": "Processes (PDDL+)",
+    ":event": "Events (PDDL+)",
+    ":constraints": "Trajectory constraints (PDDL 3)",
+    ":task": "Hierarchical tasks (HDDL)",
+    ":method": "Hierarchical methods (HDDL)",
+    ":htn": "Hierarchical task networks (HDDL)",
+    ":axiom": "PDDL 1.2 axioms",
+}
+# Engines may use these to search faster; they change no plan.
+_ADVICE = (":invariant",)
+
+
+@dataclass(frozen=True)
+class Sections:
+    define: Group
+    name: str
+    by_keyword: dict[str, list[Group]]
+    damaged: frozenset[str]
+
+    def __getitem__(self, keyword: str) -> list[Group]:
+        return self.by_keyword.get(keyword, [])
+
+
+def unsupported(group: Group, feature: str, hint: str = "") -> None:
+    hint = hint or "This reader takes PDDL 2.1 with derived predicates and action costs."
+    group.error("unsupported_feature", f"{feature} are not supported.", hint)
+
+
+def read_sections(source: Source) -> Sections | None:
+    document = parse(source)
+    if document is None or (name := _read_name(document.define)) is None:
+        return None
+    define, known = document.define, _KNOWN[source.name]
+    damaged = {id(section): section.head for section in document.damaged}
+    found: dict[str, list[Group]] = defaultdict(list)
+    for index, section in enumerate(define[2:], 2):
+        if id(section) in damaged or (isinstance(section, Group) and section.head in _ADVICE):
+            continue
+        if isinstance(section, Group) and section.head in known:
+            found[section.head].append(section)
+        elif isinstance(section, Group) and section.head in _UNSUPPORTED:
+            unsupported(section, _UNSUPPORTED[section.head])
+        else:
+            word = section if isinstance(section, str) else section.head
+            hint = did_you_mean(word, known) or f"A {source.name} has {', '.join(known)}."
+            if isinstance(section, str) or not word.startswith(":"):
+                hint = f"Is there a ) too many before it? {hint}"
+            define.error("syntax", f"{quote(section)} is not a section.", hint, at=index)
+            damaged[id(section)] = "?"
+    return Sections(define, name, found, frozenset(damaged.values()))
+
+
+def _read_name(define: Group) -> str | None:
+    kind = define.source.name
+    match define[1:2]:
+        case [[str(word), str(name)]] if word == kind:
+            return name
+        case [[str(word), *_]] if word in _KNOWN and word != kind:
+            hint = "Are the domain and the problem swapped?"
+            define.error("wrong_file", f"The {kind} is a PDDL {word}.", hint, at=1)
+        case _:
+            define.error("syntax", f"(define must be followed by ({kind} NAME).", "", at=1)
+    return None

@@ -1,0 +1,178 @@
+"""A domain and a problem, read and checked."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+from mcp_shared.pddl.formulas import (
+    TOTAL_COST,
+    Arithmetic,
+    Comparison,
+    Condition,
+    Effect,
+    Fluent,
+    Ground,
+    Literal,
+    Number,
+    Quantity,
+    Update,
+    Variable,
+    walk,
+)
+from mcp_shared.pddl.source import Place
+
+
+class Kind(StrEnum):
+    CLASSICAL = "classical"  # action costs included
+    NUMERIC = "numeric"
+    TEMPORAL = "temporal"
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What a durative action has beyond its start."""
+
+    duration: tuple[Comparison, ...]
+    over_all: Condition
+    end_condition: Condition
+    end_effects: tuple[Effect, ...]
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    parameters: tuple[Variable, ...]
+    precondition: Condition
+    effects: tuple[Effect, ...]
+    place: Place
+    timing: Timing | None = None
+
+    @property
+    def all_effects(self) -> tuple[Effect, ...]:
+        return self.effects + (self.timing.end_effects if self.timing else ())
+
+    @property
+    def requirements(self) -> tuple[Condition, ...]:
+        """Everything that must hold for it to run."""
+        timing = self.timing
+        return (self.precondition, *((timing.over_all, timing.end_condition) if timing else ()))
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`head` holds for all values of `variables` that satisfy `body`."""
+
+    head: Literal
+    variables: tuple[Variable, ...]
+    body: Condition
+
+
+@dataclass(frozen=True)
+class Metric:
+    quantity: Quantity
+    minimize: bool
+
+
+class TypeHierarchy:
+    """A type may have several parents."""
+
+    def __init__(self, parents: Mapping[str, tuple[str, ...]]) -> None:
+        self.parents = parents
+        self._ancestors: dict[str, frozenset[str]] = {}
+
+    def ancestors(self, name: str) -> frozenset[str]:
+        """The type itself and all above it."""
+        if name not in self._ancestors:
+            found, pending = {name, "object"}, [name]
+            while pending:
+                fresh = set(self.parents.get(pending.pop(), ())) - found
+                found |= fresh
+                pending += fresh
+            self._ancestors[name] = frozenset(found)
+        return self._ancestors[name]
+
+    def fits(self, name: str, wanted: Iterable[str]) -> bool:
+        return not self.ancestors(name).isdisjoint(wanted)
+
+
+@dataclass(frozen=True)
+class Task:
+    domain_name: str
+    problem_name: str
+    types: TypeHierarchy
+    objects: Mapping[str, str]
+    """Each object's type, the domain's constants included."""
+    predicates: Mapping[str, tuple[Variable, ...]]
+    functions: Mapping[str, tuple[Variable, ...]]
+    actions: Mapping[str, Action]
+    strata: tuple[tuple[Rule, ...], ...]
+    """The rules of derived predicates, in the order in which they can be evaluated."""
+    facts: tuple[Ground, ...]
+    values: Mapping[Ground, Number]
+    goal: Condition
+    metric: Metric | None
+    goal_place: Place
+    _members: dict[tuple[str, ...], dict[str, None]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
+
+    def members(self, types: tuple[str, ...]) -> Mapping[str, None]:
+        """The objects of these types, as an ordered set."""
+        if types not in self._members:
+            fitting = (name for name, kind in self.objects.items() if self.types.fits(kind, types))
+            self._members[types] = dict.fromkeys(fitting)
+        return self._members[types]
+
+    @property
+    def rules(self) -> Iterator[Rule]:
+        return (rule for stratum in self.strata for rule in stratum)
+
+    @property
+    def effects(self) -> Iterator[Effect]:
+        return (effect for action in self.actions.values() for effect in action.all_effects)
+
+    @property
+    def conditions(self) -> Iterator[Condition]:
+        yield self.goal
+        yield from (rule.body for rule in self.rules)
+        yield from (effect.condition for effect in self.effects)
+        for action in self.actions.values():
+            yield from action.requirements
+
+    @cached_property
+    def derived(self) -> frozenset[str]:
+        return frozenset(rule.head.predicate for rule in self.rules)
+
+    @cached_property
+    def changing(self) -> frozenset[str]:
+        """The predicates that are not static."""
+        changes = (effect.change for effect in self.effects)
+        return self.derived | {each.predicate for each in changes if isinstance(each, Literal)}
+
+    @cached_property
+    def kind(self) -> Kind:
+        if any(action.timing for action in self.actions.values()):
+            return Kind.TEMPORAL
+        parts = (part for condition in self.conditions for part in walk(condition))
+        classical = (
+            not any(isinstance(part, Comparison) for part in parts)
+            and all(map(_has_one_plain_cost, self.actions.values()))
+            and all(value >= 0 for value in self.values.values())
+            and self.metric in (None, Metric(TOTAL_COST, minimize=True))
+        )
+        return Kind.CLASSICAL if classical else Kind.NUMERIC
+
+
+def _has_one_plain_cost(action: Action) -> bool:
+    updates = [(e.is_plain, e.change) for e in action.effects if isinstance(e.change, Update)]
+    return len(updates) <= 1 and all(plain and _is_cost(update) for plain, update in updates)
+
+
+def _is_cost(update: Update) -> bool:
+    amount = update.amount
+    if (update.operator, update.fluent) != ("increase", TOTAL_COST):
+        return False
+    if isinstance(amount, Fluent | Arithmetic):
+        return isinstance(amount, Fluent) and amount != TOTAL_COST
+    return amount >= 0

@@ -1,0 +1,210 @@
+"""The copy of a task that engines are given, and the way back from their plans."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+from mcp_shared.pddl.formulas import (
+    TOTAL_COST,
+    And,
+    Condition,
+    Exists,
+    Forall,
+    Literal,
+    Or,
+    Update,
+    Variable,
+    conjuncts,
+    decimal_text,
+    fluents_in,
+    fluents_read,
+    literals_in,
+    walk,
+)
+from mcp_shared.pddl.normalising import normalise
+from mcp_shared.pddl.plans import Plan, read_plan
+from mcp_shared.pddl.printing import Printer, group
+from mcp_shared.pddl.task import Action, Kind, Task
+
+_PLAIN_NAME = re.compile(r"[a-z][a-z0-9_-]*")
+_ESCAPE = "x--"
+
+
+@dataclass(frozen=True)
+class EngineCopy:
+    domain: str
+    problem: str
+
+
+def engine_copy(task: Task) -> EngineCopy:
+    """Engines each refuse some harmless habit of real files; none refuses this text."""
+    writer = _Writer(normalise(task), task.kind)
+    return EngineCopy("\n".join(writer.domain()), "\n".join(writer.problem()))
+
+
+def read_engine_plan(text: str) -> Plan:
+    """A plan for an engine's copy, in the task's own names."""
+    return [
+        replace(
+            step, action=_own_name(step.action), arguments=tuple(map(_own_name, step.arguments))
+        )
+        for step in read_plan(text)
+    ]
+
+
+def _engine_name(kind: str, name: str) -> str:
+    """A prefix for each kind keeps names apart from each other and from PDDL's own words."""
+    plain = _PLAIN_NAME.fullmatch(name) and not name.startswith(_ESCAPE)
+    return f"{kind}-{name if plain else _ESCAPE + name.encode(errors='surrogatepass').hex()}"
+
+
+def _own_name(name: str) -> str:
+    name = name.partition("-")[2]
+    if name.startswith(_ESCAPE):
+        return bytes.fromhex(name.removeprefix(_ESCAPE)).decode(errors="surrogatepass")
+    return name
+
+
+class _Writer:
+    def __init__(self, task: Task, kind: Kind) -> None:
+        self.task, self.kind = task, kind
+        self.has_functions = bool(task.functions) and (
+            kind is not Kind.CLASSICAL or bool(task.metric)
+        )
+        self.print = Printer(
+            term=cache(
+                lambda name: (
+                    "?" + _engine_name("v", name[1:]) if name[0] == "?" else _engine_name("o", name)
+                )
+            ),
+            type=cache(lambda name: name if name == "object" else _engine_name("t", name)),
+            predicate=cache(lambda name: _engine_name("p", name)),
+            function=cache(
+                lambda name: name if name == TOTAL_COST.function else _engine_name("f", name)
+            ),
+        )
+        self.constants = set(_terms_in_domain(task))
+
+    def domain(self) -> Iterator[str]:
+        task, spell = self.task, self.print
+        yield "(define (domain task)"
+        yield group(":requirements", *self._requirements())
+        if task.types.parents:
+            # Parents first: some readers take a type that they have not met for a child of object.
+            ordered = sorted(task.types.parents, key=lambda name: len(task.types.ancestors(name)))
+            yield group(
+                ":types",
+                *(f"{spell.type(t)} - {spell.type(task.types.parents[t][0])}" for t in ordered),
+            )
+        if constants := self._objects(constant=True):
+            yield group(":constants", *constants)
+        yield group(
+            ":predicates", *_signatures({spell.predicate(n): p for n, p in task.predicates.items()})
+        )
+        if self.has_functions:
+            signatures = _signatures({spell.function(n): p for n, p in task.functions.items()})
+            yield group(":functions", *(f"{each} - number" for each in signatures))
+        for rule in task.rules:
+            head = group(spell.predicate(rule.head.predicate), *spell.variables(rule.variables))
+            yield group(":derived", head, spell.condition(rule.body))
+        yield from map(self._action, task.actions.values())
+        yield ")"
+
+    def problem(self) -> Iterator[str]:
+        task, spell = self.task, self.print
+        yield "(define (problem task) (:domain task)"
+        yield group(":objects", *self._objects(constant=False))
+        yield "(:init"
+        for name, row in task.facts:
+            yield group(spell.predicate(name), *map(spell.term, row))
+        for (name, row), value in task.values.items() if self.has_functions else ():
+            yield group(
+                "=", group(spell.function(name), *map(spell.term, row)), decimal_text(value)
+            )
+        yield ")"
+        yield group(":goal", self._conjunction(task.goal))
+        if task.metric:
+            direction = "minimize" if task.metric.minimize else "maximize"
+            yield group(":metric", direction, spell.quantity(task.metric.quantity))
+        yield ")"
+
+    def _objects(self, constant: bool) -> list[str]:
+        objects = self.task.objects.items()
+        chosen = (Variable(n, (kind,)) for n, kind in objects if (n in self.constants) == constant)
+        return self.print.variables(chosen)
+
+    def _action(self, action: Action) -> str:
+        spell, timing = self.print, action.timing
+        opening = (
+            _engine_name("a", action.name),
+            ":parameters",
+            group(*spell.variables(action.parameters)),
+        )
+        if timing is None:
+            precondition = self._conjunction(action.precondition)
+            effect = group("and", *map(spell.effect, action.effects))
+            return group(":action", *opening, ":precondition", precondition, ":effect", effect)
+        times = {
+            "at start": action.precondition,
+            "over all": timing.over_all,
+            "at end": timing.end_condition,
+        }
+        conditions = [
+            group(t, spell.condition(part))
+            for t, whole in times.items()
+            for part in conjuncts(whole)
+        ]
+        effects = [spell.effect(each, "at start") for each in action.effects]
+        effects += [spell.effect(each, "at end") for each in timing.end_effects]
+        duration = timing.duration[0] if len(timing.duration) == 1 else And(timing.duration)
+        return group(
+            ":durative-action",
+            *opening,
+            *(":duration", spell.condition(duration)),
+            *(":condition", group("and", *conditions)),
+            *(":effect", group("and", *effects)),
+        )
+
+    def _conjunction(self, condition: Condition) -> str:
+        return self.print.condition(And(conjuncts(condition)))
+
+    def _requirements(self) -> list[str]:
+        task = self.task
+        parts = [part for condition in task.conditions for part in walk(condition)]
+        literals = [part for part in parts if isinstance(part, Literal)]
+        needed = {
+            ":strips :typing": True,
+            ":negative-preconditions": any(not each.positive for each in literals),
+            ":equality": any(each.predicate == "=" for each in literals),
+            ":adl": any(isinstance(part, Or | Exists | Forall) for part in parts),
+            ":conditional-effects": not all(effect.is_plain for effect in task.effects),
+            ":derived-predicates": bool(task.strata),
+            ":action-costs": self.has_functions and self.kind is Kind.CLASSICAL,
+            ":numeric-fluents": self.kind is not Kind.CLASSICAL,
+            ":durative-actions :duration-inequalities": self.kind is Kind.TEMPORAL,
+        }
+        return [requirement for requirement, is_needed in needed.items() if is_needed]
+
+
+def _signatures(declared: Mapping[str, tuple[Variable, ...]]) -> list[str]:
+    """Untyped, since the arguments are checked already and engines differ on how strictly to."""
+    return [group(name, *(f"?x{i}" for i in range(len(each)))) for name, each in declared.items()]
+
+
+def _terms_in_domain(task: Task) -> Iterator[str]:
+    durations = (
+        c for action in task.actions.values() if action.timing for c in action.timing.duration
+    )
+    _goal, *conditions = task.conditions
+    for condition in (*conditions, *durations):
+        yield from (term for each in literals_in(condition) for term in each.terms)
+        yield from (term for each in fluents_read(condition) for term in each.terms)
+    for effect in task.effects:
+        change = effect.change
+        if isinstance(change, Update):
+            yield from (
+                t for each in (change.fluent, *fluents_in(change.amount)) for t in each.terms
+            )
+        else:
+            yield from change.terms
