@@ -1,0 +1,62 @@
+"""The PYTYR_MCP_ settings, and the roles that they can name."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, field_validator
+from pydantic_settings import SettingsConfigDict
+
+from mcp_shared.jobs import JobSettings
+from mcp_shared.settings import Settings, load_settings, output_base
+
+NAME = "pytyr-mcp"
+
+
+class Right(StrEnum):
+    """What a role grants and a tool needs."""
+
+    SAMPLE = "sample"
+    SOLVABILITY = "solvability"
+
+
+ROLES = {
+    "planning/sample": {Right.SAMPLE},
+    "planning.sample": {Right.SAMPLE},
+    "planning/solvability": {Right.SOLVABILITY},
+    "planning.solvability": {Right.SOLVABILITY},
+    "planning": set(Right),
+    "all": set(Right),
+}
+
+
+class Config(Settings):
+    model_config = SettingsConfigDict(env_prefix="PYTYR_MCP_", validate_default=True)
+
+    role: str = ""
+    workspace: Path = Field(default_factory=lambda: output_base(NAME))
+    output_root: Path = Path("pytyr-mcp-output")
+    timeout: float = Field(default=600, gt=0, le=1_000_000)
+    tool_names: Literal["dotted", "underscore"] = "dotted"
+
+    @field_validator("role")
+    @classmethod
+    def _known_role(cls, role: str) -> str:
+        if role not in ROLES:
+            raise ValueError(f"It must be set to one of {', '.join(ROLES)}")
+        return role
+
+    @property
+    def workspace_folder(self) -> Path:
+        return self.workspace.expanduser().resolve()
+
+    @property
+    def output_folder(self) -> Path:
+        return (self.workspace_folder / self.output_root.expanduser()).resolve()
+
+
+def load_config() -> Config:
+    """No `.env` is read: a file that an agent can write must not choose the agent's role."""
+    config = load_settings(Config)
+    load_settings(JobSettings)  # so that a bad limit stops the start, not the first call
+    return config

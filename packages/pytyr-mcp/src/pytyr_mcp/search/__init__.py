@@ -1,0 +1,1 @@
+"""Searching with pytyr. Only `engine` imports it, and nothing that it says is trusted here."""

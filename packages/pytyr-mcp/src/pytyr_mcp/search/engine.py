@@ -1,0 +1,74 @@
+"""One search by pytyr. It may run for ever, so call it in a process that can be killed."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pypddl.formalism import ParserOptions
+from pytyr.formalism.planning import Parser
+from pytyr.planning import CostMode, SearchBudget, ground, lifted
+from pyyggdrasil.execution import ExecutionContext
+
+from mcp_shared.pddl import Task, engine_copy
+from pytyr_mcp.search.costs import shortest_is_cheapest
+from pytyr_mcp.search.status import Status
+from pytyr_mcp.search.strategies import Method, Strategy
+
+_MOST_STATES = 2**32 - 1  # pytyr counts them in 32 bits
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What pytyr says, in the names of the engine's copy."""
+
+    status: Status
+    states: int = 0
+    plan: str = ""
+    cost: float | None = None
+    """The value of the metric, if the search went by it rather than by the number of steps."""
+
+
+def search(task: Task, strategy: Strategy, max_states: int) -> Claim:
+    by_metric = strategy.method.is_optimal and not shortest_is_cheapest(task)
+    context = ExecutionContext(1)
+    # pytyr's lifted and ground modules have the same names, but no types in common.
+    space: Any = lifted
+    problem: Any = _parse(task if by_metric else replace(task, metric=None))
+    if strategy.grounded:
+        grounding = problem.instantiate_ground_task(context)
+        if grounding.status is lifted.GroundTaskInstantiationStatus.PROVEN_UNSOLVABLE:
+            return Claim(Status.UNSOLVABLE)
+        space, problem = ground, grounding.task
+    algorithm = space.astar_eager if strategy.method.is_optimal else space.gbfs_lazy
+    options = algorithm.Options()
+    options.cost_mode = CostMode.GENERAL if by_metric else CostMode.UNIT
+    options.search_budget = SearchBudget(min(max_states, _MOST_STATES))
+    states = space.StateRepositoryFactory().create(problem)
+    result = algorithm.find_solution(
+        problem,
+        states,
+        space.AxiomEvaluatorFactory().create(problem, context),
+        space.SuccessorGeneratorFactory().create(problem, context),
+        _heuristic(strategy.method, space, problem, context),
+        options,
+    )
+    claim = Claim(Status(result.status.name), states.num_states())
+    if claim.status is not Status.SOLVED:
+        return claim
+    return replace(claim, plan=str(result.plan), cost=result.plan.get_cost() if by_metric else None)
+
+
+def _parse(task: Task) -> lifted.Task:
+    copy, options = engine_copy(task), ParserOptions()
+    return lifted.Task(Parser(copy.domain, None, options).parse_task(copy.problem, None, options))
+
+
+def _heuristic(method: Method, space: Any, problem: Any, context: ExecutionContext) -> Any:
+    match method:
+        case Method.GREEDY_FF:
+            return space.FFRPGHeuristic(problem, context)
+        case Method.GREEDY_GOAL_COUNT:
+            return space.GoalCountHeuristic(problem)
+        case Method.ASTAR_BLIND:
+            return space.BlindHeuristic()
+        case Method.ASTAR_LMCUT:
+            return space.LMCutHeuristic(problem, context)

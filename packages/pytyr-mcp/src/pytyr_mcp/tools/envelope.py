@@ -1,0 +1,57 @@
+"""The keys that the results of all planning tools share."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import Field
+
+from mcp_shared.contract import Failure, Finding, Outcome, Result
+from mcp_shared.runs import SCHEMA_VERSION
+
+Part = dict[str, Any]
+"""A nested part. Its keys stay out of the output schema, which every agent pays to read."""
+
+
+class Envelope(Result):
+    TOOL: ClassVar[str]
+
+    schema_version: int = SCHEMA_VERSION
+    tool: str = ""
+    status: Literal["success", "failure"] = "failure"
+    primary: Part = Field(default_factory=dict)
+    summary: Part = Field(default_factory=dict)
+    artifacts: Part = Field(default_factory=dict)
+    prompt_summary: Part = Field(default_factory=dict)
+
+    @classmethod
+    def wrap(
+        cls,
+        outcome: Outcome,
+        findings: list[Finding],
+        *,
+        primary: Part,
+        summary: Part,
+        prompt_summary: Part,
+        **keys: Any,
+    ) -> Self:
+        """The one place where `status` and `successful` are computed."""
+        successful = {"successful": outcome.succeeded}
+        head: Part = {"tool": cls.TOOL, "status": "success" if outcome.succeeded else "failure"}
+        prompt_summary = head | successful | prompt_summary
+        return cls(
+            outcome=outcome,
+            findings=findings,
+            primary=successful | primary | {"prompt_summary": prompt_summary},
+            summary={"schema_version": SCHEMA_VERSION} | head | summary,
+            prompt_summary=prompt_summary,
+            **head,
+            **(successful if "successful" in cls.model_fields else {}),
+            **keys,
+        )
+
+    @classmethod
+    def failed(cls, failure: Failure, arguments: Mapping[str, Any]) -> Self:
+        note = {"note": "The call gave no result; `findings` says why."}
+        return cls.wrap(
+            failure.outcome, failure.findings, primary={}, summary={}, prompt_summary=note
+        )

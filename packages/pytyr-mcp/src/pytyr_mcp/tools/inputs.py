@@ -1,0 +1,45 @@
+"""The PDDL files that a call names."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from mcp_shared.contract import Finding, InvalidInput
+from mcp_shared.files import read_input
+
+
+@dataclass(frozen=True)
+class TaskFiles:
+    domain: str
+    problem: str
+    domain_path: Path
+    problem_path: Path
+
+    @classmethod
+    def read(cls, domain_file: str, problem_file: str) -> Self:
+        """Raises InvalidInput with the faults of both."""
+        texts, faults = [], []
+        for argument, name in (("domain_file", domain_file), ("problem_file", problem_file)):
+            try:
+                texts.append(read_input(name, argument, errors="replace"))
+            except InvalidInput as invalid:
+                faults += invalid.findings
+        if faults:
+            raise InvalidInput(*faults)
+        domain, problem = texts
+        return cls(domain, problem, _absolute(domain_file), _absolute(problem_file))
+
+    def place(self, findings: Iterable[Finding]) -> list[Finding]:
+        """A job knows its texts only as "domain" and "problem"."""
+        paths = {"domain": str(self.domain_path), "problem": str(self.problem_path)}
+        return [
+            each.model_copy(update={"file": paths[each.file]}) if each.file in paths else each
+            for each in findings
+        ]
+
+
+def _absolute(name: str) -> Path:
+    """The folder is resolved but not the file, so that a linked task keeps its own name."""
+    path = Path(name).expanduser()
+    return path.parent.resolve() / path.name

@@ -1,0 +1,37 @@
+"""`tyr.planning.prove_solvability`."""
+
+from functools import partial
+
+from mcp_shared.contract import Failure
+from mcp_shared.tools import Tool
+from pytyr_mcp.proving.job import PROVE, ProofRequest, proof_of
+from pytyr_mcp.runner import RUNNER
+from pytyr_mcp.tools.host import Host, require_engine
+from pytyr_mcp.tools.inputs import TaskFiles
+from pytyr_mcp.tools.prove_solvability.report import report
+from pytyr_mcp.tools.prove_solvability.schema import DESCRIPTION, ProveArguments, ProveResult
+
+
+def prove_solvability(host: Host) -> Tool[ProveArguments, ProveResult]:
+    return Tool(ProveResult.TOOL, DESCRIPTION, ProveArguments, ProveResult, partial(_prove, host))
+
+
+async def _prove(host: Host, arguments: ProveArguments) -> ProveResult:
+    require_engine()
+    host.locate(arguments.output_dir)  # a folder that will be refused is not worth a search
+    files = TaskFiles.read(arguments.domain_file, arguments.problem_file)
+    seconds, notes = host.allow(arguments.max_time_seconds)
+    request = ProofRequest(
+        domain=files.domain,
+        problem=files.problem,
+        optimal=arguments.optimal,
+        max_states=arguments.max_num_states,
+        threads=arguments.num_threads,
+    )
+    end = await RUNNER.run(PROVE, request, seconds)
+    try:
+        proof = proof_of(end)
+    except Failure as failure:
+        raise Failure(failure.outcome, files.place(failure.findings)) from None
+    proof.findings = files.place(proof.findings) + notes
+    return report(host.claim(arguments.output_dir), arguments, files, proof, end)

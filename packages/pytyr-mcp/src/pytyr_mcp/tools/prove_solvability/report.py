@@ -1,0 +1,107 @@
+"""A proof as a run folder and a reply."""
+
+import re
+from pathlib import Path
+
+from mcp_shared.contract import Outcome
+from mcp_shared.jobs import JobEnd
+from mcp_shared.runs import Run
+from pytyr_mcp.proving.job import Proof
+from pytyr_mcp.tools.envelope import Part
+from pytyr_mcp.tools.inputs import TaskFiles
+from pytyr_mcp.tools.prove_solvability.schema import ProveArguments, ProveResult
+
+SUMMARY_JSON, SUMMARY_MD, TASK_JSON = "summary.json", "summary.md", "task.json"
+STDOUT, STDERR = "raw/stdout.txt", "raw/stderr.txt"
+
+
+def report(
+    run: Run, arguments: ProveArguments, files: TaskFiles, proof: Proof, end: JobEnd[Proof]
+) -> ProveResult:
+    result = _result(run, arguments, files, proof)
+    verdict = result.model_dump(mode="json", include={"outcome", "verified", "findings"})
+    task = result.summary["task"] | {
+        "path": _path_within(run.folder, files.problem_path),
+        "plan_cost": result.plan_cost,
+        "plan": result.plan,
+        "reason": result.reason,
+        "search": proof.search,
+    }
+    run.write_text(STDOUT, end.stdout)
+    run.write_text(STDERR, end.stderr)
+    run.write_json(TASK_JSON, task | verdict)
+    run.write_text(SUMMARY_MD, _markdown(result))
+    run.write_json(SUMMARY_JSON, result.summary | verdict)  # last: it shows that the run is whole
+    return result
+
+
+def _result(run: Run, arguments: ProveArguments, files: TaskFiles, proof: Proof) -> ProveResult:
+    name, status, solved = files.problem_path.name, proof.status.value, proof.outcome.is_answer
+    length = {"plan_length": proof.plan_length}
+    headline: Part = {"task_name": name, "task_status": status, "solved": solved} | length
+    paths = {
+        "output_dir": str(run.folder),
+        "summary_json": SUMMARY_JSON,
+        "summary_md": SUMMARY_MD,
+        "task_json": TASK_JSON,
+    }
+    inputs = {"domain_file": str(files.domain_path), "problem_file": str(files.problem_path)}
+    return ProveResult.wrap(
+        proof.outcome,
+        proof.findings,
+        verified=proof.verified,
+        primary=headline,
+        summary={
+            "metadata": arguments.model_dump(exclude={"output_dir"}) | inputs,
+            "task": {"name": name, "status": status, "solved": solved, "path": TASK_JSON} | length,
+            "raw": {"stdout_path": STDOUT, "stderr_path": STDERR},
+        },
+        artifacts=paths | {"raw_stdout": STDOUT, "raw_stderr": STDERR},
+        prompt_summary=headline | paths | {"note": _in_a_sentence(proof)},
+        plan_cost=proof.plan_cost,
+        plan=proof.plan if arguments.include_plans else None,
+        reason=proof.reason,
+        output_dir=str(run.folder),
+        summary_path=SUMMARY_JSON,
+        summary_md_path=SUMMARY_MD,
+        task_path=TASK_JSON,
+        **headline,
+    )
+
+
+def _in_a_sentence(proof: Proof) -> str:
+    plan = f"A plan of length {proof.plan_length} and cost {proof.plan_cost} passed its replay"
+    agreement = "A second method agrees." if proof.verified else "No second method confirmed it."
+    return {
+        Outcome.OPTIMAL: f"{plan}, and none is cheaper.",
+        Outcome.SOLVED: f"{plan}.",
+        Outcome.UNSOLVABLE: f"No plan exists. {agreement}",
+        Outcome.UNKNOWN: "A limit was reached first, so a plan may or may not exist.",
+    }[proof.outcome]
+
+
+def _path_within(folder: Path, file: Path) -> str:
+    if file.is_relative_to(folder):
+        return file.relative_to(folder).as_posix()
+    return "<omitted: outside output_dir>"
+
+
+def _markdown(result: ProveResult) -> str:
+    blocks = [
+        f"# {result.outcome.capitalize()}",
+        result.prompt_summary["note"],
+        _verbatim(f"task:   {result.task_name}\nstatus: {result.task_status}"),
+    ]
+    sections = {
+        "Reason": result.reason,
+        "Plan": result.plan,
+        "Findings": "\n".join(f"{each.severity}: {each}" for each in result.findings),
+    }
+    blocks += [f"## {title}\n\n{_verbatim(text)}" for title, text in sections.items() if text]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _verbatim(text: str) -> str:
+    """A code block whose fence no name in a user's files can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

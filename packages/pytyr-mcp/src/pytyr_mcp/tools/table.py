@@ -1,0 +1,55 @@
+"""The one table that decides what a role may list and call."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, Self
+
+from mcp_shared.tools import Tool
+from pytyr_mcp.config import ROLES, Config, Right
+from pytyr_mcp.tools.host import Host
+from pytyr_mcp.tools.prove_solvability import prove_solvability
+from pytyr_mcp.tools.server_info import server_info
+
+AnyTool = Tool[Any, Any]
+
+TABLE: list[tuple[Right, Callable[[Host], AnyTool]]] = [
+    (Right.SOLVABILITY, prove_solvability),
+]
+
+
+class Toolbox:
+    """The tools of one role, under the names that the settings ask for."""
+
+    def __init__(self, tools: Iterable[AnyTool], config: Config) -> None:
+        self.tools: list[AnyTool] = []
+        self._by_name: dict[str, AnyTool] = {}
+        for tool in tools:
+            listed = replace(tool, name=_listed_name(tool, config))
+            self.tools.append(listed)
+            self._by_name |= {tool.name: listed, _underscored(tool): listed}
+
+    @classmethod
+    def for_server(cls, config: Config) -> Self:
+        granted = _granted(Host(config, confined=True))
+        names = [_listed_name(tool, config) for tool in granted]
+        return cls([*granted, server_info(config, names)], config)
+
+    @classmethod
+    def for_command_line(cls, config: Config) -> Self:
+        return cls(_granted(Host(config, confined=False)), config)
+
+    def find(self, name: str) -> AnyTool | None:
+        """By either spelling."""
+        return self._by_name.get(name)
+
+
+def _granted(host: Host) -> list[AnyTool]:
+    return [build(host) for right, build in TABLE if right in ROLES[host.config.role]]
+
+
+def _listed_name(tool: AnyTool, config: Config) -> str:
+    return _underscored(tool) if config.tool_names == "underscore" else tool.name
+
+
+def _underscored(tool: AnyTool) -> str:
+    return tool.name.replace(".", "_")
