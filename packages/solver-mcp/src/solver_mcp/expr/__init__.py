@@ -1,0 +1,19 @@
+"""The expression language: parsed, checked against the spec's data, and compiled to closures."""
+
+from solver_mcp.expr.checker import Scope, Vocabulary
+from solver_mcp.expr.expression import Expression, compile_expression
+from solver_mcp.expr.kinds import Kind
+from solver_mcp.expr.tree import ENTITIES, VALUES, Bindings, Element, Slot
+
+__all__ = [
+    "ENTITIES",
+    "VALUES",
+    "Bindings",
+    "Element",
+    "Expression",
+    "Kind",
+    "Scope",
+    "Slot",
+    "Vocabulary",
+    "compile_expression",
+]

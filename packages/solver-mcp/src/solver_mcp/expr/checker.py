@@ -1,0 +1,232 @@
+"""Scope and type checks, made against the spec's own data before anything is evaluated.
+
+An error is raised only where no data could make the operation work.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NamedTuple
+
+from mcp_shared.contract import Severity, did_you_mean
+from solver_mcp.expr.functions import FUNCTIONS
+from solver_mcp.expr.kinds import Kind, kinds_of
+from solver_mcp.expr.tree import (
+    ENTITIES,
+    Access,
+    Call,
+    Constant,
+    ListOf,
+    Name,
+    Node,
+    Operation,
+    Variable,
+)
+from solver_mcp.expr.values import Items, text_of
+
+
+class Scope(Enum):
+    VALUE = ("value",)
+    PLACEMENT = ("entity", "value")
+    PAIR = ("a", "b", "entity", "value")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The data that expressions can read."""
+
+    entities: Sequence[dict[str, Any]]
+    values: Sequence[dict[str, Any]]
+    tables: dict[str, Any]
+
+
+class Remark(NamedTuple):
+    severity: Severity
+    code: str
+    position: int
+    problem: str
+    hint: str
+
+
+class _Shape(NamedTuple):
+    kinds: Kind
+    samples: Sequence[Any] | None = None
+    """All the data that it may be, where that is known."""
+
+
+_UNKNOWN = _Shape(Kind.ANY)
+_CONTAINER = Kind.LIST | Kind.OBJECT
+
+
+def check(tree: Node, scope: Scope, wanted: Kind, vocabulary: Vocabulary) -> list[Remark]:
+    checker = _Checker(scope, vocabulary)
+    checker.need(tree, wanted, "this field")
+    return checker.remarks
+
+
+class _Checker:
+    def __init__(self, scope: Scope, vocabulary: Vocabulary) -> None:
+        self.remarks: list[Remark] = []
+        self._names = (*scope.value, "tables")
+        self._vocabulary = vocabulary
+        self._members: dict[tuple[int, str | None], tuple[Sequence[Any], _Shape]] = {}
+
+    def need(self, node: Node, wanted: Kind, user: str) -> _Shape:
+        shape = self._shape(node)
+        if not shape.kinds & wanted:
+            hint = "Write if(condition, 1, 0)." if shape.kinds is Kind.BOOLEAN else ""
+            self._error("type_error", node, f"{user} needs {wanted}, not {shape.kinds}", hint)
+        return shape
+
+    def _shape(self, node: Node) -> _Shape:
+        match node:
+            case Constant(value=value):
+                return _Shape(kinds_of([value]))
+            case Name(name="tables"):
+                return _Shape(Kind.OBJECT, [self._vocabulary.tables])
+            case Variable(name=name, slot=slot) if name in self._names:
+                data = self._vocabulary
+                return _Shape(Kind.OBJECT, data.entities if slot in ENTITIES else data.values)
+            case Variable(name=name) | Name(name=name):
+                return self._unknown_name(node, name)
+            case Call():
+                return self._call(node)
+            case Operation():
+                return _Shape(self._operation(node))
+            case ListOf():
+                for item in node.operands:
+                    self._passed_on(item)
+                return _Shape(Kind.LIST)
+            case _:
+                return self._access(*node.operands)
+
+    def _unknown_name(self, node: Node, name: str) -> _Shape:
+        available = f"This field can read {', '.join(self._names)}."
+        if isinstance(node, Variable):
+            return self._error("wrong_scope", node, f'"{name}" is not available here', available)
+        if any(name in entity["attrs"] for entity in self._vocabulary.entities):
+            available = f'Did you mean "{self._names[0]}.attrs.{name}"?'
+        hint = did_you_mean(name, [*self._names, "true", "false", "null"])
+        return self._error("unknown_name", node, f'"{name}" is not known', hint or available)
+
+    def _passed_on(self, node: Node) -> _Shape:
+        if isinstance(node, Variable) and node.slot in ENTITIES:
+            hint = f"Read {node.name}.id or one of its attrs."
+            return self._error("type_error", node, "a whole entity cannot stand here", hint)
+        return self._shape(node)
+
+    def _access(self, target: Node, key: Node) -> _Shape:
+        owner = self.need(target, _CONTAINER | Kind.NULL, "reading a member")
+        self.need(key, ~_CONTAINER, "a key")
+        name = text_of(key.value) if isinstance(key, Constant) else None
+        if owner.samples is None or not owner.kinds & _CONTAINER:
+            return _UNKNOWN
+        if isinstance(target, Variable) and name not in ("id", "attrs"):
+            return self._unknown_member(target, key, name)
+        if name is not None and not owner.kinds & Kind.LIST:
+            found = self._member(owner.samples, name)
+            return found if found.samples else self._unknown_key(target, key, name, owner.samples)
+        if name is not None and not name.isdigit() and not owner.kinds & Kind.OBJECT:
+            hint = "Use x[0], len(x) or `item in x`."
+            return self._error("type_error", key, f'a list has no member "{name}"', hint)
+        found = self._member(owner.samples, None)
+        return _Shape(found.kinds | Kind.NULL, found.samples) if found.samples else _UNKNOWN
+
+    def _member(self, owners: Sequence[Any], name: str | None) -> _Shape:
+        """What `name`, or any key, holds. Remembered, as long expressions repeat themselves."""
+        if (id(owners), name) not in self._members:
+            if name is None:
+                found = [child for owner in owners for child in _children(owner)]
+                kinds = kinds_of(found)
+            else:
+                found = [each[name] for each in owners if type(each) is dict and name in each]
+                kinds = kinds_of(found if len(found) == len(owners) else [*found, None])
+            self._members[id(owners), name] = (owners, _Shape(kinds, found))
+        return self._members[id(owners), name][1]
+
+    def _unknown_member(self, target: Variable, key: Node, name: str | None) -> _Shape:
+        members = ["id", "attrs", "value"] if target.slot in ENTITIES else ["id", "attrs"]
+        hint = did_you_mean(name or "", members) or f'Did you mean "attrs.{name or "NAME"}"?'
+        return self._error("unknown_member", key, f"only {', '.join(members)} can follow", hint)
+
+    def _unknown_key(self, target: Node, key: Node, name: str, owners: Sequence[Any]) -> _Shape:
+        known = sorted({each for owner in owners if type(owner) is dict for each in owner})
+        hint = did_you_mean(name, known) or f"Known: {', '.join(known[:12]) or 'none'}."
+        match target:
+            case Name():
+                return self._error("unknown_table", key, f'there is no table "{name}"', hint)
+            case Access(operands=[Variable(slot=slot), _]):
+                owner = "entity" if slot in ENTITIES else "value"
+                return self._error("unknown_attr", key, f'no {owner} has "{name}"', hint)
+        self._warn("always_null", key, f'"{name}" is nowhere present, so it is always null', hint)
+        return _UNKNOWN
+
+    def _call(self, node: Call) -> _Shape:
+        count = len(node.operands)
+        if node.name == "if":
+            if count != 3:
+                return self._wrong_count(node, "if(condition, then, otherwise)")
+            self.need(node.operands[0], Kind.BOOLEAN, "the condition of if")
+            then, otherwise = map(self._passed_on, node.operands[1:])
+            return _Shape(then.kinds | otherwise.kinds)
+        if not (function := FUNCTIONS.get(node.name)):
+            names = [*FUNCTIONS, "if"]
+            hint = did_you_mean(node.name, names) or f"The functions are {', '.join(names)}."
+            return self._error("unknown_function", node, f'"{node.name}" is no function', hint)
+        if not function.fewest <= count <= (function.most or count):
+            return self._wrong_count(node, function.usage)
+        for argument in node.operands:
+            self.need(argument, function.takes, node.name)
+        return _Shape(Kind.NUMBER)
+
+    def _wrong_count(self, node: Call, usage: str) -> _Shape:
+        problem = f"{node.name} cannot take {len(node.operands)} argument(s)"
+        return self._error("type_error", node, problem, f"Write {usage}.")
+
+    def _operation(self, node: Operation) -> Kind:
+        symbol = node.symbol
+        if symbol in ("&&", "||", "!", "-", "*", "/", "%"):
+            logical = symbol in ("&&", "||", "!")
+            for operand in node.operands:
+                self.need(operand, Kind.BOOLEAN if logical else Kind.NUMERIC, symbol)
+            return Kind.BOOLEAN if logical else Kind.NUMBER
+        if symbol == "in":
+            self._shape(node.operands[0])
+            self.need(node.operands[1], _CONTAINER | Kind.NULL, "the right side of `in`")
+            return Kind.BOOLEAN
+        left, right = map(self._shape, node.operands)
+        both = f"{left.kinds} and {right.kinds}"
+        if symbol == "+":
+            text = Kind.TEXT | Kind.NUMERAL if (left.kinds | right.kinds) & Kind.TEXT else Kind(0)
+            kinds = text | (left.kinds & right.kinds & Kind.NUMBER)
+            return kinds or self._error("type_error", node, f"{both} cannot be added").kinds
+        if symbol in ("==", "!="):
+            self._equality(node, left, right)
+        elif not left.kinds & right.kinds & (Kind.NUMBER | Kind.TEXT | Kind.BOOLEAN):
+            hint = "Compare two numbers or two texts; write x < y && y < z for a range."
+            self._error("type_error", node, f"{both} have no order", hint)
+        return Kind.BOOLEAN
+
+    def _equality(self, node: Operation, left: _Shape, right: _Shape) -> None:
+        kinds = (left.kinds, right.kinds)
+        if Kind.NULL not in kinds and not left.kinds & right.kinds & ~Kind.NULL:
+            problem = f"{left.kinds} never equals {right.kinds}"
+            self._warn("never_equal", node, problem, "Ids are text. Check the quotes.")
+            return
+        for literal, data in zip(node.operands, (right.samples, left.samples), strict=True):
+            match literal:
+                case Constant(value=str(text)) if data and text not in data:
+                    texts = {each for each in data[:1000] if type(each) is str}
+                    problem = f'"{text}" occurs nowhere in the data it is compared with'
+                    self._warn("never_equal", literal, problem, did_you_mean(text, sorted(texts)))
+
+    def _error(self, code: str, node: Node, problem: str, hint: str = "") -> _Shape:
+        self.remarks.append(Remark(Severity.ERROR, code, node.position, problem, hint))
+        return _UNKNOWN
+
+    def _warn(self, code: str, node: Node, problem: str, hint: str) -> None:
+        self.remarks.append(Remark(Severity.WARNING, code, node.position, problem, hint))
+
+
+def _children(owner: Any) -> Iterable[Any]:
+    return owner.values() if type(owner) is dict else owner if type(owner) is Items else ()

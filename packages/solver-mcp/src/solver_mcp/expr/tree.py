@@ -1,0 +1,87 @@
+"""The syntax tree, and the variables that it is evaluated over."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+Element = dict[str, Any]
+"""An entity or a value: `id` and `attrs`."""
+
+Bindings = tuple[Any, ...]
+"""One Element for each Slot in use, or None where the expression does not read it."""
+
+
+class Slot(IntEnum):
+    """`entity` and `value` are `a` and `a.value` by other names."""
+
+    A = 0
+    A_VALUE = 1
+    B = 2
+    B_VALUE = 3
+
+
+ENTITIES = frozenset({Slot.A, Slot.B})
+VALUES = frozenset({Slot.A_VALUE, Slot.B_VALUE})
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    position: int
+    operands: tuple["Node", ...]
+
+    @cached_property
+    def height(self) -> int:
+        return 1 + max((operand.height for operand in self.operands), default=0)
+
+    @cached_property
+    def slots(self) -> frozenset[Slot]:
+        own = [self.slot] if isinstance(self, Variable) else []
+        return frozenset(own).union(*(operand.slots for operand in self.operands))
+
+    def largest_parts_over(self, slots: frozenset[Slot]) -> Iterator["Node"]:
+        """The outermost subtrees that read some of `slots`, and nothing else."""
+        if self.slots and self.slots <= slots:
+            yield self
+        else:
+            for operand in self.operands:
+                yield from operand.largest_parts_over(slots)
+
+
+@dataclass(frozen=True, eq=False)
+class Constant(Node):
+    value: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Variable(Node):
+    name: str
+    slot: Slot
+
+
+@dataclass(frozen=True, eq=False)
+class Name(Node):
+    """`tables`, or a mistake."""
+
+    name: str
+
+
+class Access(Node):
+    """`x.key` or `x[key]`."""
+
+
+class ListOf(Node):
+    """`[x, y]`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Operation(Node):
+    """`&&` and `||` take any number of operands, so that a long chain stays shallow."""
+
+    symbol: str
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Node):
+    name: str

@@ -1,0 +1,26 @@
+"""The handlers. The fork server preloads this module, and with it the engines."""
+
+from typing import Any
+
+from mcp_shared.contract import Outcome
+from mcp_shared.jobs import Handler, JobContext
+from solver_mcp.explaining import explain
+from solver_mcp.guide import modeling_guide
+from solver_mcp.requests import EXPLAIN, GUIDE, SOLVE, VALIDATE, SpecRequest
+from solver_mcp.results import GuideResult, ValidateResult
+from solver_mcp.solving import solve
+from solver_mcp.spec import ground, read_spec
+
+
+def validate(request: SpecRequest, context: JobContext[ValidateResult]) -> ValidateResult:
+    problem = read_spec(request.text, request.file)
+    context.offer(ValidateResult(outcome=Outcome.UNKNOWN, findings=problem.warnings))
+    return ValidateResult(outcome=Outcome.OK, findings=problem.warnings + ground(problem).warnings)
+
+
+HANDLERS: list[Handler[Any, Any]] = [
+    Handler(GUIDE, lambda *_: GuideResult(outcome=Outcome.OK, guide=modeling_guide())),
+    Handler(VALIDATE, validate),
+    Handler(SOLVE, solve),
+    Handler(EXPLAIN, lambda request, _: explain(request)),
+]

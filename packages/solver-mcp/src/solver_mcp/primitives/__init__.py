@@ -1,0 +1,25 @@
+"""The constraint types. A new one is one file, and one line here."""
+
+from solver_mcp.primitives.all_different import AllDifferent
+from solver_mcp.primitives.balance import Balance
+from solver_mcp.primitives.base import Rule
+from solver_mcp.primitives.cardinality import Cardinality
+from solver_mcp.primitives.forbid import Forbid
+from solver_mcp.primitives.group_count import GroupCount
+from solver_mcp.primitives.group_sum import GroupSum
+from solver_mcp.primitives.objective import Objective
+from solver_mcp.primitives.pair_rule import PairRule
+from solver_mcp.primitives.require import Require
+
+_ALL: list[type[Rule]] = [
+    Require,
+    Forbid,
+    AllDifferent,
+    PairRule,
+    GroupCount,
+    GroupSum,
+    Cardinality,
+    Balance,
+    Objective,
+]
+PRIMITIVES = {primitive.name: primitive for primitive in _ALL}

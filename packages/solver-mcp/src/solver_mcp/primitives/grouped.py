@@ -1,0 +1,114 @@
+"""Rules that sort placements into groups and total each group."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from solver_mcp.expr import Bindings, Expression
+from solver_mcp.expr.values import Number, text_of_key
+from solver_mcp.model import Groups, Integers
+from solver_mcp.model.tabulation import tabulate_placements
+from solver_mcp.primitives.base import Placement, Rule
+from solver_mcp.primitives.fields import Site, Text
+
+GroupKey = tuple[Hashable, ...]
+GroupBy = Text | list[Text]
+
+
+class Share(NamedTuple):
+    """What one placement adds to which group."""
+
+    group: GroupKey
+    amount: Number
+    label: Hashable
+
+
+@dataclass(frozen=True)
+class Membership:
+    """The groups as arrays, before their amounts are made integers."""
+
+    keys: list[GroupKey]
+    amounts: list[Number]
+    entity: Integers
+    value: Integers
+    group: Integers
+    share: Integers
+    """Each member's index into `amounts`."""
+    label: Integers | None
+
+    def with_amounts(self, amounts: Integers) -> Groups:
+        return Groups(
+            len(self.keys), self.entity, self.value, self.group, amounts[self.share], self.label
+        )
+
+
+class GroupedRule(Rule):
+    keys: Sequence[Expression]
+    summand: Expression | None = None
+    distinct: Expression | None = None
+    value_filter: Expression | None = None
+
+    def share(self, placement: Bindings) -> Share | None:
+        if self.value_filter and not self.value_filter.truth(placement):
+            return None
+        if not self.selects(placement):
+            return None
+        return Share(
+            tuple([key.key(placement) for key in self.keys]),
+            self.summand.number(placement) if self.summand else 1,
+            self.distinct.key(placement) if self.distinct else None,
+        )
+
+    def groups(
+        self, placements: Sequence[Placement]
+    ) -> Iterator[tuple[GroupKey, Number, list[Placement]]]:
+        """The key, total and placements of each group that is not empty."""
+        members: dict[GroupKey, list[tuple[Share, Placement]]] = defaultdict(list)
+        for placement in placements:
+            if share := self.share(placement):
+                members[share.group].append((share, placement))
+        for key, found in members.items():
+            if self.distinct:
+                total: Number = len({share.label for share, _ in found})
+            else:
+                total = sum(share.amount for share, _ in found)
+            yield key, total, [placement for _, placement in found]
+
+    def options(self) -> Iterator[list[Share | None]]:
+        """For each entity, its share on each value."""
+        for entity in self.data.entities:
+            yield [self.share((entity, value)) for value in self.data.values]
+
+    def membership(self, standing: Sequence[GroupKey] = ()) -> Membership:
+        """The `standing` groups come first, whether or not anything can join them."""
+        read = [self.filter, self.value_filter, self.summand, self.distinct, *self.keys]
+        table = tabulate_placements(self.data, read, self.share)
+        number = {key: index for index, key in enumerate(standing)}
+        labels: dict[Hashable, int] = {}
+        group = np.array(
+            [number.setdefault(each.group, len(number)) if each else -1 for each in table.cells]
+        )
+        label = np.array(
+            [labels.setdefault(each.label, len(labels)) if each else -1 for each in table.cells]
+        )
+        codes = table.spread()
+        entity, value = np.nonzero(group[codes] >= 0)
+        share = codes[entity, value]
+        amounts = [each.amount if each else 0 for each in table.cells]
+        labelled = label[share] if self.distinct else None
+        return Membership(list(number), amounts, entity, value, group[share], share, labelled)
+
+
+def compile_keys(group_by: str | list[str], site: Site) -> list[Expression]:
+    if isinstance(group_by, str):
+        return [site.expression("groupBy", group_by)]
+    if not group_by:
+        site.error("missing_field", "groupBy", "groupBy is an empty list.", "Try value.id.")
+    return [site.expression(f"groupBy[{index}]", key) for index, key in enumerate(group_by)]
+
+
+def name_of(key: GroupKey) -> str:
+    return "|".join(map(text_of_key, key))

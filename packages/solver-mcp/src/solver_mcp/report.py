@@ -1,0 +1,60 @@
+"""Exact scores as the parts of a result."""
+
+import heapq
+from collections.abc import Sequence
+
+from solver_mcp.expr.values import Number
+from solver_mcp.levels import Level
+from solver_mcp.primitives.base import Match, Rule
+from solver_mcp.results import MatchDetail, Points, RuleDetail, RuleTotal, Score
+from solver_mcp.score import RuleScore, Scoring
+
+_RULES_NAMED = 5
+
+
+def points(penalty: Number) -> Points:
+    whole = round(penalty)
+    return -whole if whole == penalty or abs(whole) > 2**53 else -float(penalty)
+
+
+def total_score(scoring: Scoring) -> Score:
+    return Score(**{level.lower(): points(scoring.penalty(level)) for level in Level})
+
+
+def rule_total(scored: RuleScore) -> RuleTotal:
+    score = _on_level(scored.rule, scored.penalty)
+    return RuleTotal(id=scored.rule.id, match_count=len(scored.matches), **dict(score))
+
+
+def rule_detail(scored: RuleScore, top: int) -> RuleDetail:
+    worst = heapq.nlargest(top, scored.matches, key=lambda match: match.amount)
+    return RuleDetail(
+        id=scored.rule.id,
+        score=_on_level(scored.rule, scored.penalty),
+        match_count=len(scored.matches),
+        matches=[_match_detail(scored.rule, match) for match in worst],
+    )
+
+
+def name_rules(rules: Sequence[RuleScore]) -> str:
+    """The costliest rules, each with its worst match."""
+    named = []
+    for scored in heapq.nlargest(_RULES_NAMED, rules, key=lambda each: each.penalty):
+        [worst], count = rule_detail(scored, 1).matches, len(scored.matches)
+        where = f"{count} matches, the worst {worst.text}" if count > 1 else worst.text
+        named.append(f'"{scored.rule.id}" ({points(scored.penalty)}; {where})')
+    unnamed = len(rules) - len(named)
+    return ", ".join(named) + (f" and {unnamed} more" if unnamed else "")
+
+
+def _match_detail(rule: Rule, match: Match) -> MatchDetail:
+    placed = [f"entity:{entity['id']}->{value['id']}" for entity, value in match.placements]
+    involved = sorted([*placed, *match.facts])
+    score = _on_level(rule, rule.weight * match.amount)
+    return MatchDetail(score=score, involved=involved, text=", ".join(involved))
+
+
+def _on_level(rule: Rule, penalty: Number) -> Score:
+    return Score(
+        **{level.lower(): points(penalty if level is rule.level else 0) for level in Level}
+    )

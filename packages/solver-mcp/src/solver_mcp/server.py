@@ -1,0 +1,20 @@
+"""The MCP server."""
+
+from importlib.metadata import version
+
+from mcp_shared.serving import build_server, serve
+from solver_mcp.runner import RUNNER
+from solver_mcp.workflow import TOOLS
+
+INSTRUCTIONS = (
+    "Solves assignment problems from a declarative JSON spec. Read modeling_guide, then "
+    "validate_spec, solve and explain_solution. outcome unknown never means impossible."
+)
+
+
+def main() -> None:
+    serve(build_server("solver-mcp", version("solver-mcp"), INSTRUCTIONS, TOOLS), RUNNER)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""A ledger as a result, in plain words."""
+
+from collections.abc import Iterator
+
+from mcp_shared.contract import Finding, Outcome
+from solver_mcp.levels import Level
+from solver_mcp.report import name_rules, points, rule_total, total_score
+from solver_mcp.results import SolveResult, SolverStats
+from solver_mcp.solving.ledger import Ledger
+
+
+def verdict(ledger: Ledger, seconds: float) -> SolveResult:
+    outcome, bound = ledger.outcome, ledger.soft_bound
+    confirmed = outcome is Outcome.UNSOLVABLE and len(ledger.refuted_by) > 1
+    placed = sorted((entity["id"], value["id"]) for entity, value in ledger.best.placements)
+    limit = int(seconds) if seconds == int(seconds) else seconds
+    return SolveResult(
+        outcome=outcome,
+        verified=outcome.is_answer or confirmed,
+        findings=[*_findings(ledger), *ledger.findings],
+        message=_message(ledger),
+        score=total_score(ledger.best),
+        bound=None if bound is None else points(bound),
+        assignments=dict(placed),
+        per_constraint=[rule_total(scored) for scored in ledger.best.rules],
+        solver_stats=SolverStats(
+            time_limit_seconds=limit, elapsed_millis=0, solver=ledger.found_by
+        ),
+        name=ledger.problem.name,
+    )
+
+
+def _message(ledger: Ledger) -> str:
+    score = total_score(ledger.best)
+    match ledger.outcome:
+        case Outcome.OPTIMAL:
+            return f"Proved optimal: every hard rule is met, and the score is {score}."
+        case Outcome.SOLVED:
+            bound = ledger.soft_bound
+            limit = "" if bound is None else f" No soft score can exceed {points(bound)}."
+            return f"Every hard rule is met, and the score is {score}. Not proved best.{limit}"
+        case Outcome.UNSOLVABLE:
+            methods = " and by ".join(sorted(ledger.refuted_by))
+            alone = "" if len(ledger.refuted_by) > 1 else " No second method has confirmed it."
+            return (
+                f"No assignment meets every hard rule: proved by {methods}.{alone} "
+                f"The least bad one found is returned, with {score}."
+            )
+        case _:
+            return (
+                "No feasible assignment was found, and none was ruled out. "
+                f"The least bad one found is returned, with {score}."
+            )
+
+
+def _findings(ledger: Ledger) -> Iterator[Finding]:
+    if ledger.is_contradicted:
+        message = "An engine's proof did not survive re-scoring, so none is claimed."
+        yield Finding.warning("proof_withdrawn", message, "The score itself is checked.")
+    if ledger.is_feasible:
+        return
+    which = "found " if ledger.open_level is Level.HARD else ""
+    message = f"The least bad assignment {which}breaks {name_rules(ledger.best.broken)}."
+    if ledger.outcome is Outcome.UNSOLVABLE:
+        hint = "Loosen one of these or a rule it conflicts with, or make it MEDIUM."
+        yield Finding.error("hard_infeasible", message, hint)
+    else:
+        yield Finding.warning("no_feasible_found", message, "Allow more time, or loosen a rule.")
