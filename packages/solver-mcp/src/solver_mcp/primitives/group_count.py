@@ -18,7 +18,7 @@ class GroupCount(BoundedRule):
         "Each `groupBy` group costs what its count of entities is under `min` or over `max`. "
         "With `distinct`, the different results of that expression are counted instead."
     )
-    example: ClassVar[dict[str, Any]] = {"groupBy": ["value.id", "entity.attrs.day"], "max": 2}
+    example: ClassVar[dict[str, Any]] = {"groupBy": ["value.id", "entity.attrs.day"], "max": 1}
     Fields = GroupCountFields
 
     def __init__(self, fields: GroupCountFields, site: Site) -> None:
