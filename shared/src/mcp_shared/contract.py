@@ -86,6 +86,9 @@ class Result(BaseModel):
         """The result of a call that ended early. `arguments` are as sent, so of any type."""
         return cls(outcome=failure.outcome, findings=failure.findings)
 
+    def with_findings(self, *more: Finding) -> Self:
+        return self.model_copy(update={"findings": self._keep_the_gravest([*self.findings, *more])})
+
     def findings_of(self, severity: Severity) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity is severity]
 

@@ -54,7 +54,7 @@ def saturate(state: State, rules: Sequence[Rule]) -> Iterator[Ground]:
     while news:
         yield (fact := news.popleft())
         for rule, atom, variables in triggers.get(fact[0], ()):
-            seed = {} if atom is None else _match(state, atom, fact[1], variables)
+            seed = {} if atom is None else match_atom(state, atom, fact[1], variables)
             if seed is not None:
                 fire(rule, seed)
 
@@ -76,7 +76,9 @@ def _triggers(
                 yield predicate, (rule, None, variables)
 
 
-def _match(state: State, atom: Literal, row: Row, variables: dict[str, Variable]) -> Binding | None:
+def match_atom(
+    state: State, atom: Literal, row: Row, variables: dict[str, Variable]
+) -> Binding | None:
     binding: dict[str, str] = {}
     for term, value in zip(atom.terms, row, strict=True):
         if term not in variables:

@@ -1,7 +1,7 @@
 """The copy of a task that engines are given, and the way back from their plans."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -29,6 +29,15 @@ from mcp_shared.pddl.task import Action, Kind, Task
 
 _PLAIN_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _ESCAPE = "x--"
+_ESCAPED_NAME = re.compile(f"{_ESCAPE}o((?:[0-9a-f]{{2}})+)")
+_RESERVED_WORDS = """
+    and or not imply exists forall when either object number undefined at over all start end
+    duration assign increase decrease scale-up scale-down minimize maximize total-time total-cost
+    define domain problem preference is-violated always sometime within at-most-once always-within
+    sometime-after sometime-before hold-during hold-after oneof probabilistic unknown inf nan
+    infinity
+"""
+_RESERVED = frozenset(_RESERVED_WORDS.split())
 
 
 @dataclass(frozen=True)
@@ -53,37 +62,43 @@ def read_engine_plan(text: str) -> Plan:
     ]
 
 
-def _engine_name(kind: str, name: str) -> str:
-    """A prefix for each kind keeps names apart from each other and from PDDL's own words."""
+def _engine_name(name: str, kind: str = "o", rivals: Container[str] = ()) -> str:
+    """The name itself, unless a reader could refuse it or take it for something else."""
     plain = _PLAIN_NAME.fullmatch(name) and not name.startswith(_ESCAPE)
-    return f"{kind}-{name if plain else _ESCAPE + name.encode(errors='surrogatepass').hex()}"
+    if plain and name not in _RESERVED and name not in rivals:
+        return name
+    return _ESCAPE + kind + name.encode(errors="surrogatepass").hex()
 
 
 def _own_name(name: str) -> str:
-    name = name.partition("-")[2]
-    if name.startswith(_ESCAPE):
-        return bytes.fromhex(name.removeprefix(_ESCAPE)).decode(errors="surrogatepass")
+    if escaped := _ESCAPED_NAME.fullmatch(name):
+        return bytes.fromhex(escaped[1]).decode(errors="surrogatepass")
     return name
+
+
+def _spelling(task: Task) -> Printer:
+    not_functions = {*task.predicates, *task.objects, *task.types.parents}
+
+    def term(name: str) -> str:
+        return f"?{_engine_name(name[1:])}" if name[0] == "?" else _engine_name(name)
+
+    def kind(name: str) -> str:
+        return name if name == "object" else _engine_name(name, "t", task.predicates)
+
+    def function(name: str) -> str:
+        return name if name == TOTAL_COST.function else _engine_name(name, "f", not_functions)
+
+    def predicate(name: str) -> str:
+        return name if name == "at" else _engine_name(name, "p")
+
+    return Printer(cache(term), cache(kind), cache(predicate), cache(function))
 
 
 class _Writer:
     def __init__(self, task: Task, kind: Kind) -> None:
         self.task, self.kind = task, kind
-        self.has_functions = bool(task.functions) and (
-            kind is not Kind.CLASSICAL or bool(task.metric)
-        )
-        self.print = Printer(
-            term=cache(
-                lambda name: (
-                    "?" + _engine_name("v", name[1:]) if name[0] == "?" else _engine_name("o", name)
-                )
-            ),
-            type=cache(lambda name: name if name == "object" else _engine_name("t", name)),
-            predicate=cache(lambda name: _engine_name("p", name)),
-            function=cache(
-                lambda name: name if name == TOTAL_COST.function else _engine_name("f", name)
-            ),
-        )
+        self.has_functions = bool(task.functions and (kind is not Kind.CLASSICAL or task.metric))
+        self.print = _spelling(task)
         self.constants = set(_terms_in_domain(task))
 
     def domain(self) -> Iterator[str]:
@@ -137,7 +152,7 @@ class _Writer:
     def _action(self, action: Action) -> str:
         spell, timing = self.print, action.timing
         opening = (
-            _engine_name("a", action.name),
+            _engine_name(action.name),
             ":parameters",
             group(*spell.variables(action.parameters)),
         )

@@ -1,8 +1,11 @@
 """Warnings about a task that runs, but is probably not what its author meant."""
 
+from collections import defaultdict
+
 from mcp_shared.pddl.formulas import (
     TOTAL_COST,
     TRUE,
+    Fluent,
     Literal,
     Update,
     conjuncts,
@@ -10,7 +13,7 @@ from mcp_shared.pddl.formulas import (
     fluents_read,
     negation,
 )
-from mcp_shared.pddl.printing import show
+from mcp_shared.pddl.printing import show, show_ground
 from mcp_shared.pddl.source import Place
 from mcp_shared.pddl.task import Action, Task
 
@@ -38,6 +41,7 @@ def lint_task(task: Task) -> None:
         _warn(task.goal_place, "empty_goal", message, "List the facts to be achieved.")
     _lint_costs(task)
     _lint_values(task)
+    _lint_gaps_in_values(task)
     _lint_unachieved(task)
     for action in task.actions.values():
         for parameter in action.parameters:
@@ -77,6 +81,36 @@ def _lint_values(task: Task) -> None:
             message = f"{fluent.function} never has a value, so nothing that reads it can apply."
             hint = f"Add (= ({fluent.function} ...) NUMBER) to :init."
             _warn(fluent.place, "function_without_value", message, hint)
+
+
+def _lint_gaps_in_values(task: Task) -> None:
+    for fluent, rows in missing_values(task).items():
+        if any(name == fluent.function for name, _ in task.values):
+            first = show_ground((fluent.function, rows[0]))
+            more = f" (nor have {len(rows) - 1} more like it)" if rows[1:] else ""
+            message = f"{first} has no value{more}, so the step that reads it can never apply."
+            _warn(fluent.place, "missing_value", message, f"Add (= {first} NUMBER) to :init.")
+
+
+def missing_values(task: Task) -> dict[Fluent, list[tuple[str, ...]]]:
+    """Such as a road with no length: a static fact that an action reads a function along with."""
+    updates = [effect.change for effect in task.effects if isinstance(effect.change, Update)]
+    assigned = {update.fluent.function for update in updates if update.operator == "assign"}
+    rows_of = defaultdict(list)
+    for predicate, row in task.facts if task.functions else ():
+        rows_of[predicate].append(row)
+    missing = {}
+    for action in task.actions.values():
+        static = (n for n in _needs(action) if n.positive and n.predicate not in task.changing)
+        companions = {literal.terms: literal.predicate for literal in static}
+        amounts = [e.change.amount for e in action.all_effects if isinstance(e.change, Update)]
+        amounts += (each.right for each in (action.timing.duration if action.timing else ()))
+        for fluent in (each for amount in amounts for each in fluents_in(amount)):
+            if fluent.terms in companions and fluent.function not in assigned:
+                rows = rows_of[companions[fluent.terms]]
+                if gaps := [row for row in rows if (fluent.function, row) not in task.values]:
+                    missing[fluent] = gaps
+    return missing
 
 
 def _lint_unachieved(task: Task) -> None:

@@ -1,0 +1,134 @@
+"""Fast Downward: its translator in a fork, then its search binary, with no driver in between."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from fast_downward.translate import main as translator
+from fast_downward.translate import options as translator_options
+
+from mcp_shared.pddl import Task
+from pddl_mcp.engines.costs import IntegerCosts, integer_costs
+from pddl_mcp.engines.entrant import (
+    Entrant,
+    Found,
+    GaveUp,
+    Handover,
+    NoneCheaper,
+    NoPlan,
+    Report,
+    Shares,
+)
+from pddl_mcp.engines.files import new_folder, write_task
+
+ENGINE = "fast-downward"
+
+_PROVED_UNSOLVABLE = (10, 11)
+_ENDED_WITHOUT_PLAN = 12
+_STOPPED_AT_A_LIMIT = (12, 13, 20, 21, 22, 23, 24)
+_F_LAYER = re.compile(r"\] f = (\d+),")
+
+
+@dataclass(frozen=True)
+class Search:
+    method: str
+    configuration: str
+    shares: Shares
+    complete: bool = True
+    admissible: bool = False
+    needs_plain_operators: bool = False
+    """It refuses axioms and conditional effects, which translation can add to any task."""
+    instead: "Search | None" = None
+
+
+def bundled(task: Task, binary: Path, searches: Sequence[Search], shares: Shares) -> Entrant:
+    return Entrant(ENGINE, "translator", partial(_translate, task, binary, searches), shares)
+
+
+def through_driver(task: Task, command: list[str], search: Search) -> Entrant:
+    run = partial(_run_driver, task, command, search)
+    return Entrant(ENGINE, search.method, run, search.shares, starts_programs=True)
+
+
+def _translate(task: Task, binary: Path, searches: Sequence[Search]) -> Iterator[Report]:
+    task, costs = integer_costs(task)
+    sas = new_folder() / "output.sas"
+    translator_options.set_options([*map(str, write_task(task)), "--sas-file", str(sas)])
+    translator.main()
+    is_plain = _has_plain_operators(sas.read_text())
+    usable = [s if is_plain or not s.needs_plain_operators else s.instead for s in searches]
+    yield Handover(
+        tuple(
+            Entrant(
+                ENGINE,
+                search.method,
+                partial(_search, [str(binary)], sas, search, costs),
+                search.shares,
+                starts_programs=True,
+            )
+            for search in usable
+            if search
+        )
+    )
+
+
+def _has_plain_operators(sas: str) -> bool:
+    conditional_effect = re.search(r"^[1-9]\d*(?: -?\d+){5,}$", sas, re.MULTILINE)
+    return "\nbegin_rule\n" not in sas and not conditional_effect
+
+
+def _run_driver(task: Task, command: list[str], search: Search) -> Iterator[Report]:
+    task, costs = integer_costs(task)
+    return _search([*command, *map(str, write_task(task))], None, search, costs)
+
+
+def _search(
+    command: list[str], sas: Path | None, search: Search, costs: IntegerCosts
+) -> Iterator[Report]:
+    folder = new_folder()
+    admissible = search.admissible and costs.are_exact
+    exhausted = False
+    with (
+        (sas or Path(os.devnull)).open("rb") as task,
+        subprocess.Popen(
+            [*command, "--search", search.configuration],
+            cwd=folder,
+            stdin=task,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        ) as planner,
+    ):
+        last_words = ""
+        for line in planner.stdout or ():
+            print(f"[{search.method}] {line}", end="")
+            exhausted |= "Completely explored state space" in line or "is a dead end" in line
+            last_words = line.strip() if _is_complaint(line) else last_words
+            if admissible and (layer := _F_LAYER.search(line)):
+                yield NoneCheaper(costs.as_metric(int(layer[1])))
+            if "Best solution cost so far" in line:  # an iterated search has written a plan
+                yield from _take_plans(folder, proved_best=False)
+    code = planner.returncode
+    if plans := list(_take_plans(folder, admissible and code == 0)):
+        yield from plans
+    elif code in _PROVED_UNSOLVABLE or (code == _ENDED_WITHOUT_PLAN and exhausted):
+        proved = search.complete or code in _PROVED_UNSOLVABLE
+        yield NoPlan() if proved else GaveUp("its search is incomplete")
+    elif code in _STOPPED_AT_A_LIMIT:
+        yield GaveUp("it stopped at a limit of its own")
+    elif code or not (folder / "taken").exists():
+        yield GaveUp(f"it ended with code {code} and no plan. {last_words}".strip(), is_fault=True)
+
+
+def _is_complaint(line: str) -> bool:
+    return bool(re.search(r"error|not support|undefined|unknown", line, re.IGNORECASE))
+
+
+def _take_plans(folder: Path, proved_best: bool) -> Iterator[Found]:
+    for file in sorted(folder.glob("sas_plan*")):
+        yield Found(file.read_text(errors="replace"), proved_best)
+        file.replace(folder / "taken")

@@ -1,0 +1,152 @@
+"""Changes to the initial state that are worth trying, the likeliest slips first."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice, product, zip_longest
+
+from mcp_shared.pddl import Replay, Task
+from mcp_shared.pddl.blame import Need, blame_unreachable_goal
+from mcp_shared.pddl.formulas import (
+    Condition,
+    Ground,
+    Literal,
+    Update,
+    conjuncts,
+    fluents_in,
+    fluents_read,
+    literals_in,
+)
+from mcp_shared.pddl.reading.lints import missing_values
+from mcp_shared.pddl.relaxation import TooMuchWork
+from mcp_shared.pddl.whereabouts import Whereabouts
+from pddl_mcp.explain.edits import Edit
+
+_EFFORT = 60_000
+_MOST_ROOTS = 8
+_MOST_FACTS_IN_AN_EDIT = 6
+_MOST_GUESSES = 2000
+
+
+def candidate_edits(task: Task, goals: Sequence[Condition], furthest: Replay) -> Iterator[Edit]:
+    """`goals` are those at fault, and `furthest` is the plan that came nearest to them."""
+    named = {term for goal in goals for literal in literals_in(goal) for term in literal.terms}
+    guesses = zip_longest(_changed_numbers(task), _ways_back(task), _single_facts(task, named))
+    edits = chain(
+        _unvalued(task),
+        _missing_facts(task, task),
+        _missing_facts(task, _starting_after(task, furthest)) if furthest.plan else (),
+        chain.from_iterable(guesses),
+    )
+    tried = {Edit()}
+    literals = (goal for goal in conjuncts(task.goal) if isinstance(goal, Literal))
+    wanted = {goal.ground({}) for goal in literals if goal.predicate in task.changing}
+    for edit in edits:
+        # Granting a goal outright is no advice, unless it is a fact that nothing could achieve.
+        if edit and edit not in tried and not edit.add & wanted:
+            tried.add(edit)
+            yield edit
+
+
+def _missing_facts(task: Task, start: Task) -> Iterator[Edit]:
+    """Supply what the goal's chain lacks from `start`, until nothing is out of reach."""
+    with suppress(TooMuchWork):
+        blame = blame_unreachable_goal(start, _EFFORT)
+        for root in blame.roots[:_MOST_ROOTS] if blame else ():
+            edit = _supplying(task, root)
+            for _ in range(_MOST_FACTS_IN_AN_EDIT):
+                further = blame_unreachable_goal(edit.applied_to(start), _EFFORT)
+                if further is None:
+                    yield edit
+                if further is None or not further.roots:
+                    break
+                edit |= _supplying(task, further.roots[0])
+
+
+def _starting_after(task: Task, run: Replay) -> Task:
+    facts = tuple(fact for fact in run.state.facts() if fact[0] not in task.derived)
+    return replace(task, facts=facts, values=run.state.values)
+
+
+def _supplying(task: Task, need: Need) -> Edit:
+    if need.initial_change is None or need.initial_change[0][0] in task.derived:
+        return Edit()
+    fact, truth = need.initial_change
+    return _making_true(task, fact) if truth else Edit(remove=frozenset({fact}))
+
+
+def _making_true(task: Task, fact: Ground) -> Edit:
+    """Move a thing, rather than put it in two places at once."""
+    if fact in task.facts:
+        return Edit()
+    return Edit(frozenset({fact}), frozenset(Whereabouts(task).displaced_by(fact)))
+
+
+def _unvalued(task: Task) -> Iterator[Edit]:
+    for fluent, rows in missing_values(task).items():
+        yield Edit(
+            values=tuple(((fluent.function, row), 1) for row in rows[:_MOST_FACTS_IN_AN_EDIT])
+        )
+
+
+def _ways_back(task: Task) -> Iterator[Edit]:
+    """A connection written in one direction only: each alone, then all of a predicate."""
+    facts = set(task.facts)
+    for name, parameters in task.predicates.items():
+        if (
+            len(parameters) == 2
+            and name not in task.changing
+            and parameters[0].types == parameters[1].types
+        ):
+            rows = [row for predicate, row in task.facts if predicate == name]
+            are_alike = {row[0] for row in rows} & {row[1] for row in rows} or parameters[
+                0
+            ].types != ("object",)
+            reverses = [(name, row[::-1]) for row in rows if (name, row[::-1]) not in facts]
+            if are_alike:
+                yield from (Edit(frozenset({fact})) for fact in reverses)
+                if len(reverses) <= _MOST_FACTS_IN_AN_EDIT * 2:
+                    yield Edit(frozenset(reverses))
+
+
+def _single_facts(task: Task, named: set[str]) -> Iterator[Edit]:
+    read = [literal for condition in task.conditions for literal in literals_in(condition)]
+    wanted = {each.predicate for each in read if each.positive} - task.derived - {"="}
+    unwanted = {each.predicate for each in read if not each.positive}
+    changes = [(fact, False) for fact in task.facts if fact[0] in unwanted]
+    for name in sorted(wanted):
+        rows = product(*(_seen_at(task, name, i) for i in range(len(task.predicates[name]))))
+        changes += (
+            ((name, row), True) for row in islice(rows, _MOST_GUESSES) if len(set(row)) == len(row)
+        )
+    changes.sort(key=lambda change: (named.isdisjoint(change[0][1]), len(change[0][1])))
+    for fact, truth in changes:
+        yield _making_true(task, fact) if truth else Edit(remove=frozenset({fact}))
+
+
+def _seen_at(task: Task, predicate: str, position: int) -> list[str]:
+    """The objects that fit an argument; with no type to go by, those that stand there already."""
+    types = task.predicates[predicate][position].types
+    seen = [row[position] for name, row in task.facts if name == predicate]
+    return list(dict.fromkeys(seen if seen and types == ("object",) else task.members(types)))
+
+
+def _changed_numbers(task: Task) -> Iterator[Edit]:
+    read = {fluent.function for condition in task.conditions for fluent in fluents_read(condition)}
+    for effect in task.effects:
+        if isinstance(effect.change, Update) and effect.change.fluent.function in read:
+            read |= {fluent.function for fluent in fluents_in(effect.change.amount)}
+    fluents = [
+        (name, row)
+        for name in sorted(read, key=lambda name: (len(task.functions[name]), name))
+        for row in islice(
+            product(*(task.members(p.types) for p in task.functions[name])), _MOST_GUESSES
+        )
+        if (name, row) in task.values or len(row) < 2
+    ]
+    largest = max(task.values.values(), default=0) or 1
+    for change in (lambda v: v + 1, lambda v: v * 2, lambda v: v // 2, lambda _: largest * 10):
+        for fluent in fluents:
+            value = change(task.values.get(fluent, -1))
+            if value >= 0 and value != task.values.get(fluent):
+                yield Edit(values=((fluent, value),))

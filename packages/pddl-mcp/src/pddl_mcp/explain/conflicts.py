@@ -1,0 +1,94 @@
+"""Which parts of a goal can be reached together, and which exclude each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mcp_shared.contract import Outcome
+from mcp_shared.pddl import Replay, Task, replay
+from mcp_shared.pddl.formulas import And, Condition, conjuncts, fluents_read
+from mcp_shared.pddl.printing import show
+from pddl_mcp.explain.oracle import Oracle
+from pddl_mcp.search import Standing
+
+_MOST_SHOWN = 8
+
+
+class GoalAnalysis:
+    """For a task that is proved to have no plan."""
+
+    def __init__(self, task: Task, oracle: Oracle) -> None:
+        self._task, self._oracle = task, oracle
+        self._goals = list(dict.fromkeys(conjuncts(task.goal)))
+        self.conflict = self._goals
+        """Goals that are proved not to be reachable together."""
+        self.furthest: Replay = replay(task, ())
+        """The plan that meets the most goals of those found."""
+        self._is_minimal = False
+
+    def reasons(self) -> Iterator[str]:
+        yield self._tell()
+        if len(self._goals) == 1:
+            return
+        for goal in self._goals:
+            reached = self._reached()
+            if goal in reached:
+                continue
+            answer = self._ask([*reached, goal])
+            if answer.best:
+                self.furthest = answer.best
+            elif answer.outcome is Outcome.UNSOLVABLE and self.conflict is self._goals:
+                self.conflict = [*reached, goal]
+                yield self._tell()
+                self._shrink_conflict()
+            yield self._tell()
+
+    def _shrink_conflict(self) -> None:
+        *others, needed = self.conflict
+        self._is_minimal = True
+        if others and self._ask([needed]).outcome is Outcome.UNSOLVABLE:
+            self.conflict = [needed]
+            return
+        for goal in others:
+            rest = [each for each in self.conflict if each is not goal]
+            outcome = self._ask(rest).outcome
+            if outcome is Outcome.UNSOLVABLE:
+                self.conflict = rest
+            self._is_minimal &= outcome.is_answer or outcome is Outcome.UNSOLVABLE
+
+    def _ask(self, goals: list[Condition]) -> Standing:
+        if len(goals) == len(self._goals):
+            return Standing(self._task, deniers={"known": "already"})
+        return self._oracle.ask(replace(self._task, goal=And(tuple(goals))))
+
+    def _reached(self) -> list[Condition]:
+        return [goal for goal in self._goals if self.furthest.state.holds(goal, {})]
+
+    def _tell(self) -> str:
+        if len(self.conflict) == 1:
+            reason = (
+                f"The goal {show(self.conflict[0])} holds in no reachable state{self._cause()}."
+            )
+        elif self._is_minimal:
+            reason = (
+                f"The goals {_listed(self.conflict)} exclude each other: "
+                "without any one of them, the rest of these can be reached."
+            )
+        else:
+            reason = f"No reachable state meets all of {_listed(self.conflict)}."
+        reached = self._reached()
+        if not reached:
+            return reason
+        left = _listed([goal for goal in self._goals if goal not in reached])
+        most = f"{len(reached)} of the {len(self._goals)} goals"
+        return f"{reason} The best plan found meets {most}: all but {left}."
+
+    def _cause(self) -> str:
+        limits = {fluent.function for c in self._task.conditions for fluent in fluents_read(c)}
+        if limits:
+            return f", given the conditions on {', '.join(sorted(limits))}"
+        return ": what it needs is never all true at the right time"
+
+
+def _listed(goals: Sequence[Condition]) -> str:
+    more = f" and {len(goals) - _MOST_SHOWN} more" if len(goals) > _MOST_SHOWN else ""
+    return ", ".join(map(show, goals[:_MOST_SHOWN])) + more

@@ -1,0 +1,43 @@
+"""The MCP server, and its tools as plain functions."""
+
+from importlib.metadata import version
+from typing import Any
+
+from mcp_shared.contract import Failure
+from mcp_shared.serving import build_server, serve
+from pddl_mcp.config import NAME, load_config
+from pddl_mcp.tools import GET_SYSTEM_INFO, TOOLS, VALIDATE_CONFIG
+from pddl_mcp.workflow import generate_plan_response, plan_from_text_response
+from pddl_mcp.workflow.runner import RUNNER
+from pddl_mcp.workflow.status import TITLE
+
+app = build_server(
+    TITLE,
+    version(NAME),
+    "Plans for PDDL tasks. Every plan is replayed before it is returned. "
+    "Read outcome first: unknown means that a limit was reached, not that no plan exists.",
+    TOOLS,
+)
+
+generate_plan = generate_plan_response
+plan_from_text = plan_from_text_response
+
+
+def validate_config() -> dict[str, Any]:
+    return VALIDATE_CONFIG.call_blocking({}).model_dump(mode="json")
+
+
+def get_system_info() -> dict[str, Any]:
+    return GET_SYSTEM_INFO.call_blocking({}).model_dump(mode="json")
+
+
+def main() -> None:
+    try:
+        log_level = load_config().log_level
+    except Failure:  # each call reports it, where an agent can see it and a dead server could not
+        log_level = "INFO"
+    serve(app, RUNNER, log_level)
+
+
+if __name__ == "__main__":
+    main()
