@@ -14,7 +14,7 @@ ENTITY, OTHER, VALUE, TABLES = load_json(
     json.dumps(
         [
             {"id": "e", "attrs": ATTRS},
-            {"id": "f", "attrs": {"no": 1, "only_f": [2]}},
+            {"id": "f", "attrs": {"no": 1, "only_f": [2], "blank": None}},
             {"id": "v", "attrs": {"i": 1}},
             {"km": [[0, 7], [7, 0]]},
         ]
@@ -55,6 +55,7 @@ def evaluate(source):
         ("floor(-0.5) + ceil(0.1) + abs(-3)", 3),
         ("min(3, 1, 2) + max([4, 6])", 7),
         ("hypot(3, 4) + sqrt(0.25)", Fraction(11, 2)),
+        ("if(entity.attrs.blank == null, 0, entity.attrs.blank * 2)", 0),
         ("len(entity.attrs.tags) + len('abc')", 5),
         ("overlap(0, 5, 3, 9) + overlap(0, 1, 2, 3)", 2),
         ("minutes('08:30')", 510),

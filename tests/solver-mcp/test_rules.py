@@ -129,6 +129,24 @@ def test_a_missing_feature_is_refused_not_ignored(problem, change):
     assert [each.code for each in refused.value.findings] == ["unsupported_feature"]
 
 
+@pytest.mark.parametrize("typed", ["Saw", " saw", "saw.", "\uff53aw"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"type": "require", "when": "entity.attrs.tool in value.attrs.tools"},
+        {"type": "require", "when": "entity.attrs.tool == value.id"},
+        {"type": "all_different", "expr": "entity.attrs.tool"},
+    ],
+)
+def test_a_text_typed_two_ways_is_pointed_out(make_spec, rule, typed):
+    spec = make_spec(
+        {"a": {"tool": "saw"}, "b": {"tool": typed}}, {"saw": {"tools": ["saw"]}}, rule
+    )
+    [warning] = read_spec(json.dumps(spec)).warnings
+    assert warning.code == "similar_texts"
+    assert repr(typed) in warning.message
+
+
 def test_all_faults_come_at_once(problem):
     entities = [{"id": 1}, {"id": "1"}, {"id": " "}, "x"]
     with pytest.raises(InvalidInput) as refused:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, WithJsonSchema
 from pydantic.alias_generators import to_camel
+from pydantic_core import from_json
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files import MAX_INPUT_BYTES, read_input
@@ -19,7 +20,7 @@ def _as_json_text(spec: Any) -> str:
 
 
 def _as_object(assignments: Any) -> Any:
-    return json.loads(assignments) if isinstance(assignments, str) else assignments
+    return from_json(assignments) if isinstance(assignments, str) else assignments
 
 
 def _not_boolean(number: Any) -> Any:

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import BaseModel, ConfigDict, WithJsonSchema, computed_field
 from pydantic.alias_generators import to_camel
 
 from mcp_shared.contract import Failure, Finding, Omittable, Outcome, Result, Severity
 
-Points = int | float
+Points = Annotated[int | float, WithJsonSchema({"type": "number"})]
 """Penalties are negative, so higher is better."""
 
 

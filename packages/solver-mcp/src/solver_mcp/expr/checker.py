@@ -6,11 +6,13 @@ An error is raised only where no data could make the operation work.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import chain
 from typing import Any, NamedTuple
 
 from mcp_shared.contract import Severity, did_you_mean
 from solver_mcp.expr.functions import FUNCTIONS
 from solver_mcp.expr.kinds import Kind, kinds_of
+from solver_mcp.expr.lookalikes import find_lookalikes
 from solver_mcp.expr.tree import (
     ENTITIES,
     Access,
@@ -60,7 +62,8 @@ _CONTAINER = Kind.LIST | Kind.OBJECT
 
 def check(tree: Node, scope: Scope, wanted: Kind, vocabulary: Vocabulary) -> list[Remark]:
     checker = _Checker(scope, vocabulary)
-    checker.need(tree, wanted, "this field")
+    shape = checker.need(tree, wanted, "this field")
+    checker.compare_texts(tree, [tree], shape.samples or ())
     return checker.remarks
 
 
@@ -77,6 +80,12 @@ class _Checker:
             hint = "Write if(condition, 1, 0)." if shape.kinds is Kind.BOOLEAN else ""
             self._error("type_error", node, f"{user} needs {wanted}, not {shape.kinds}", hint)
         return shape
+
+    def compare_texts(self, node: Node, sources: Sequence[Node], data: Iterable[Any]) -> None:
+        """Ids alone are exempt: whoever lists both "a" and "A" means two things."""
+        if not all(map(_is_id, sources)) and (alike := find_lookalikes(data)):
+            problem = f"the data holds both {alike[0]!r} and {alike[1]!r}, which are not equal"
+            self._warn("similar_texts", node, problem, "Spell them alike if they mean the same.")
 
     def _shape(self, node: Node) -> _Shape:
         match node:
@@ -119,7 +128,7 @@ class _Checker:
         owner = self.need(target, _CONTAINER | Kind.NULL, "reading a member")
         self.need(key, ~_CONTAINER, "a key")
         name = text_of(key.value) if isinstance(key, Constant) else None
-        if owner.samples is None or not owner.kinds & _CONTAINER:
+        if not owner.samples or not owner.kinds & _CONTAINER:
             return _UNKNOWN
         if isinstance(target, Variable) and name not in ("id", "attrs"):
             return self._unknown_member(target, key, name)
@@ -141,7 +150,9 @@ class _Checker:
             else:
                 found = [each[name] for each in owners if type(each) is dict and name in each]
                 kinds = kinds_of(found if len(found) == len(owners) else [*found, None])
-            self._members[id(owners), name] = (owners, _Shape(kinds, found))
+            # Data that is null throughout says nothing of its type, and its use may be guarded.
+            shape = _Shape(Kind.ANY if kinds is Kind.NULL else kinds, found)
+            self._members[id(owners), name] = (owners, shape)
         return self._members[id(owners), name][1]
 
     def _unknown_member(self, target: Variable, key: Node, name: str | None) -> _Shape:
@@ -191,8 +202,11 @@ class _Checker:
                 self.need(operand, Kind.BOOLEAN if logical else Kind.NUMERIC, symbol)
             return Kind.BOOLEAN if logical else Kind.NUMBER
         if symbol == "in":
-            self._shape(node.operands[0])
-            self.need(node.operands[1], _CONTAINER | Kind.NULL, "the right side of `in`")
+            item = self._shape(node.operands[0])
+            owner = self.need(node.operands[1], _CONTAINER | Kind.NULL, "the right side of `in`")
+            if item.samples and owner.samples:
+                held = (each for each in owner.samples if type(each) in (Items, dict))
+                self.compare_texts(node, node.operands, chain(item.samples, *held))
             return Kind.BOOLEAN
         left, right = map(self._shape, node.operands)
         both = f"{left.kinds} and {right.kinds}"
@@ -213,6 +227,8 @@ class _Checker:
             problem = f"{left.kinds} never equals {right.kinds}"
             self._warn("never_equal", node, problem, "Ids are text. Check the quotes.")
             return
+        if left.samples and right.samples:
+            self.compare_texts(node, node.operands, chain(left.samples, right.samples))
         for literal, data in zip(node.operands, (right.samples, left.samples), strict=True):
             match literal:
                 case Constant(value=str(text)) if data and text not in data:
@@ -226,6 +242,13 @@ class _Checker:
 
     def _warn(self, code: str, node: Node, problem: str, hint: str) -> None:
         self.remarks.append(Remark(Severity.WARNING, code, node.position, problem, hint))
+
+
+def _is_id(node: Node) -> bool:
+    match node:
+        case Access(operands=[Variable(), Constant(value="id")]):
+            return True
+    return False
 
 
 def _children(owner: Any) -> Iterable[Any]:

@@ -36,6 +36,10 @@ def load_json(text: str, file: str | None = None) -> Any:
         hint = "JSON takes double quotes, no comments and no trailing commas."
         if text.rstrip().lower().endswith(".json"):
             hint = "Name a file with specPath."
+        elif text.lstrip().startswith("```"):
+            hint = "Remove the Markdown fence around it."
+        elif not text.strip():
+            problem, hint = "it is empty", "modeling_guide shows a spec."
         raise refusal(problem, hint, line=fault.lineno, column=fault.colno) from None
     except RecursionError:
         raise refusal(f"it is nested more than {MAX_DEPTH} deep", "Flatten it.") from None
