@@ -10,6 +10,7 @@ from pyyggdrasil.execution import ExecutionContext
 
 from mcp_shared.pddl import Task, engine_copy
 from pytyr_mcp.search.costs import shortest_is_cheapest
+from pytyr_mcp.search.grounding import guard_deletes
 from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Method, Strategy
 
@@ -29,10 +30,11 @@ class Claim:
 
 def search(task: Task, strategy: Strategy, max_states: int) -> Claim:
     by_metric = strategy.method.is_optimal and not shortest_is_cheapest(task)
+    task = task if by_metric else replace(task, metric=None)
     context = ExecutionContext(1)
     # pytyr's lifted and ground modules have the same names, but no types in common.
     space: Any = lifted
-    problem: Any = _parse(task if by_metric else replace(task, metric=None))
+    problem: Any = _parse(guard_deletes(task) if strategy.grounded else task)
     if strategy.grounded:
         grounding = problem.instantiate_ground_task(context)
         if grounding.status is lifted.GroundTaskInstantiationStatus.PROVEN_UNSOLVABLE:

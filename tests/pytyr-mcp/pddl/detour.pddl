@@ -1,0 +1,10 @@
+; The direct road costs 1; the long way round is free.
+(define (problem detour) (:domain roads)
+  (:objects ash birch cedar dale - town)
+  (:init (at ash)
+    (road ash dale) (= (toll ash dale) 1)
+    (road ash birch) (= (toll ash birch) 0)
+    (road birch cedar) (= (toll birch cedar) 0)
+    (road cedar dale) (= (toll cedar dale) 0))
+  (:goal (at dale))
+  (:metric minimize (total-cost)))
