@@ -16,7 +16,9 @@ from solver_mcp.model import Model
 NAME = "CP-SAT"
 
 _FULL_PORTFOLIO = 8
-"""With fewer workers CP-SAT leaves out strategies, which costs more than sharing cores does."""
+"""With fewer workers CP-SAT leaves out strategies, among them some that find proofs."""
+_LARGE = 20_000
+"""From this many literals on, workers that share a core get too little done."""
 _TINY = 2_000
 """Below this many literals, one worker usually ends before eight have started."""
 _TINY_EFFORT = 0.02
@@ -87,7 +89,8 @@ class _Descent:
             if (status := solver.solve(canvas.cp)) in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
                 return solver, status
             seconds = max(0, seconds - solver.wall_time)
-        solver = self._solver(max(_FULL_PORTFOLIO, self._search.cores), seconds)
+        fewest = _FULL_PORTFOLIO if self._size < _LARGE else 2  # one alone runs no local search
+        solver = self._solver(max(fewest, self._search.cores), seconds)
         patience = threading.Timer(seconds * _SHARE_FOR_A_FIRST_ANSWER, solver.stop_search)
         if impatient and self._model.on(Level.HARD):
             patience.start()
