@@ -1,18 +1,26 @@
 """The keys that the results of all planning tools share."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from mcp_shared.contract import Failure, Finding, Outcome, Result
 from mcp_shared.runs import SCHEMA_VERSION
 
-Part = dict[str, Any]
+Part = Annotated[dict[str, Any], WithJsonSchema({"type": "object"})]
 """A nested part. Its keys stay out of the output schema, which every agent pays to read."""
 
 
-class Envelope(Result):
+class BriefResult(Result):
+    """Spares each tool's output schema the keys of a finding."""
+
+    findings: Annotated[list[Finding], WithJsonSchema({"type": "array"})] = Field(
+        default_factory=list
+    )
+
+
+class Envelope(BriefResult):
     TOOL: ClassVar[str]
 
     schema_version: int = SCHEMA_VERSION
