@@ -1,5 +1,6 @@
 """The subcommands, which print for a person."""
 
+import os
 import sys
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -55,13 +56,19 @@ def solve(
     """
     result = SOLVE.call_blocking({"specPath": spec, "timeLimitSeconds": time_limit, "seed": seed})
     if json:
-        print(result.model_dump_json(indent=2))
+        _show(result.model_dump_json(indent=2))
     else:
-        for line in _lines(result):
-            print(_printable(line))
+        _show("\n".join(map(_printable, _lines(result))))
         for finding in result.findings:
             print(_printable(f"{finding.severity}: {finding}"), file=sys.stderr)
     return EXIT_CODES.get(result.outcome, 0)
+
+
+def _show(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # as after `| head`; the flush at exit must not fail too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _lines(result: SolveResult) -> Iterator[str]:
