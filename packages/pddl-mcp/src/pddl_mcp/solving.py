@@ -53,7 +53,7 @@ def _explain_and_confirm(search: Search, means: Means, until: float) -> Iterator
     yield explanation
     work = partial(explain, standing.task, bool(standing.deniers), replace(means, cores=1), until)
     race.enter([Entrant(_EXPLAINER, "why not", work, Shares(20), starts_programs=True)])
-    if standing.task.kind is not Kind.TEMPORAL:
+    if standing.deniers and standing.task.kind is not Kind.TEMPORAL:
         race.enter([enumeration.entrant(standing.task, Shares(1))])
 
     def share(entrant: Entrant) -> float:

@@ -18,11 +18,11 @@ _LEAD = re.compile(
 )
 _STEP = re.compile(
     r"(?:`?\((?P<lisp>[^()]*+)\)|`?(?P<name>[\w-]++)\s*+\((?P<called>[^()]*+)\)"
-    r"|(?P<bare>\w[\w\s,-]*+)(?=$|\[))`?"
+    r"|(?P<bare>\w[\w\s,-]*+)(?=$|\[|\(\d))`?"
     rf"\s*+(?:\[\s*+(?:d\s*+:\s*+)?(?P<duration>{_NUMBER})\s*+\]|\({_NUMBER}\))?[\s,.]*+",
     re.IGNORECASE,
 )
-_REMARK = re.compile(r"#.*|//.*")
+_REMARK = re.compile(r"#.*|//.*|^[^()]*+(?<=:)$")  # the last is a heading, such as "Plan:"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ def read_plan(text: str) -> Plan:
     source = Source("plan", text)
     steps = []
     for line in re.finditer(r".+", source.text):
-        words, at = _REMARK.sub("", line[0]).rstrip(), 0
+        words, at = _REMARK.sub("", line[0].rstrip()).rstrip(), 0
         while at < len(words):
             lead = _LEAD.match(words, at)
             assert lead

@@ -7,6 +7,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
+from mcp_shared.contract import Finding
+
 
 class _Untitled(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
@@ -29,6 +31,13 @@ class _ForInput(_Untitled):
 
 
 class _ForOutput(_Untitled):
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        if schema["cls"] is Finding:  # the same in every tool, and clear from its own keys
+            return {"type": "object"}
+        described = super().model_schema(schema)
+        described.pop("required", None)
+        return described
+
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
 

@@ -12,15 +12,7 @@ Part = Annotated[dict[str, Any], WithJsonSchema({"type": "object"})]
 """A nested part. Its keys stay out of the output schema, which every agent pays to read."""
 
 
-class BriefResult(Result):
-    """Spares each tool's output schema the keys of a finding."""
-
-    findings: Annotated[list[Finding], WithJsonSchema({"type": "array"})] = Field(
-        default_factory=list
-    )
-
-
-class Envelope(BriefResult):
+class Envelope(Result):
     TOOL: ClassVar[str]
 
     schema_version: int = SCHEMA_VERSION

@@ -2,13 +2,12 @@
 
 from pydantic import Field
 
-from mcp_shared.contract import Outcome
+from mcp_shared.contract import Outcome, Result
 from mcp_shared.tools import Arguments, Tool
 from pytyr_mcp.config import NAME, Config
-from pytyr_mcp.tools.envelope import BriefResult
 
 
-class ServerInfo(BriefResult):
+class ServerInfo(Result):
     name: str = NAME
     role: str = ""
     allowed_tools: list[str] = Field(default_factory=list)

@@ -1,0 +1,143 @@
+"""Each engine alone, and the race among them."""
+
+import os
+import time
+from dataclasses import replace
+
+import pytest
+
+from mcp_shared.contract import Outcome
+from mcp_shared.pddl import read_task
+from pddl_mcp.engines import portfolio
+from pddl_mcp.engines.entrant import Entrant, Found, NoneCheaper, NoPlan, Shares
+from pddl_mcp.messages import OwnPlanner, Quality
+from pddl_mcp.search import Means, Search
+from support.pddl import RandomTask, example
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+
+AWKWARD = [
+    """(define (domain odd) (:requirements :adl)
+      (:types boat car - vehicle duck - boat duck - car stone)
+      (:constants start - stone)
+      (:predicates (duck ?x ?x) (at ?v - (either boat stone)) (größe ?c - car) (end))
+      (:action 1st :parameters (?c - car) :effect (größe ?c))
+      (:action over :parameters (?v - (either boat stone)) :effect (at ?v))
+      (:action and :parameters ()
+        :precondition (and (at start) (forall (?c - car) (größe ?c)) (exists (?b - boat) (at ?b)))
+        :effect (end)))""",
+    """(define (problem odd) (:domain odd) (:objects object - duck 2cv - car)
+      (:init) (:goal (end)))""",
+]
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def only(monkeypatch):
+    whole = portfolio.entrants
+
+    def keep(engine, *more):
+        def chosen(*arguments):
+            return [*more, *(each for each in whole(*arguments) if each.engine == engine)]
+
+        monkeypatch.setattr(portfolio, "entrants", chosen)
+
+    return keep
+
+
+def race(texts, quality=Quality.OPTIMAL, cores=2, memory=2**33):
+    search = Search(read_task(*texts)[0], quality, Means(OwnPlanner(), cores, memory))
+    with search.race:
+        list(search.run(time.monotonic() + 60))
+    return search.standing
+
+
+def reporting(*reports):
+    return Entrant("toy", "scripted", lambda: iter(reports), Shares(100, 100))
+
+
+@pytest.mark.parametrize("engine", ["fast-downward", "kairos", "pytyr"])
+def test_every_engine_takes_awkward_names_and_types(only, engine):
+    only(engine)
+    standing = race(AWKWARD, Quality.FAST)
+    assert {"(1st 2cv)", "(1st object)", "(over start)", "(and)"} <= set(
+        map(str, standing.best.plan)
+    )
+
+
+@pytest.mark.parametrize("engine", ["fast-downward", "kairos"])
+@pytest.mark.parametrize(
+    ("slips", "cost"),
+    [
+        ([("near) 2", "near) 0.25"), ("far) 9", "far) 3.3")], 11.25),
+        ([("(docked home)", "(docked home) (= (total-cost) 100)")], 113),
+        ([("near) 2", "near) 0"), ("far) 3", "far) 0")], 8),
+        ([("(= (toll home near) 2)", "")], 17),
+        ([("(= (toll home far) 9)", ""), ("(:metric minimize (total-cost))", "")], 7),
+    ],
+)
+def test_an_optimum_is_true_whatever_the_costs(only, engine, slips, cost):
+    only(engine)
+    standing = race(example("ferry", *slips))
+    assert (standing.outcome, standing.best.cost, standing.rejections) == (
+        Outcome.OPTIMAL,
+        cost,
+        [],
+    )
+
+
+def test_fast_downward_claims_no_optimum_for_costs_that_would_overflow_it(only):
+    only("fast-downward")
+    assert race(example("ferry", ("far) 9", "far) 9000000000"))).outcome is Outcome.SOLVED
+
+
+def test_fast_downward_and_kairos_agree_on_random_tasks(only):
+    for seed in range(25):
+        verdicts = []
+        for engine in ("fast-downward", "kairos"):
+            only(engine)
+            standing = race(RandomTask(seed, "classical").texts)
+            verdicts.append((standing.outcome, standing.best and standing.best.cost))
+        assert verdicts[0] == verdicts[1], seed
+
+
+def test_a_plan_that_fails_its_replay_is_never_the_answer(only):
+    only(None, reporting(Found("(sail home far)", proved_best=True)))
+    standing = race(example("ferry"))
+    assert (standing.outcome, standing.best) == (Outcome.UNKNOWN, None)
+    assert "goal is not reached" in standing.rejections[0].message
+
+
+def test_a_bound_that_a_checked_plan_beats_proves_nothing(only):
+    plan = "(board post home) (sail home near) (sail near far) (land post far)"
+    only(None, reporting(NoneCheaper(50), Found(plan)))
+    assert race(example("ferry", ("(parked milk home)", ""))).outcome is Outcome.SOLVED
+
+
+def test_one_engines_crash_does_not_end_the_race(only):
+    only("fast-downward", Entrant("toy", "crash", lambda: os._exit(9), Shares(100)))
+    standing = race(example("ferry"), cores=1)
+    assert standing.best.cost == 13
+    assert standing.retirements["toy (crash)"].is_fault
+
+
+def test_on_one_core_a_search_that_never_ends_does_not_starve_the_rest(only):
+    endless = Entrant("toy", "endless", lambda: time.sleep(600), Shares(3))
+    only(None, endless, replace(reporting(NoPlan()), shares=Shares(1)))
+    assert race(example("ferry"), cores=1).outcome is Outcome.UNSOLVABLE
+
+
+def test_when_memory_runs_short_only_the_largest_search_is_dropped(only):
+    def hoard():
+        held = b"x" * 2**30
+        time.sleep(600)
+        yield held
+
+    patient = Entrant("toy", "patient", lambda: time.sleep(3) or iter([NoPlan()]), Shares(1))
+    only(None, Entrant("toy", "hoard", hoard, Shares(1)), patient)
+    standing = race(example("ferry"), memory=2**30)
+    assert (standing.outcome, list(standing.retirements)) == (Outcome.UNSOLVABLE, ["toy (hoard)"])

@@ -1,0 +1,194 @@
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mcp_shared.contract import MAX_FINDINGS, InvalidInput
+from mcp_shared.pddl import Kind, check_pddl, engine_copy, read_task, replay
+from mcp_shared.pddl.relaxation import idle_actions
+from support.pddl import RandomTask, example
+
+SAIL_NEEDS = "(and (docked ?from) (route ?from ?to))"
+
+
+def findings(*replacements, name="ferry"):
+    return check_pddl(*example(name, *replacements))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("ferry", Kind.CLASSICAL), ("rover", Kind.NUMERIC), ("bakery", Kind.TEMPORAL)],
+)
+def test_the_examples_read_with_no_finding(name, kind):
+    task, warnings = read_task(*example(name))
+    assert (task.kind, warnings) == (kind, [])
+
+
+# Old text, new text, the finding's code, the text that it points at, and words that it holds.
+ERRORS = [
+    ("(?v - van ?at - island)", "(?v - vann ?at - island)", "undeclared_type", "vann", '"van"'),
+    ("(parked post far)", "(parkd post far)", "undeclared_predicate", "parkd", '"parked"'),
+    ("(parked post far)", "(parked pots far)", "undeclared_object", "pots", '"post"'),
+    ("(parked post far)", "(parked ?post far)", "undeclared_variable", "?post", "an object"),
+    (SAIL_NEEDS, "(docked ?form)", "undeclared_variable", "?form", '"?from"'),
+    (SAIL_NEEDS, "(docked from)", "undeclared_object", "from)", '"?from"'),
+    (SAIL_NEEDS, "(docked ?from ?to)", "wrong_arity", "(docked ?from ?to)", "takes 1 argument,"),
+    (SAIL_NEEDS, "(aboard ?to)", "wrong_type", "?to)", "must be of type van"),
+    (SAIL_NEEDS, "(toll ?from ?to)", "undeclared_predicate", "toll", "is a function"),
+    (SAIL_NEEDS, "((docked ?from) (empty))", "syntax", "((docked", "(and ...)"),
+    (SAIL_NEEDS, "(docked ?from) (empty)", "syntax", "(empty)", "(and ...)"),
+    (SAIL_NEEDS, "(not (empty) (empty))", "syntax", "(not", "takes 1 part,"),
+    (SAIL_NEEDS, "(at start (empty))", "syntax", "(at start", "durative"),
+    (SAIL_NEEDS, "(preference p (empty))", "unsupported_feature", "(preference", "PDDL 3"),
+    ("(parked post home)", "(parked home post)", "swapped_arguments", "home post", "swapped"),
+    ("(aboard ?v) (inc", "(or (aboard ?v) (empty)) (inc", "syntax", "(or", "effect"),
+    (":precondition", ":preconditions", "syntax", ":preconditions", '":precondition"'),
+    ("(:action land", "(:action board", "duplicate_action", "board", "line 18"),
+    ("(?from ?to - island)", "(?from ?to ?to - island)", "duplicate_variable", "(?from", "?to"),
+    ("    (empty)", "    (empty) (empty ?v)", "duplicate_predicate", "(empty ?v)", "twice"),
+    ("near far - island", "near far post - island", "duplicate_object", "post - island", "van"),
+    ("van island)", "van - island island - van)", "type_cycle", "van - island", "ancestor"),
+    ("far) 3)", "far) 3) (= (toll near far) 4)", "contradiction", "(= (toll near far) 4", "two"),
+    ("far) 3)", "far) 3,5)", "syntax", "3,5", "not a number"),
+    ("(docked home)", "(docked home) (at 9 (empty))", "unsupported_feature", "(at 9", "Timed"),
+    ("(:action land", "(:process p) (:action land", "unsupported_feature", "(:process", "PDDL+"),
+    ("?to))))", "?to)))", "unbalanced_parenthesis", "(:action sail", "action sail"),
+    ("?to))))", "?to)))))", "unbalanced_parenthesis", ")\n\n  (:action board", "action sail"),
+    ("home) 4))", "home) 4)", "unbalanced_parenthesis", "(:init", ":init"),
+    ("(:goal (and (parked post far) (parked milk home)))", "", "missing_goal", "(define", ":goal"),
+]
+WARNINGS = [
+    (SAIL_NEEDS, "(not (docked ?to))", "missing_requirement", "(not", ":negative-preconditions"),
+    (":typing", ":typing :stirps", "unknown_requirement", ":stirps", '":strips"'),
+    ("(?v - van ?at", "(?v -van ?at", "glued_dash", "-van", "space"),
+    ("(:domain ferry)", "(:domain boat)", "domain_name_mismatch", "boat", "ferry"),
+    ("(:metric minimize (total-cost))", "", "costs_without_metric", "(:goal", ":metric"),
+    ("(and (parked post far) (parked milk home))", "(and)", "empty_goal", "(:goal", "empty"),
+    ("(= (toll far home) 4)", "", "missing_value", "(toll ?from ?to)", "(toll far home)"),
+    (SAIL_NEEDS, "(docked home)", "undeclared_constant", "home)", ":constants"),
+]
+
+
+@pytest.mark.parametrize(
+    ("severity", "old", "new", "code", "pointed_at", "words"),
+    [("error", *case) for case in ERRORS] + [("warning", *case) for case in WARNINGS],
+)
+def test_a_slip_is_named_and_placed(severity, old, new, code, pointed_at, words):
+    texts = example("ferry", (old, new))
+    first, *others = check_pddl(*texts)
+    assert (first.severity, first.code) == (severity, code)
+    assert words in str(first)
+    lines = texts[first.file == "problem"].splitlines(keepends=True)
+    assert "".join(lines[first.line - 1 :])[first.column - 1 :].startswith(pointed_at)
+    assert {each.code for each in others if each.severity == "error"} <= {code}
+
+
+def test_all_faults_come_at_once_even_after_an_unclosed_action():
+    slips = ("?to))))", "?to)))"), ("(aboard ?v))", "(abord ?v))"), ("milk home", "milk hom")
+    codes = [finding.code for finding in findings(*slips)]
+    assert codes == ["unbalanced_parenthesis", "undeclared_predicate", "undeclared_object"]
+
+
+def test_a_predicate_that_nothing_makes_true_is_a_warning():
+    slips = (
+        ("(route ?from ?to - island)", "(route ?from ?to - island) (calm)"),
+        (SAIL_NEEDS, "(calm)"),
+    )
+    assert [(each.code, "calm" in each.message) for each in findings(*slips)] == [
+        ("never_true", True)
+    ]
+
+
+def test_actions_that_no_reachable_state_allows_are_found():
+    task, _ = read_task(*example("ferry", ("(docked home) (empty)", "(docked home)")))
+    assert [each.message.split()[2] for each in idle_actions(task, 1000)] == ["board", "land"]
+    assert idle_actions(task, 12) == []
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        str.upper,
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace("  ", "\t\u00a0"),
+        lambda text: f"; café İ (\n{text}\n\n; )",
+        lambda text: f"```pddl\n{text}```",
+        lambda text: text.replace("docked ?", "docked?"),
+        lambda text: f'(in-package "PDDL")\n{text}',
+    ],
+)
+def test_a_harmless_habit_changes_nothing(habit):
+    clean, _ = read_task(*example("ferry"))
+    task, warnings = read_task(*map(habit, example("ferry")))
+    assert (engine_copy(task), warnings) == (engine_copy(clean), [])
+
+
+def test_swapped_files_are_named_as_such():
+    assert "swapped" in check_pddl(*reversed(example("ferry")))[0].hint
+
+
+def test_a_domain_alone_can_be_checked():
+    assert check_pddl(example("ferry")[0]) == []
+    assert (
+        check_pddl(example("ferry", ("(empty))", "(emty))"))[0])[0].code == "undeclared_predicate"
+    )
+
+
+def test_rules_that_negate_themselves_are_refused():
+    domain = "(define (domain d) (:predicates (p) (q)) (:derived (p) (not (q))) (:derived (q) (p)))"
+    assert check_pddl(domain)[0].code == "not_stratified"
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [("(define (domain d) " + "(" * 10**6, "too_deep"), (" " * (2**26 + 1), "input_too_large")],
+    ids=["deep", "large"],
+)
+def test_input_past_a_limit_is_refused(text, code):
+    assert [finding.code for finding in check_pddl(text)] == [code]
+
+
+def test_the_deepest_formula_allowed_is_read_and_replayed():
+    goal = "(forall (?v - van) (or " * 48 + "(empty)" + "))" * 48
+    task, _ = read_task(*example("ferry", ("(and (parked post far) (parked milk home))", goal)))
+    assert replay(task, []).valid
+    assert engine_copy(task).problem.count("forall") == 48
+
+
+def test_a_flood_of_faults_is_cut_and_says_so():
+    flood = findings(("(docked home)", " ".join(f"(docked x{i})" for i in range(5000))))
+    assert (len(flood), flood[-1].code) == (MAX_FINDINGS, "findings_cut")
+
+
+@pytest.mark.parametrize("kind", list(Kind))
+def test_an_engines_copy_declares_what_it_uses_and_keeps_its_goal(kind):
+    for seed in range(20):
+        original, _ = read_task(*RandomTask(seed, kind.value).texts)
+        copy = engine_copy(original)
+        task, warnings = read_task(copy.domain, copy.problem)
+        assert "missing_requirement" not in [each.code for each in warnings]
+        assert (task.kind, task.goal) == (original.kind, original.goal)
+        assert [a.parameters for a in task.actions.values()] == [
+            a.parameters for a in original.actions.values()
+        ]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(["ferry", "rover", "bakery"]), st.randoms(use_true_random=True))
+def test_mangled_text_gives_findings_and_never_an_exception(name, random):
+    words = [re.findall(r"[()]|[^()\s]+", re.sub(";.*", "", text)) for text in example(name)]
+    pool = [*words[0], *words[1], "?", "-", "()", "either", "forall", "when", "=", "1e99", "é"]
+    for _ in range(random.randint(1, 3)):
+        text = random.choice(words)
+        at = random.randrange(len(text))
+        text[at : at + random.randrange(3)] = random.choices(pool, k=random.randrange(3))
+    texts = [" ".join(text) for text in words]
+    assert all(finding.line == 1 and finding.message for finding in check_pddl(*texts))
+    with suppress(InvalidInput):
+        task, _ = read_task(*texts)
+        replay(task, [])
+        engine_copy(task)

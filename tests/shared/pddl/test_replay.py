@@ -1,0 +1,162 @@
+import random
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+
+from mcp_shared.contract import InvalidInput
+from mcp_shared.pddl import Step, read_plan, read_task, replay, write_plan
+from mcp_shared.pddl.successors import applicable
+from support.pddl import RandomTask, example
+
+FERRY = """(board post home)\n(sail home near)\n(sail near far)\n(land post far)
+(board milk far)\n(sail far home)\n(land milk home)"""
+BAKERY = """0: (rise rye) [40]\n0: (rise spelt) [40]\n40: (fire) [60]
+40.1: (bake rye) [30]\n70.2: (bake spelt) [25]"""
+
+
+def run(name, plan, *replacements):
+    return replay(read_task(*example(name, *replacements))[0], read_plan(plan))
+
+
+def test_a_valid_plan_costs_its_metric_or_else_its_length():
+    assert run("ferry", FERRY).cost == 13
+    assert run("ferry", FERRY, ("(:metric minimize (total-cost))", "")).cost == 7
+    assert run("bakery", BAKERY).cost == 100
+
+
+def test_a_failing_step_names_what_it_lacks_and_who_took_it():
+    failed = run("ferry", "(board post home)\n(sail home far)\n(board milk far)")
+    assert (failed.fault.step, failed.findings[0].line, failed.cost) == (3, 3, None)
+    assert [(each.condition, each.last_changed_by) for each in failed.fault.unmet] == [
+        ("(empty)", 1)
+    ]
+
+
+def test_an_unmet_goal_has_no_failing_step():
+    fault = run("ferry", "\n".join(FERRY.splitlines()[:4])).fault
+    assert (fault.step, [each.condition for each in fault.unmet]) == (None, ["(parked milk home)"])
+
+
+def test_a_failed_comparison_shows_its_numbers():
+    fault = run("rover", "(drive base ridge)\n(drive ridge crater)").fault
+    assert "(charge) = 0.5, (length ridge crater) = 5.5; last changed by step 1" in fault.message
+
+
+@pytest.mark.parametrize(
+    ("step", "code"),
+    [
+        ("(sale home near)", "unknown_action"),
+        ("(sail home)", "wrong_arity"),
+        ("(sail home nowhere)", "unknown_object"),
+        ("(sail home post)", "wrong_type"),
+    ],
+)
+def test_a_step_that_names_no_action_fails(step, code):
+    assert run("ferry", step).fault.code == code
+
+
+def test_a_step_whose_cost_has_no_value_fails():
+    assert run("ferry", FERRY, ("(= (toll far home) 4)", "")).fault.code == "undefined_effect"
+
+
+def test_decimals_are_exact():
+    changes = ("(= (charge) 4)", "(= (charge) 0.3)"), ("3.5", "0.1"), ("5.5", "0.2")
+    driven = run("rover", "(drive base ridge)\n(drive ridge crater)", *changes)
+    assert (driven.fault.step, driven.state.values["charge", ()]) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "step"),
+    [
+        ("70.2:", "75.1:", "unmet_condition", 5),  # the fire goes out on it
+        ("70.2:", "60:", "unmet_condition", 5),
+        ("40.1:", "40:", "unmet_condition", 4),  # it may not use an effect of the same instant
+        ("[30]", "[20]", "wrong_duration", 4),
+        ("40: (fire) [60]", "(fire)", "untimed_step", 3),
+        ("0: (rise spelt)", "0: (rise rye)", "interference", 2),
+    ],
+)
+def test_a_temporal_plan_must_keep_time(old, new, code, step):
+    fault = run("bakery", BAKERY.replace(old, new)).fault
+    assert (fault.code, fault.step) == (code, step)
+
+
+def test_an_inner_variable_does_not_capture_an_outer_one_of_its_name():
+    domain = """(define (domain d) (:predicates (p ?x) (q ?x))
+      (:action a :parameters (?x) :effect (when (p ?x) (forall (?x) (q ?x)))))"""
+    problem = "(define (problem p) (:domain d) (:objects m n) (:init (p m)) (:goal (q n)))"
+    task, _ = read_task(domain, problem)
+    assert [replay(task, [Step("a", (name,))]).valid for name in "mn"] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(board post home)\n(sail home near)\n; cost = 3",
+        "\ufeff(BOARD Post HOME)\r\n\r\n( sail  home near )\r\n",
+        "1. (board post home)  # first\n2) (sail home near) // second",
+        "step 0: BOARD POST HOME\n     1: SAIL HOME NEAR",
+        "0.000: (board post home) [1.000]\n1.001: (sail home near)  [D:1.0]",
+        "Here is the plan:\n- board(post, home)\n- `sail(home,near)`",
+        "```\n(board post home), (sail home near)\n```",
+        "board post home (1)\nsail home near (2)",
+    ],
+)
+def test_plans_are_read_as_planners_and_people_write_them(text):
+    assert list(map(str, read_plan(text))) == ["(board post home)", "(sail home near)"]
+
+
+def test_each_unreadable_line_of_a_plan_is_a_finding():
+    with pytest.raises(InvalidInput) as raised:
+        read_plan("(board post home\n(sail home near)\n()")
+    assert [(each.file, each.line) for each in raised.value.findings] == [("plan", 1), ("plan", 3)]
+
+
+def random_plan(task, kind, choose):
+    """A walk of applicable steps, sometimes damaged."""
+    plan = []
+    for _ in range(choose.randint(1, 5)):
+        if steps := [step for step, _ in applicable(replay(task, plan).state)]:
+            plan.append(
+                timed(task, choose.choice(steps), choose)
+                if kind == "temporal"
+                else choose.choice(steps)
+            )
+    if plan and choose.random() < 0.5:
+        wild = Step(f"act{choose.randrange(4)}", (choose.choice("abc"), choose.choice("ab")))
+        plan[choose.randrange(len(plan))] = (
+            timed(task, wild, choose) if kind == "temporal" else wild
+        )
+    return sorted(plan, key=lambda step: step.start or 0)
+
+
+def timed(task, step, choose):
+    duration = 1 + task.values["weight", step.arguments[:1]] + (choose.random() < 0.05)
+    return Step(step.action, step.arguments, Fraction(choose.randrange(12), 2), duration)
+
+
+@pytest.mark.parametrize("kind", ["classical", "numeric", "temporal"])
+def test_replay_agrees_with_an_outside_validator(kind):
+    kairos = pytest.importorskip("kairos")
+    verdicts = Counter()
+    for seed in range(60):
+        domain, problem = RandomTask(seed, kind).texts
+        if seed % 2:  # so that more plans are valid
+            problem = problem.replace("(:goal (and", "(:goal (or (flag)")
+        task, _ = read_task(domain, problem)
+        theirs = kairos.parse_problem(problem, kairos.parse_domain(domain))
+        choose = random.Random(seed)
+        for plan in (random_plan(task, kind, choose) for _ in range(8)):
+            ours = replay(task, plan)
+            report = kairos.validate(theirs, kairos.parse_plan(write_plan(plan)))
+            assert ours.valid == report.valid, (
+                seed,
+                write_plan(plan),
+                ours.fault,
+                report.diagnostics,
+            )
+            if ours.valid and task.metric:
+                assert ours.cost == report.metric
+            verdicts[ours.valid] += 1
+    assert min(verdicts[True], verdicts[False]) > 40
