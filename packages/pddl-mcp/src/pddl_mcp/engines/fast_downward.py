@@ -4,12 +4,8 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-
-from fast_downward.translate import main as translator
-from fast_downward.translate import options as translator_options
 
 from mcp_shared.pddl import Task
 from pddl_mcp.engines.costs import IntegerCosts, integer_costs
@@ -24,6 +20,8 @@ from pddl_mcp.engines.entrant import (
     Shares,
 )
 from pddl_mcp.engines.files import new_folder, write_task
+from pddl_mcp.engines.searches import Search
+from pddl_mcp.engines.translation import translate
 
 ENGINE = "fast-downward"
 
@@ -31,18 +29,6 @@ _PROVED_UNSOLVABLE = (10, 11)
 _ENDED_WITHOUT_PLAN = 12
 _STOPPED_AT_A_LIMIT = (12, 13, 20, 21, 22, 23, 24)
 _F_LAYER = re.compile(r"\] f = (\d+),")
-
-
-@dataclass(frozen=True)
-class Search:
-    method: str
-    configuration: str
-    shares: Shares
-    complete: bool = True
-    admissible: bool = False
-    needs_plain_operators: bool = False
-    """It refuses axioms and conditional effects, which translation can add to any task."""
-    instead: "Search | None" = None
 
 
 def bundled(task: Task, binary: Path, searches: Sequence[Search], shares: Shares) -> Entrant:
@@ -57,10 +43,7 @@ def through_driver(task: Task, command: list[str], search: Search) -> Entrant:
 def _translate(task: Task, binary: Path, searches: Sequence[Search]) -> Iterator[Report]:
     task, costs = integer_costs(task)
     sas = new_folder() / "output.sas"
-    translator_options.set_options([*map(str, write_task(task)), "--sas-file", str(sas)])
-    translator.main()
-    is_plain = _has_plain_operators(sas.read_text())
-    usable = [s if is_plain or not s.needs_plain_operators else s.instead for s in searches]
+    features = translate(task, sas)
     yield Handover(
         tuple(
             Entrant(
@@ -70,15 +53,10 @@ def _translate(task: Task, binary: Path, searches: Sequence[Search]) -> Iterator
                 search.shares,
                 starts_programs=True,
             )
-            for search in usable
-            if search
+            for search in searches
+            if features <= search.supports
         )
     )
-
-
-def _has_plain_operators(sas: str) -> bool:
-    conditional_effect = re.search(r"^[1-9]\d*(?: -?\d+){5,}$", sas, re.MULTILINE)
-    return "\nbegin_rule\n" not in sas and not conditional_effect
 
 
 def _run_driver(task: Task, command: list[str], search: Search) -> Iterator[Report]:

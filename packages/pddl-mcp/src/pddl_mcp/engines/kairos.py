@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 from mcp_shared.pddl import Kind, Task, engine_copy
 from mcp_shared.pddl.formulas import Fluent, Update, fluents_read
@@ -14,42 +15,57 @@ with suppress(ModuleNotFoundError):  # it has builds for Linux only
 
 ENGINE = "kairos"
 _NO_TIMEOUT = 10**6  # the race stops it
+_GROUNDED = "m1"
+_FAULTS = ("INTERNAL_ERROR", "INVALID_INPUT", "UNSUPPORTED")
 
 
-def entrant(task: Task, preset: str, shares: Shares, threads: int = 1) -> Entrant:
-    return Entrant(
-        ENGINE, preset, partial(_search, task, preset, threads, bool(shares.refining)), shares
-    )
+def entrant(
+    task: Task, preset: str, shares: Shares, *, threads: int = 1, always_ground: bool = False
+) -> Entrant:
+    """Unless told to ground, it also tries a lifted search once grounding has taken 0.2 s."""
+    options: dict[str, Any] = {
+        "search": preset,
+        "threads": threads,
+        "anytime": bool(shares.refining),
+    }
+    if always_ground:
+        options["engine"] = _GROUNDED
+    return Entrant(ENGINE, preset, partial(_search, task, options), shares)
 
 
-def _search(task: Task, preset: str, threads: int, anytime: bool) -> Iterator[Report]:
+def _search(task: Task, options: dict[str, Any]) -> Iterator[Report]:
     copy = engine_copy(task)
     problem = kairos.parse_problem(copy.problem, kairos.parse_domain(copy.domain))
     search = kairos.Planner().start(
         problem,
-        search=preset,
-        threads=threads,
-        anytime=anytime,
         timeout=_NO_TIMEOUT,
-        on_log=lambda _level, _channel, message: print(f"[kairos {preset}] {message}"),
+        on_log=lambda _level, _channel, message: print(f"[kairos {options['search']}] {message}"),
+        **options,
     )
     best = None
     for plan in search.plans():
         yield (best := Found(str(plan)))
     result = search.wait()
+    # The lifted search of version 1.0.6 calls some solvable tasks unsolvable, so only a grounded
+    # one may prove anything. That one leaves actions in the statistics, or a note on the goal.
     if best:
-        if result.stop_reason == kairos.StopReason.PROVEN_OPTIMAL and _costs_only_grow(task):
+        is_proved = result.stop_reason == kairos.StopReason.PROVEN_OPTIMAL and result.stats.actions
+        if is_proved and _costs_only_grow(task):
             yield Found(best.plan, proved_best=True)
-    elif result.status == kairos.Status.UNSOLVABLE:
-        yield NoPlan()
-    else:
-        faults = (
-            kairos.Status.INTERNAL_ERROR,
-            kairos.Status.INVALID_INPUT,
-            kairos.Status.UNSUPPORTED,
-        )
+    elif result.status != kairos.Status.UNSOLVABLE:
+        status = result.status.name
         said = " ".join(each.message for each in result.diagnostics[-1:])
-        yield GaveUp(f"{result.status.name.lower()}: {said}"[:300], result.status in faults)
+        yield GaveUp(f"{status.lower()}: {said}"[:300], is_fault=status in _FAULTS)
+    elif result.stats.actions or result.stats.durative_actions or _blames_the_goal(result):
+        yield NoPlan()
+    elif "engine" not in options and task.kind is not Kind.TEMPORAL:
+        yield from _search(task, options | {"engine": _GROUNDED})
+    else:
+        yield GaveUp("it found no plan, and gave no proof")
+
+
+def _blames_the_goal(result: "kairos.SolveResult") -> bool:
+    return any(note.code == "orchestrator.unreachable_goal" for note in result.diagnostics)
 
 
 def _costs_only_grow(task: Task) -> bool:

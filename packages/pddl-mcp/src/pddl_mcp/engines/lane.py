@@ -26,7 +26,6 @@ class Lane:
     def set_paused(self, paused: bool) -> None:
         if paused != self._paused:
             self._paused = paused
-            # A program's reader stays awake, so that no report is ever left half sent.
             for process in self._started_programs() or [self._process]:
                 with suppress(psutil.Error):
                     process.suspend() if paused else process.resume()
