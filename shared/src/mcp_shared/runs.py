@@ -31,6 +31,12 @@ class Run:
             partial.replace(path)
         return path
 
+    def append_text(self, name: str, text: str) -> None:
+        """For a file of lines that must be of use even if the call never ends."""
+        path = self.folder / name
+        with _writing_to(path), path.open("a", encoding="utf-8", errors="replace", newline="") as f:
+            f.write(text)
+
     def write_json(self, name: str, content: Mapping[str, Any]) -> Path:
         versioned = {"schema_version": SCHEMA_VERSION, **content}
         return self.write_text(name, json.dumps(versioned, indent=2, ensure_ascii=False) + "\n")

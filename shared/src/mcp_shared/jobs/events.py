@@ -43,6 +43,11 @@ class Answer(BaseModel):
     answer: str
 
 
+class Item(BaseModel):
+    event: Literal["item"] = "item"
+    item: str
+
+
 class End(BaseModel):
     event: Literal["end"] = "end"
     ending: Ending
@@ -51,7 +56,7 @@ class End(BaseModel):
     stderr: str = ""
 
 
-Event = Started | Progress | Answer | End
+Event = Started | Progress | Answer | Item | End
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
 
 

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel
 
 from mcp_shared.contract import Failure, Finding, Outcome
-from mcp_shared.jobs.events import Answer, Ending, Event, Progress
+from mcp_shared.jobs.events import Answer, Ending, Event, Item, Progress
 
 RequestT = TypeVar("RequestT", bound=BaseModel)
 AnswerT = TypeVar("AnswerT", bound=BaseModel)
@@ -30,6 +30,10 @@ class JobContext(Generic[AnswerT]):
     def offer(self, answer: AnswerT) -> None:
         """Make this the answer that stands if the job is cut short. Any thread may call it."""
         self.send(Answer(answer=answer.model_dump_json()))
+
+    def deliver(self, item: BaseModel) -> None:
+        """Hand a finished piece of the work to the caller's `on_item`, however the job ends."""
+        self.send(Item(item=item.model_dump_json()))
 
     def progress(self, message: str) -> None:
         self.send(Progress(message=message))

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Any, Protocol
 
@@ -36,8 +37,8 @@ def process_context() -> "ForkContext | SpawnContext":
 
 
 class ForkLauncher:
-    def __init__(self, module: str) -> None:
-        self._module = module
+    def __init__(self, module: str, variables: Mapping[str, str] | None = None) -> None:
+        self._module, self._variables = module, variables or {}
         self._lock = threading.RLock()
         self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         atexit.register(self.close)
@@ -72,22 +73,22 @@ class ForkLauncher:
                 self.close()
                 ours, theirs = socket.socketpair()
                 with theirs:
-                    self._server = (
-                        _start("forkserver", self._module, theirs, subprocess.DEVNULL),
-                        ours,
+                    process = _start(
+                        "forkserver", self._module, self._variables, theirs, subprocess.DEVNULL
                     )
+                    self._server = process, ours
             return self._server[1]
 
 
 class SpawnLauncher:
-    def __init__(self, module: str) -> None:
-        self._module = module
+    def __init__(self, module: str, variables: Mapping[str, str] | None = None) -> None:
+        self._module, self._variables = module, variables or {}
 
     def warm_up(self) -> None:
         """Nothing can be loaded ahead."""
 
     def launch(self) -> Pipes:
-        keeper = _start("keeper", self._module, subprocess.PIPE, subprocess.PIPE)
+        keeper = _start("keeper", self._module, self._variables, subprocess.PIPE, subprocess.PIPE)
         threading.Thread(target=keeper.wait, daemon=True).start()
         assert keeper.stdin
         assert keeper.stdout
@@ -97,12 +98,15 @@ class SpawnLauncher:
         """Each keeper ends with its job."""
 
 
-def _start(program: str, module: str, stdin: Any, stdout: int) -> subprocess.Popen[bytes]:
+def _start(
+    program: str, module: str, variables: Mapping[str, str], stdin: Any, stdout: int
+) -> subprocess.Popen[bytes]:
     code = (
         "import os, sys; sys.path[:] = os.environ.pop('MCP_JOB_PATH').split(os.pathsep); "
         f"from mcp_shared.jobs.{program} import main; main({module!r})"
     )
     environment = os.environ | {
+        **variables,
         # Absolute, because a worker changes its directory.
         "MCP_JOB_PATH": os.pathsep.join(map(os.path.abspath, sys.path)),
         "OPENBLAS_NUM_THREADS": "1",  # importing NumPy would otherwise start threads before a fork

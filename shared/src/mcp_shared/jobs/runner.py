@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -31,8 +31,10 @@ class Runner:
         settings: Callable[[], JobSettings] = lambda: load_settings(JobSettings),
         *,
         fork: bool = CAN_FORK,
+        variables: Mapping[str, str] | None = None,
     ) -> None:
-        self._launcher: Launcher = ForkLauncher(module) if fork else SpawnLauncher(module)
+        """`variables` are added to the environment that jobs start in."""
+        self._launcher: Launcher = (ForkLauncher if fork else SpawnLauncher)(module, variables)
         self._load_settings = settings
         self._queue: _Queue | None = None
         self._lock = threading.Lock()
@@ -45,9 +47,17 @@ class Runner:
         self._launcher.close()
 
     async def run(
-        self, job: Job[RequestT, AnswerT], request: RequestT, seconds: float
+        self,
+        job: Job[RequestT, AnswerT],
+        request: RequestT,
+        seconds: float,
+        on_item: Callable[[str], None] | None = None,
     ) -> JobEnd[AnswerT]:
-        """`seconds` includes any wait in the queue. Cancelling this kills the job."""
+        """`seconds` includes any wait in the queue. Cancelling this kills the job.
+
+        `on_item` gets the JSON of each delivered item, in order, on another thread, and never
+        after this call has ended. What it raises kills the job and is raised here.
+        """
         deadline = time.monotonic() + seconds
         with self._lock:
             queue = self._queue = self._queue or _Queue(self._load_settings())
@@ -58,7 +68,7 @@ class Runner:
             with suppress(RuntimeError):  # the caller's loop has closed
                 loop.call_soon_threadsafe(messages.put_nowait, message)
 
-        attempt = Attempt(on_progress)
+        attempt = Attempt(on_progress, on_item)
 
         def follow(cores: int) -> End:
             order = Order(
