@@ -17,7 +17,7 @@ from pddl_mcp.messages import PlanRequest, Quality
 from pddl_mcp.results import PlanResult
 from pddl_mcp.search import Means, Search
 
-_SECONDS_TO_EXPLAIN = {Quality.FAST: 1, Quality.BALANCED: 4, Quality.OPTIMAL: 10}
+_SECONDS_TO_EXPLAIN = {Quality.FAST: 0.5, Quality.BALANCED: 4, Quality.OPTIMAL: 10}
 _REACHABILITY_EFFORT = 1000
 _EXPLAINER = "explainer"
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 from mcp_shared.pddl.formulas import (
     And,
@@ -13,6 +14,7 @@ from mcp_shared.pddl.formulas import (
     Literal,
     Or,
     Variable,
+    conjunction,
     literals_in,
 )
 from mcp_shared.pddl.state import Relation, Row, State
@@ -22,15 +24,21 @@ _Trigger = tuple[Rule, Literal | None, dict[str, Variable]]
 
 
 def derive(state: State, changed: Collection[str] | None = None) -> None:
-    """Bring derived facts up to date after the `changed` predicates changed, or from nothing."""
-    stale = set(changed or ())
+    """Forget what was derived from the `changed` predicates, or from any. It is derived anew
+    when it is next asked for, which for many predicates is only in the goal."""
+    state.relations.derive = partial(_compute, state)
+    for predicate, sources in state.task.sources.items():
+        if changed is None or not sources.isdisjoint(changed):
+            state.relations.pop(predicate, None)
+
+
+def _compute(state: State, predicate: str) -> None:
+    if predicate not in state.task.derived:
+        return
+    missing = (state.task.sources[predicate] & state.task.derived) - state.relations.keys()
+    state.relations.update({name: Relation() for name in missing})
     for stratum in state.task.strata:
-        read = (literal.predicate for rule in stratum for literal in literals_in(rule.body))
-        if changed is None or not stale.isdisjoint(read):
-            heads = {rule.head.predicate for rule in stratum}
-            state.relations.update({head: Relation() for head in heads})
-            deque(saturate(state, stratum), maxlen=0)
-            stale |= heads
+        deque(saturate(state, [r for r in stratum if r.head.predicate in missing]), maxlen=0)
 
 
 def saturate(state: State, rules: Sequence[Rule]) -> Iterator[Ground]:
@@ -39,9 +47,13 @@ def saturate(state: State, rules: Sequence[Rule]) -> Iterator[Ground]:
     After a first pass, a rule is tried again only with a new fact in the place of an atom.
     """
     triggers: dict[str, list[_Trigger]] = defaultdict(list)
+    derived = {rule.head.predicate for rule in rules}
     for rule in rules:
-        for predicate, trigger in _triggers(rule, rule.body, {v.name: v for v in rule.variables}):
-            triggers[predicate].append(trigger)
+        for predicate, atom, variables, body in _triggers(
+            rule.body, {v.name: v for v in rule.variables}
+        ):
+            if predicate in derived:
+                triggers[predicate].append((Rule(rule.head, rule.variables, body), atom, variables))
     news: deque[Ground] = deque()
 
     def fire(rule: Rule, seed: Binding) -> None:
@@ -60,20 +72,28 @@ def saturate(state: State, rules: Sequence[Rule]) -> Iterator[Ground]:
 
 
 def _triggers(
-    rule: Rule, condition: Condition, variables: dict[str, Variable]
-) -> Iterator[tuple[str, _Trigger]]:
+    condition: Condition, variables: dict[str, Variable]
+) -> Iterator[tuple[str, Literal | None, dict[str, Variable], Condition]]:
+    """Each atom, the variables in reach there, and the condition less the alternatives to it."""
     match condition:
         case Literal(positive=True):
-            yield condition.predicate, (rule, condition, variables)
-        case And() | Or():
+            yield condition.predicate, condition, variables, condition
+        case Or():
             for part in condition.parts:
-                yield from _triggers(rule, part, variables)
+                yield from _triggers(part, variables)
+        case And(parts=parts):
+            for index, part in enumerate(parts):
+                for predicate, atom, inner, narrowed in _triggers(part, variables):
+                    others = (*parts[:index], *parts[index + 1 :])
+                    whole = condition if narrowed is part else conjunction(narrowed, *others)
+                    yield predicate, atom, inner, whole
         case Exists():
-            inner = variables | {each.name: each for each in condition.variables}
-            yield from _triggers(rule, condition.body, inner)
+            within = variables | {each.name: each for each in condition.variables}
+            for predicate, atom, inner, narrowed in _triggers(condition.body, within):
+                yield predicate, atom, inner, Exists(condition.variables, narrowed)
         case Forall():
-            for predicate in {literal.predicate for literal in literals_in(condition.body)}:
-                yield predicate, (rule, None, variables)
+            for predicate in dict.fromkeys(each.predicate for each in literals_in(condition.body)):
+                yield predicate, None, variables, condition
 
 
 def match_atom(

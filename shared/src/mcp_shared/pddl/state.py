@@ -1,7 +1,6 @@
 """A state, and what holds in it."""
 
 import operator
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -73,12 +72,22 @@ class Relation:
         return self._indexes[positions].get(tuple([pattern[i] for i in positions]), ())
 
 
+class Relations(dict[str, Relation]):
+    derive: Callable[[str], None] | None = None
+    """Fills in a derived predicate when it is first asked for."""
+
+    def __missing__(self, predicate: str) -> Relation:
+        if self.derive:
+            self.derive(predicate)
+        return self.setdefault(predicate, Relation())
+
+
 class State:
     """The initial state until it is changed. Derived facts are the business of `rules.derive`."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.relations: dict[str, Relation] = defaultdict(Relation)
+        self.relations = Relations()
         self.values: dict[Ground, Number] = dict(task.values)
         for predicate, row in task.facts:
             self.relations[predicate].rows[row] = None
@@ -87,7 +96,7 @@ class State:
         return fact[1] in self.relations[fact[0]].rows
 
     def facts(self) -> Iterator[Ground]:
-        return ((name, row) for name, each in self.relations.items() for row in each.rows)
+        return ((name, row) for name in self.task.predicates for row in self.relations[name].rows)
 
     def set(self, fact: Ground, truth: bool) -> bool:
         """Whether that changed anything."""

@@ -18,6 +18,7 @@ from mcp_shared.pddl.formulas import (
     Quantity,
     Update,
     Variable,
+    literals_in,
     walk,
 )
 from mcp_shared.pddl.source import Place
@@ -84,12 +85,7 @@ class TypeHierarchy:
     def ancestors(self, name: str) -> frozenset[str]:
         """The type itself and all above it."""
         if name not in self._ancestors:
-            found, pending = {name, "object"}, [name]
-            while pending:
-                fresh = set(self.parents.get(pending.pop(), ())) - found
-                found |= fresh
-                pending += fresh
-            self._ancestors[name] = frozenset(found)
+            self._ancestors[name] = _closure(name, self.parents) | {"object"}
         return self._ancestors[name]
 
     def fits(self, name: str, wanted: Iterable[str]) -> bool:
@@ -145,6 +141,15 @@ class Task:
         return frozenset(rule.head.predicate for rule in self.rules)
 
     @cached_property
+    def sources(self) -> Mapping[str, frozenset[str]]:
+        """For each derived predicate, all the predicates that it depends on."""
+        reads: dict[str, tuple[str, ...]] = {}
+        for rule in self.rules:
+            read = (literal.predicate for literal in literals_in(rule.body))
+            reads[rule.head.predicate] = (*reads.get(rule.head.predicate, ()), *read)
+        return {name: _closure(name, reads) for name in reads}
+
+    @cached_property
     def changing(self) -> frozenset[str]:
         """The predicates that are not static."""
         changes = (effect.change for effect in self.effects)
@@ -162,6 +167,15 @@ class Task:
             and self.metric in (None, Metric(TOTAL_COST, minimize=True))
         )
         return Kind.CLASSICAL if classical else Kind.NUMERIC
+
+
+def _closure(start: str, links: Mapping[str, tuple[str, ...]]) -> frozenset[str]:
+    found, pending = {start}, [start]
+    while pending:
+        fresh = set(links.get(pending.pop(), ())) - found
+        found |= fresh
+        pending += fresh
+    return frozenset(found)
 
 
 def _has_one_plain_cost(action: Action) -> bool:

@@ -32,9 +32,11 @@ def entrants(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> list[
     if _HAS_KAIROS:
         # It grounds many times faster than Fast Downward, so it has the first turns.
         improving = 2 if quality is Quality.BALANCED else 0.2
+        # Its heuristics see little through derived predicates.
+        trust = 0.3 if task.strata else 1
         field += [
-            kairos.entrant(task, "goals", Shares(6, improving / 2), always_ground=True),
-            kairos.entrant(task, "lama", Shares(3.5, improving)),
+            kairos.entrant(task, "goals", Shares(6 * trust, improving / 2), always_ground=True),
+            kairos.entrant(task, "lama", Shares(3.5 * trust, improving)),
             kairos.entrant(task, "novelty", Shares(0.5), always_ground=True),
         ]
     if _BINARY:

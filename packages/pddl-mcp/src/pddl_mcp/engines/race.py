@@ -39,10 +39,10 @@ class Race:
         return [place.entrant for place in self._places if place.share]
 
     def enter(self, entrants: Iterable[Entrant]) -> None:
-        now = min((place.due for place in self._places if place.share), default=0)
+        """A latecomer catches up first: a search is likeliest to succeed in its first moments."""
         for entrant in entrants:
             share = self._share_of(entrant)
-            self._places.append(_Place(entrant, share, now + SLICE_SECONDS / (share or 1)))
+            self._places.append(_Place(entrant, share, SLICE_SECONDS / (share or 1)))
 
     def reshare(self, share_of: Callable[[Entrant], float]) -> None:
         self._share_of = share_of

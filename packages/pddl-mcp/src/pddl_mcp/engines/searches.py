@@ -36,9 +36,9 @@ LAMA = Search(
     "lama-first",
     f"let(lm,{_LANDMARKS},let(ff,{_in_steps('ff()')},"
     "lazy_greedy([ff,lm],preferred=[ff,lm],cost_type=one)))",
-    Shares(seeking=3),
+    Shares(seeking=5),
 )
-BLIND = Search("A* blind", "astar(blind())", Shares(0.7, 2), admissible=True)
+BLIND = Search("A* blind", "astar(blind())", Shares(1.5, 2), admissible=True)
 PORTFOLIO = (
     LAMA,
     Search("A* LM-cut", "astar(lmcut())", Shares(0, 4), admissible=True, supports=frozenset()),
