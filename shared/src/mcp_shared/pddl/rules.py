@@ -18,7 +18,7 @@ from mcp_shared.pddl.formulas import (
     literals_in,
 )
 from mcp_shared.pddl.state import Relation, Row, State
-from mcp_shared.pddl.task import Rule
+from mcp_shared.pddl.task import Rule, closure
 
 _Trigger = tuple[Rule, Literal | None, dict[str, Variable]]
 
@@ -27,18 +27,28 @@ def derive(state: State, changed: Collection[str] | None = None) -> None:
     """Forget what was derived from the `changed` predicates, or from any. It is derived anew
     when it is next asked for, which for many predicates is only in the goal."""
     state.relations.derive = partial(_compute, state)
-    for predicate, sources in state.task.sources.items():
-        if changed is None or not sources.isdisjoint(changed):
-            state.relations.pop(predicate, None)
+    task = state.task
+    stale = task.derived if changed is None else closure(changed, lambda p: task.readers.get(p, ()))
+    for predicate in stale & task.derived:
+        state.relations.pop(predicate, None)
 
 
 def _compute(state: State, predicate: str) -> None:
-    if predicate not in state.task.derived:
+    definitions = state.task.definitions
+    if predicate not in definitions:
         return
-    missing = (state.task.sources[predicate] & state.task.derived) - state.relations.keys()
-    state.relations.update({name: Relation() for name in missing})
-    for stratum in state.task.strata:
-        deque(saturate(state, [r for r in stratum if r.head.predicate in missing]), maxlen=0)
+
+    def missing_sources(name: str) -> Iterator[str]:
+        read = (each.predicate for _, rule in definitions[name] for each in literals_in(rule.body))
+        return (each for each in read if each in definitions and each not in state.relations)
+
+    strata = defaultdict(list)
+    for name in sorted(closure([predicate], missing_sources)):
+        state.relations[name] = Relation()
+        for level, rule in definitions[name]:
+            strata[level].append(rule)
+    for level in sorted(strata):
+        deque(saturate(state, strata[level]), maxlen=0)
 
 
 def saturate(state: State, rules: Sequence[Rule]) -> Iterator[Ground]:

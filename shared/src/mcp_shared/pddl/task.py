@@ -1,6 +1,7 @@
 """A domain and a problem, read and checked."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -85,7 +86,9 @@ class TypeHierarchy:
     def ancestors(self, name: str) -> frozenset[str]:
         """The type itself and all above it."""
         if name not in self._ancestors:
-            self._ancestors[name] = _closure(name, self.parents) | {"object"}
+            self._ancestors[name] = closure(
+                [name, "object"], lambda each: self.parents.get(each, ())
+            )
         return self._ancestors[name]
 
     def fits(self, name: str, wanted: Iterable[str]) -> bool:
@@ -141,13 +144,22 @@ class Task:
         return frozenset(rule.head.predicate for rule in self.rules)
 
     @cached_property
-    def sources(self) -> Mapping[str, frozenset[str]]:
-        """For each derived predicate, all the predicates that it depends on."""
-        reads: dict[str, tuple[str, ...]] = {}
+    def definitions(self) -> Mapping[str, list[tuple[int, Rule]]]:
+        """Each derived predicate's rules, with the number of their stratum."""
+        found = defaultdict(list)
+        for level, stratum in enumerate(self.strata):
+            for rule in stratum:
+                found[rule.head.predicate].append((level, rule))
+        return dict(found)
+
+    @cached_property
+    def readers(self) -> Mapping[str, set[str]]:
+        """For each predicate that a rule reads, the predicates derived straight from it."""
+        found = defaultdict(set)
         for rule in self.rules:
-            read = (literal.predicate for literal in literals_in(rule.body))
-            reads[rule.head.predicate] = (*reads.get(rule.head.predicate, ()), *read)
-        return {name: _closure(name, reads) for name in reads}
+            for literal in literals_in(rule.body):
+                found[literal.predicate].add(rule.head.predicate)
+        return dict(found)
 
     @cached_property
     def changing(self) -> frozenset[str]:
@@ -169,10 +181,12 @@ class Task:
         return Kind.CLASSICAL if classical else Kind.NUMERIC
 
 
-def _closure(start: str, links: Mapping[str, tuple[str, ...]]) -> frozenset[str]:
-    found, pending = {start}, [start]
+def closure(starts: Iterable[str], links: Callable[[str], Iterable[str]]) -> frozenset[str]:
+    """`starts` and all that their links lead to."""
+    found = set(starts)
+    pending = list(found)
     while pending:
-        fresh = set(links.get(pending.pop(), ())) - found
+        fresh = set(links(pending.pop())) - found
         found |= fresh
         pending += fresh
     return frozenset(found)
