@@ -72,6 +72,18 @@ class Options(Arguments):
 class PlanningTask(Options, PddlFiles):
     model_config = ConfigDict(extra="allow")
 
+    template: str | None = Field(None, description="In place of PDDL; see list_templates")
+    facts: dict[str, Any] | None = None
+
+
+class PlanFromText(Arguments):
+    text: str
+    options: Options | None = None
+
+
+class ListTemplates(Arguments):
+    name: str | None = None
+
 
 class GeneratePlan(Arguments):
     task: PlanningTask

@@ -11,7 +11,7 @@ from pddl_mcp import terminal
 from pddl_mcp.config import NAME
 from pddl_mcp.messages import Quality
 from pddl_mcp.workflow.checking import VALIDATE_PDDL, VALIDATE_PLAN
-from pddl_mcp.workflow.planning import GENERATE_PLAN
+from pddl_mcp.workflow.planning import GENERATE_PLAN, PLAN_FROM_TEXT
 from pddl_mcp.workflow.runner import RUNNER
 
 Json = Annotated[
@@ -29,7 +29,7 @@ app = App(
 
 @app.default
 def serve() -> None:
-    """Checked plans for PDDL tasks. With no command, serve MCP on stdio."""
+    """Checked plans for PDDL or plain words. With no command, serve MCP on stdio."""
     RUNNER.warm_up()  # the engines load while FastMCP does
     from pddl_mcp import server
 
@@ -38,8 +38,8 @@ def serve() -> None:
 
 @app.command
 def plan(
-    domain: Path,
-    problem: Path,
+    request: str,
+    problem: Path | None = None,
     /,
     *,
     quality: Quality = Quality.BALANCED,
@@ -51,6 +51,10 @@ def plan(
 
     Parameters
     ----------
+    request
+        A request in words, in quotes; or a PDDL domain file.
+    problem
+        The PDDL problem file, after a domain.
     quality
         fast: the first plan. balanced: then up to 2 s to improve it. optimal: until proved best.
     time_limit
@@ -58,9 +62,13 @@ def plan(
     task_id
         The name of the output folder.
     """
-    files = {"domain": domain, "problem": problem}
     options = {"quality": quality, "time_limit": time_limit, "task_id": task_id}
-    result = run_with_progress(GENERATE_PLAN, {"task": _paths(files) | options})
+    files = {"domain": Path(request)} if problem or request.lower().endswith(".pddl") else {}
+    files |= {"problem": problem} if problem else {}
+    if files:
+        result = run_with_progress(GENERATE_PLAN, {"task": _paths(files) | options})
+    else:
+        result = run_with_progress(PLAN_FROM_TEXT, {"text": request, "options": options})
     terminal.show(result, files, as_json)
     return exit_code(result.outcome)
 

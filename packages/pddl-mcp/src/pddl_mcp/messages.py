@@ -1,11 +1,13 @@
 """The jobs of this server, and their requests."""
 
 from enum import StrEnum
+from typing import Any
 
 from pydantic import BaseModel
 
+from mcp_shared.contract import Finding
 from mcp_shared.jobs import Job
-from pddl_mcp.results import PddlCheck, PlanCheck, PlanResult, StateView
+from pddl_mcp.results import PddlCheck, PlanCheck, PlanResult, StateView, TemplateList, Understood
 
 
 class Quality(StrEnum):
@@ -40,6 +42,32 @@ class ReplayRequest(BaseModel):
     predicates: list[str] | None = None
 
 
+class ModelRequest(BaseModel):
+    """Words to read, or else a template and its facts."""
+
+    text: str | None = None
+    template: str = ""
+    facts: Any = None
+
+
+class Model(BaseModel):
+    """A request as PDDL, unless there are faults."""
+
+    understood: Understood
+    faults: list[Finding] = []
+    domain: str = ""
+    problem: str = ""
+    sentences: dict[str, str] = {}
+    seconds: dict[str, float] = {}
+    """For each workflow step that was begun."""
+
+
+class TemplateQuery(BaseModel):
+    name: str | None = None
+
+
+MODEL = Job("model", ModelRequest, Model)
+DESCRIBE = Job("describe", TemplateQuery, TemplateList)
 PLAN = Job("plan", PlanRequest, PlanResult)
 CHECK_PDDL = Job("check_pddl", PddlRequest, PddlCheck)
 CHECK_PLAN = Job("check_plan", ReplayRequest, PlanCheck)

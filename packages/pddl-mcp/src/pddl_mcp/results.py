@@ -1,9 +1,9 @@
 """What the tools return."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, WithJsonSchema, computed_field
 
 from mcp_shared.contract import Failure, Omittable, Result, Severity
 
@@ -31,6 +31,16 @@ class Repair(BaseModel):
         return f"add {add} to :init" if add else f"remove {remove} from :init"
 
 
+class Understood(BaseModel):
+    """What a request was taken to mean. After a refusal, the part of it that was read."""
+
+    template: str | None = None
+    facts: Any = {}
+    assumptions: list[str] = []
+    read_by: Literal["grammar", "llm", "caller"] = "grammar"
+    facts_schema: Omittable[dict[str, Any]] = None
+
+
 class _WithOlderKeys(Result):
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -52,6 +62,7 @@ class PlanResult(_WithOlderKeys):
     engine: str | None = None
     reason: Omittable[str] = None
     repairs: Omittable[list[Repair]] = None
+    understood: Annotated[Omittable[Understood], WithJsonSchema({"type": "object"})] = None
     artifacts: dict[str, str] = {}
     workflow_steps: list[dict[str, Any]] = []
 
@@ -98,6 +109,10 @@ class StateView(Result):
     facts: list[str] = []
     open_goals: list[str] = []
     applicable: list[str] = []
+
+
+class TemplateList(Result):
+    templates: list[dict[str, Any]] = []
 
 
 class ConfigReport(_WithOlderKeys):

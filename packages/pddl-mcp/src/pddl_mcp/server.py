@@ -14,7 +14,7 @@ from pddl_mcp.workflow.status import TITLE
 app = build_server(
     TITLE,
     version(NAME),
-    "Plans for PDDL tasks. Every plan is replayed before it is returned. "
+    "Plans for PDDL, typed facts or plain words. Every plan is replayed before it is returned. "
     "Read outcome first: unknown means that a limit was reached, not that no plan exists.",
     TOOLS,
 )

@@ -1,5 +1,6 @@
 """Results, for a person at a terminal. The answer goes to stdout, and all about it to stderr."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -26,7 +27,11 @@ def _lines(result: PlanResult | PddlCheck | PlanCheck) -> list[str]:
     if isinstance(result, PlanResult):
         remarks = [result.outcome.value]
         if result.outcome is not Outcome.INVALID_INPUT:
-            remarks[0] += f": {result.explanation}"
+            remarks = f"{remarks[0]}: {result.explanation}".splitlines()
+        if (understood := result.understood) and understood.template:
+            facts = json.dumps(understood.facts, ensure_ascii=False)
+            remarks.append(f"Understood as {understood.template}: {facts}")
+        remarks += [f"Assumed: {each}" for each in understood.assumptions] if understood else []
         remarks += [f"A plan exists if you {repair}." for repair in result.repairs or ()]
         if saved := result.artifacts.get("result_path"):
             remarks.append(f"Saved in {Path(saved).parent}")

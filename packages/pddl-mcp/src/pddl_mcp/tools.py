@@ -6,7 +6,7 @@ from mcp_shared.tools import Tool
 from pddl_mcp.arguments import NoArguments
 from pddl_mcp.results import ConfigReport, SystemInfo
 from pddl_mcp.workflow.checking import INSPECT_STATE, VALIDATE_PDDL, VALIDATE_PLAN
-from pddl_mcp.workflow.planning import GENERATE_PLAN
+from pddl_mcp.workflow.planning import GENERATE_PLAN, LIST_TEMPLATES, PLAN_FROM_TEXT
 from pddl_mcp.workflow.status import report_config, report_system
 
 
@@ -36,7 +36,9 @@ GET_SYSTEM_INFO = Tool(
 )
 
 TOOLS: list[Tool[Any, Any]] = [
+    PLAN_FROM_TEXT,
     GENERATE_PLAN,
+    LIST_TEMPLATES,
     VALIDATE_PDDL,
     VALIDATE_PLAN,
     INSPECT_STATE,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pddl_mcp.workflow.planning import GENERATE_PLAN
+from pddl_mcp.workflow.planning import GENERATE_PLAN, PLAN_FROM_TEXT
 
 __all__ = ["generate_plan_response", "plan_from_text_response"]
 
@@ -14,5 +14,5 @@ def generate_plan_response(task: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def plan_from_text_response(text: str, options: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """The result of `generate_plan` for a request in words."""
-    return generate_plan_response({**(options or {}), "text": text})
+    """The result of the `plan_from_text` tool."""
+    return PLAN_FROM_TEXT.call_blocking({"text": text, "options": options}).model_dump(mode="json")

@@ -1,10 +1,10 @@
 """The run folder of a planning call."""
 
 from pathlib import Path
+from typing import Any
 
 from mcp_shared.contract import Failure, Finding, InvalidInput, Severity
 from mcp_shared.runs import claim_run, confine
-from pddl_mcp.messages import PlanRequest
 from pddl_mcp.results import PlanResult
 
 _MARKER = ".pddl-mcp-run"
@@ -15,30 +15,28 @@ _FILES = {
     "log_path": "planner.log",
     "result_path": "result.json",
 }
-_ARGUMENT = "task.task_id"
 
 
-def folder_for(task_id: str, root: Path) -> Path:
-    folder = confine(root, task_id, _ARGUMENT)
+def folder_for(task_id: str, root: Path, argument: str) -> Path:
+    folder = confine(root, task_id, argument)
     if folder == root:
         message = f"{task_id!r} names the output folder itself."
-        raise InvalidInput(
-            Finding.error("bad_folder", message, "Use a plain name.", path=_ARGUMENT)
-        )
+        raise InvalidInput(Finding.error("bad_folder", message, "Use a plain name.", path=argument))
     return folder
 
 
-def save_run(folder: Path, request: PlanRequest, log: str, result: PlanResult) -> PlanResult:
+def save_run(
+    folder: Path, texts: dict[str, str], result: PlanResult, record: dict[str, Any]
+) -> PlanResult:
     """The result with its artifacts' paths. An answer is not lost because the disk fails."""
-    texts = {"domain_path": request.domain, "problem_path": request.problem, "log_path": log}
     if result.outcome.is_answer:
-        texts["plan_path"] = f"{result.plan_content}\n; cost = {result.cost}\n".lstrip()
+        texts = texts | {"plan_path": f"{result.plan_content}\n; cost = {result.cost}\n".lstrip()}
     try:
-        run = claim_run(folder, _MARKER, _FILES.values(), _ARGUMENT)
+        run = claim_run(folder, _MARKER, _FILES.values(), "task_id")
         paths = {key: str(run.write_text(_FILES[key], text)) for key, text in texts.items()}
         paths["result_path"] = str(run.folder / _FILES["result_path"])
         saved = result.model_copy(update={"artifacts": paths})
-        run.write_json(_FILES["result_path"], saved.model_dump(mode="json"))
+        run.write_json(_FILES["result_path"], saved.model_dump(mode="json") | record)
     except Failure as failure:
         lesser = {"severity": Severity.WARNING}
         return result.with_findings(*(each.model_copy(update=lesser) for each in failure.findings))

@@ -1,7 +1,15 @@
 """The one job runner of this process."""
 
-from mcp_shared.jobs import JobSettings, Runner
+import time
+
+from mcp_shared.jobs import Job, JobSettings, Runner
+from mcp_shared.jobs.job import AnswerT, RequestT
 from mcp_shared.settings import load_settings
 from pddl_mcp.config import env_file
 
 RUNNER = Runner("pddl_mcp.jobs", lambda: load_settings(JobSettings, env_file()))
+
+
+async def answer(job: Job[RequestT, AnswerT], request: RequestT, deadline: float) -> AnswerT:
+    """Raises a Failure if the job gives none by the deadline."""
+    return (await RUNNER.run(job, request, deadline - time.monotonic())).require_answer()

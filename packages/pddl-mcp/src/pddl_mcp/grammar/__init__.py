@@ -1,0 +1,1 @@
+"""The grammar that templates share. It knows English and some Chinese, and no template."""

@@ -1,0 +1,93 @@
+"""Words. A word that is not here or in a pattern can only ever be read as a name."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def plural(noun: str) -> str:
+    """Also a verb's form after "it"."""
+    if noun.endswith(("s", "x", "z", "ch", "sh", "o")):
+        return f"{noun}es"
+    return f"{noun[:-1]}ies" if noun[-1] == "y" and noun[-2] not in "aeiou" else f"{noun}s"
+
+
+_IRREGULAR = {
+    "begin": "beginning", "bring": "brought", "build": "built", "do": "done", "drive": "driven",
+    "drop": "dropped dropping", "eat": "eaten", "find": "found", "fit": "fitting", "fly": "flown",
+    "get": "getting", "give": "given", "have": "has", "hold": "held", "keep": "kept",
+    "label": "labelled", "leave": "left", "lie": "lying", "make": "made", "put": "putting",
+    "run": "running", "send": "sent", "set": "setting", "ship": "shipped shipping",
+    "sit": "sitting", "take": "taken", "transfer": "transferred transferring",
+    "travel": "travelling",
+}  # fmt: skip
+
+
+def inflections(verb: str) -> set[str]:
+    stem = verb.removesuffix("e")
+    past = f"{verb[:-1]}ied" if plural(verb).endswith("ies") and verb[-1] == "y" else f"{stem}ed"
+    return {verb, plural(verb), past, f"{stem}ing", *_IRREGULAR.get(verb, "").split()}
+
+
+IDLE_ASIDES = """also, please, kindly, directly, simply, additionally, in addition, meanwhile,
+    furthermore, moreover, similarly, likewise, however, notably, specifically, separately,
+    individually, independently, as well, too, in turn, lastly, finally, further, safely,
+    successfully, correctly, exactly, precisely, of course, as usual, in total, altogether, overall,
+    importantly, important to note, on the other hand, side by side, efficiently, optimally,
+    somehow, neatly, firmly, conveniently, correspondingly, completely, entirely, strategically, thankfully,
+    fortunately, hi, hello, hey, thanks, thank you, good luck, okay, ok, step by step, for me,
+    by itself, by themselves, on its own, on their own, at our disposal, at your disposal,
+    请, 帮 我, 谢 谢, 安 全 地, 安 全"""
+START_ASIDES = """initially, currently, originally, presently, at first, at the start, at present,
+    at the beginning, in the beginning, at the outset, at the moment, to begin with, to start with,
+    already, 最 初, 初 始 时, 初 始 状 态, 一 开 始, 开 始 时, 目 前, 当 前, 起 初"""
+END_ASIDES = "in the end, at the end, by the end, eventually, ultimately, 最 终, 最 后"
+ORDER_ASIDES = "then, first, next, afterwards, afterward, after that, subsequently, 然 后, 再, 先"
+ALSO_ADJECTIVES = words("first next further overall")
+NOT_AFTER = {
+    "as well": words("as"),
+    "next": words("to door"),
+    "in addition": words("to"),
+    "at the start": words("of"),
+    "at the beginning": words("of"),
+    "at the end": words("of"),
+    "by the end": words("of"),
+}
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBERS = {word: n for n, word in enumerate(_SMALL.split())}
+NUMBERS |= {
+    f"{tens}-{unit}".removesuffix("-zero"): 20 + 10 * t + u
+    for t, tens in enumerate(_TENS.split())
+    for u, unit in enumerate(_SMALL.split()[:10])
+}
+NUMBERS |= {word: n + 1 for n, word in enumerate("一二三四五六七八九十")} | {"两": 2}
+
+COLOURS = words(
+    """red green blue yellow orange purple pink black white grey gray brown cyan magenta violet
+    silver gold golden teal indigo beige maroon navy"""
+)
+
+# These carry meaning of their own, so that none may vanish into a name.
+NEVER_NAMES = frozenset(NUMBERS) | words(
+    """a an the this that these those it its they them their we us our you your my me he him his she
+    her who whom whose which what where when why how there here itself themselves
+    and or but nor if unless until till while whereas because since so as than though although
+    not no never none nothing nobody neither either without except only just even still yet again
+    all any each every both some several few many much more most less least other others another
+    else rest remaining same different such one ones everything something anything everyone
+    anywhere everywhere somewhere nowhere elsewhere twice once always sometimes maybe perhaps etc
+    is are am was were be been being has have had having do does did done can could may might must
+    shall should will would need needs want wants get gets go goes
+    in on at to from of by for with into onto over under above below beneath between among through
+    via across along alongside around near beside besides inside outside within behind before after
+    during up down off out away back about against toward towards atop upon per plus next first
+    last then now later soon today tonight tomorrow yesterday noon midnight early late fast slow
+    together apart alone instead nearest closest farthest furthest nearby adjacent opposite
+    previous former latter original initial final starting current respective usual wrong
+    empty full free clear open shut broken busy heavy fragile dangerous unsafe dead stuck frozen
+    specific certain particular following given various corresponding designated these
+    map game scenario problem puzzle setup upward upwards downward downwards way move time place position location destination goal top bottom side table-top time order"""
+)

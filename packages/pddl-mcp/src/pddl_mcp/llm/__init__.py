@@ -1,0 +1,1 @@
+"""A language model, for the words that the grammar refuses. Loaded only when one is configured."""

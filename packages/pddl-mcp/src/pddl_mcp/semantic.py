@@ -1,0 +1,81 @@
+"""The local reader: try each template's grammar, and accept only one that reads every word."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mcp_shared.contract import Finding, InvalidInput
+from pddl_mcp.grammar.names import stem
+from pddl_mcp.grammar.reader import Doubt, Reading
+from pddl_mcp.grammar.tokens import sentences
+from pddl_mcp.templates import TEMPLATES
+from pddl_mcp.templates.template import Template
+
+_LONGEST_QUOTE = 160
+_MOST_DOUBTS = 12
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    template: Template[Any] | None
+    reading: Reading
+    faults: list[Finding]
+    """With any of these, the template is only the nearest."""
+
+
+def interpret(text: str) -> Interpretation:
+    parsed = sentences(text)
+    said = [stem(token.word) for sentence in parsed for token in sentence]
+    readers = [(t, t.reader) for t in TEMPLATES.values() if t.reader]
+    tries = []
+    for template, reader in readers:
+        if reader.signs.isdisjoint(said):
+            continue
+        tries.append(_best([_judged(template, each, text) for each in reader.readings(parsed)]))
+        if not tries[-1].faults:
+            return tries[-1]
+    if not tries:
+        whole = Doubt("not_understood", "", (len(text) - len(text.lstrip()), len(text.rstrip())))
+        return Interpretation(None, Reading(), [_finding(whole, text)])
+    return _best(tries)
+
+
+def _best(tries: list[Interpretation]) -> Interpretation:
+    best = min(tries, key=lambda each: (each.reading.words_unread, len(each.faults)))
+    for other in tries:
+        if not other.faults and other.reading.facts != best.reading.facts:
+            differing = [
+                k for k, v in best.reading.facts.items() if v != other.reading.facts.get(k)
+            ]
+            message = f"The text can be read in two ways, which differ in {', '.join(differing)}."
+            hint = "End each list with a full stop."
+            return replace(best, faults=[Finding.error("unclear", message, hint, file="text")])
+    return best
+
+
+def _judged(template: Template[Any], reading: Reading, text: str) -> Interpretation:
+    doubts = list(dict.fromkeys(reading.doubts))
+    if reading.words_unread:  # what seems to be lacking may be in those words
+        doubts = [doubt for doubt in doubts if doubt.span]
+    faults = [_finding(doubt, text) for doubt in doubts[:_MOST_DOUBTS]]
+    try:
+        if not faults:
+            template.check(reading.facts)
+    except InvalidInput as invalid:
+        faults = invalid.findings[:_MOST_DOUBTS]
+    return Interpretation(template, reading, faults)
+
+
+def _finding(doubt: Doubt, text: str) -> Finding:
+    if doubt.span is None:
+        return Finding.error(doubt.code, doubt.message, file="text")
+    start, end = doubt.span
+    quote = " ".join(text[start:end].split())
+    quote = quote if len(quote) <= _LONGEST_QUOTE else f"{quote[:_LONGEST_QUOTE]}..."
+    return Finding.error(
+        doubt.code,
+        f'Not understood: "{quote}".',
+        doubt.message,
+        file="text",
+        line=text.count("\n", 0, start) + 1,
+        column=start - text.rfind("\n", 0, start),
+    )

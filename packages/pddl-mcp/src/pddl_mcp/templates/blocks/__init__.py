@@ -1,0 +1,74 @@
+"""Restack blocks with one arm."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from mcp_shared.contract import Finding
+from pddl_mcp.templates.blocks.words import TABLE, BlocksReader
+from pddl_mcp.templates.template import Facts, Name, Template, contradiction, missing, strangers
+from pddl_mcp.templates.writing import Atom, write_problem
+
+
+class Blocks(Facts):
+    start: dict[Name, Name] = Field(
+        max_length=2000, description='What every block stands on: a block, or "table"'
+    )
+    goal: dict[Name, Name] = Field(description="What these blocks must end on")
+    clear: list[Name] = Field([], description="Blocks that must end with nothing on them")
+
+    def faults(self) -> Iterator[Finding]:
+        """A goal that no towers can meet is not a fault: the planner proves it impossible."""
+        known = "a block whose start is given"
+        yield from strangers("start", self.start.values(), [*self.start, TABLE], known)
+        yield from strangers("goal", self.goal.values(), [*self.start, TABLE], known)
+        yield from strangers("goal", [*self.goal, *self.clear], self.start, known)
+        if TABLE in self.start:
+            yield contradiction("start", "The table cannot stand on anything.")
+        if not self.goal and not self.clear:
+            yield missing("goal", "No block is given a place to end.")
+        above: dict[str, str] = {}
+        for block, below in self.start.items():
+            if below != TABLE and above.setdefault(below, block) != block:
+                yield contradiction("start", f"{above[below]} and {block} both start on {below}.")
+        if ring := self._ring():
+            yield contradiction("start", f"These stand on each other in a ring: {', '.join(ring)}.")
+
+    def _ring(self) -> list[str]:
+        seen: set[str] = set()
+        for block in self.start:
+            path = []
+            while block in self.start and block not in seen:
+                seen.add(block)
+                path.append(block)
+                block = self.start[block]
+            if block in path:
+                return path[path.index(block) :]
+        return []
+
+
+def _stands(supports: dict[str, str]) -> list[Atom]:
+    return [("on-table", x) if on == TABLE else ("on", x, on) for x, on in supports.items()]
+
+
+def _problem(blocks: Blocks) -> str:
+    tops = blocks.start.keys() - blocks.start.values()
+    init = [("arm-empty",), *_stands(blocks.start), *(("clear", top) for top in tops)]
+    goal = [*_stands(blocks.goal), *(("clear", top) for top in blocks.clear), ("arm-empty",)]
+    return write_problem("blocks", {"block": blocks.start}, init, goal)
+
+
+TEMPLATE = Template(
+    __name__,
+    "Restack towers of blocks on a table with one arm.",
+    Blocks,
+    {"start": {"x": "table", "y": "x", "z": "table"}, "goal": {"x": "z"}},
+    _problem,
+    lambda _: {
+        "pickup": "Pick up {0} from the table.",
+        "putdown": "Put {0} on the table.",
+        "stack": "Put {0} on {1}.",
+        "unstack": "Lift {0} off {1}.",
+    },
+    reader=BlocksReader,
+)

@@ -1,0 +1,269 @@
+"""Doors, locks and places to keep out of, in words."""
+
+from itertools import combinations, pairwise
+from typing import Any
+
+from pddl_mcp.grammar.parsing import Clause, Role
+from pddl_mcp.grammar.phrases import listing
+from pddl_mcp.grammar.reader import Unclear, When, rule
+from pddl_mcp.grammar.scene import Every, SceneReader
+from pddl_mcp.templates.delivery.nouns import NOUNS
+
+Pair = tuple[str, str]
+
+
+class FloorplanReader(SceneReader):
+    nouns = NOUNS
+    phrases = {
+        "one_way": "one-way | one way | unidirectional",
+        "two_way": "two-way/bidirectional/open/unlocked | two way",
+        "locked": "locked",
+        "opening": """door/doors/doorway/doorways/passage/passages/path/paths/road/roads/link/links
+            | connection/connections/corridor/corridors/hallway/hallways/bridge/tunnel/route/routes""",
+        "door": "[<det>] [<one_way:one_way> | <two_way> | <locked:locked>] <opening>",
+        "by_door": "[by/via/through <door>]",
+        "direction": """[,] [\\(] (<only_so:one_way> | [in] both ways/directions | and back | and vice versa) [\\)]""",
+        "only_so": "[only] <one_way> [only] | in one direction [only] | but not (back | the other way [round/around] | vice versa)",
+        "joins": """connect~/link~/lead~/open~ to/with/into/onto | adjoins/adjoin/borders/connects
+            | [<be>] (connected/linked/joined/adjacent/next/attached) to/with | has/have <door> to/into""",
+        "pair": "[between] <thing:a> and <thing:b> | <thing:a> - <thing:b>",
+        "pairs": listing("<pair>"),
+        "ways": listing("<way>"),
+        "way": "[from] <thing:a> to/into <thing:b>",
+        "the_door": "<door> (between <thing:a> and <thing:b> | from <thing:a> to/into <thing:b> | to/into/of <thing:b>) | [the] <thing:b> ['s] door",
+        "needs": "need~/require~ | [can] [only] (opens | [be/is] opened/unlocked/entered) [only] with/by/using",
+        "enter": "enter~/visit~/cross~/use~ | go~/pass~/move~/travel~/drive~/walk~ through/into/via | step~ in/into",
+        "shut": "blocked/closed/sealed/impassable/jammed [off]",
+        "barred": "off-limits/forbidden/prohibited/restricted/inaccessible | off limits | out of bounds | <shut>",
+        "places": "<thing> {, <thing>} [[,] and/or/nor <thing>]",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.doors: dict[Pair, bool] = {}
+        """Whether each is one-way."""
+        self.locks: dict[tuple[str | None, str], str | None] = {}
+        """The key of each; a lock on a room has no first place."""
+        self.shut: list[tuple[str | None, str]] = []
+        self.forbidden: list[str] = []
+        self.actors: set[str] = set()
+        self.all_connected = False
+        self._door: tuple[str | None, str] | None = None
+
+    def places(self, clause: Clause, label: str) -> list[str]:
+        names = self.names(clause, label)
+        self.declare(names, "place")
+        return names
+
+    def _connect(self, pairs: list[Pair], clause: Clause) -> None:
+        for a, b in pairs:
+            if a == b:
+                raise Unclear(f"It connects {a} to itself.")
+            is_one_way = "one_way" in clause
+            if self.doors.get((b, a)) is False and is_one_way:
+                del self.doors[b, a]
+            self.doors[a, b] = is_one_way or self.doors.get((a, b), False)
+            if "locked" in clause:
+                self.locks.setdefault((a, b), None)
+            self._door, self.latest = (a, b), [b]
+        if "one_way" not in clause and clause.says("lead", "leads", "from"):
+            self.assume("Doors go both ways, unless they are called one-way.")
+
+    @rule(
+        "<things:a> <joins> <things:b> <by_door> [<direction>]",
+        "from <thing:a> [,] <door> lead~/go~ to <things:b> [<direction>]",
+        "<things:a> [<and> <things:a>] 连接/连通/通向/通往/连着 <things:b>",
+    )
+    def joins(self, clause: Clause) -> None:
+        these, those = self.places(clause, "a"), self.places(clause, "b")
+        self.remember(list(these))
+        self._connect([(a, b) for a in these for b in those], clause)
+
+    @rule("[,] <which> <joins> <things:b> <by_door> [<direction>]", role=Role.TAIL)
+    @rule("[it] <joins> <things:b> <by_door> [<direction>]", cost=2)
+    def also_joins(self, clause: Clause) -> None:
+        about = self.latest if clause.says("which", "that") else self.subjects
+        if len(about) != 1 or not isinstance(here := about[0], str):
+            raise Unclear("It is not clear which place is meant.")
+        self.declare([here], "place")
+        self._connect([(here, there) for there in self.places(clause, "b")], clause)
+
+    @rule("<thing:a> to <things:b>", cost=1.4)
+    def verb_left_out(self, clause: Clause) -> None:
+        if self.is_in_goal:
+            relabelled = tuple(({"a": "x", "b": "y"}[label], x) for label, x in clause.captures)
+            if len(clause.all("b")) > 1:
+                raise Unclear("It gives several destinations.")
+            self.goes_to(Clause(clause.rule, clause.tokens, relabelled))
+        elif not self.doors or any(self.doors.values()):
+            raise Unclear("It has no verb.")
+        else:
+            self.joins(clause)
+
+    @rule(
+        "<door> [[that/which] (connect~/link~/join~/run~/exist~) | <be> | :] [:] <pairs> [<direction>]",
+        "<door> [[that/which] (connect~/link~/join~/lead~/go~/run~) | :] <ways> [<direction>]",
+        "<pairs> <be> connected/linked/joined/adjacent [to each other] <by_door> [<direction>]",
+        "<thing:a> <and> <thing:b> (相连/连通/相通/相邻 | 之间有门)",
+        "<thing:a> <and> <thing:b> 之间有 一 扇/道 门",
+    )
+    def doors_between(self, clause: Clause) -> None:
+        if "one_way" in clause and not clause.says("to", "into"):
+            raise Unclear('It does not say which way. Use "from" and "to".')
+        pairs = zip(self.places(clause, "a"), self.places(clause, "b"), strict=True)
+        self._connect(list(pairs), clause)
+
+    @rule("(<we> | [the] robot) can [only] go/move/travel/get <ways> <direction>")
+    def can_go(self, clause: Clause) -> None:
+        self.doors_between(clause)
+
+    @rule(
+        "<things:a> (<be> [connected/arranged/linked] in | form) a (<line> | <ring:ring>) [<in_turn>]"
+    )
+    def in_a_row(self, clause: Clause) -> None:
+        row = self.places(clause, "a")
+        self._connect(list(pairwise(row + row[:1] * ("ring" in clause))), clause)
+
+    phrases |= {
+        "line": "line/row/chain",
+        "ring": "ring/circle/loop",
+        "in_turn": "[,] in that/this order",
+    }
+
+    @rule("<things:a> <be> all connected [to (each other | one another)]")
+    def all_join(self, clause: Clause) -> None:
+        self._connect(list(combinations(self.places(clause, "a"), 2)), clause)
+
+    @rule(
+        "(all [the] | the) rooms/places/locations <be> [all] [fully] connected [to (each other | one another)]",
+        "every/each room/place/location <joins> (every other [room/place/location] | all [the] others)",
+    )
+    def everything_joins(self, clause: Clause) -> None:
+        self.all_connected = clause.says("all", "every", "each", "fully", "other", "another")
+
+    @rule(
+        "[all] [the] <opening> (<be> <two_way> | go/work both ways)",
+        "there <be> no other <opening>",
+    )
+    def as_assumed(self, clause: Clause) -> None:
+        if not clause.says("other") and (any(self.doors.values()) or self.locks):
+            raise Unclear("It goes against what was said of one door.")
+
+    def _named_door(self, clause: Clause) -> tuple[str | None, str]:
+        if "b" in clause:
+            self._door = next(iter(self.places(clause, "a")), None), self.places(clause, "b")[0]
+        if self._door is None:
+            raise Unclear("It is not clear which door is meant.")
+        return self._door
+
+    @rule("<the_door> <be> <one_way:one_way> [only]")
+    def is_one_way(self, clause: Clause) -> None:
+        if not clause.says("from"):
+            raise Unclear('It does not say which way. Use "from" and "to".')
+        self.doors_between(clause)
+
+    @rule(
+        "(<the_door> | <thing:b> | that/this/the door) <be> locked [with/by <thing:key>]",
+        "(<the_door> | that/this/the door | entering <thing:b> | <thing:b>) <needs> <thing:key> [to open/enter/unlock [it]]",
+        "[only] <thing:key> (opens/unlocks | can open/unlock | is needed/required (for | to open/enter/unlock)) (<the_door> | that/this/the door | it | <thing:b>)",
+    )
+    @rule("[it | <which>] <needs> <thing:key> [to open/unlock [it]]", cost=2)
+    def is_locked(self, clause: Clause) -> None:
+        if "b" not in clause and not self.locks:
+            raise Unclear("No locked door comes before it.")
+        door = self._named_door(clause) if "b" in clause else list(self.locks)[-1]
+        door = next((known for known in self.locks if _is_same(known, door)), door)
+        self.locks.setdefault(door, None)
+        for key in self.names(clause, "key"):
+            self._fit(key, door)
+
+    def _fit(self, key: str, door: tuple[str | None, str]) -> None:
+        if self.locks[door] not in (None, key):
+            raise Unclear("That door has a key already.")
+        self.declare([key], "item")
+        self.locks[door] = key
+        self.remember([key])
+
+    @rule(
+        "<thing:key> (to/for | <which> opens/unlocks) (<the_door> | that/this/the door | it | <thing:b>) <state> <prep> <thing:y>",
+        "its <thing:key> <state> <prep> <thing:y>",
+    )
+    def key_lies(self, clause: Clause) -> None:
+        self.is_locked(clause)
+        self.put_all(self.subjects, self.when(clause), clause)
+
+    @rule("<the_door> <be> <shut>")
+    def is_shut(self, clause: Clause) -> None:
+        if clause.says("closed"):
+            raise Unclear('A closed door might be opened. Say "blocked" or "locked".')
+        self.shut.append(self._named_door(clause))
+
+    @rule(
+        "(without | [and/but] never/not) <enter> <places:no>",
+        "[while] avoiding <places:no> | (staying/keeping) (out of | away from | clear of) <places:no>",
+        "(不要/不能/不得/不/禁止) (经过/进入/通过) <places:no> | 避开/绕过/绕开 <places:no>",
+        role=Role.TAIL,
+    )
+    @rule(
+        "[<actor> <should>] (avoid | stay/keep (out of | away from | clear of)) <places:no>",
+        "([<actor>] <cannot> | do not | never | no robot may/can) <enter> <places:no>",
+        "<places:no> (<be> <barred> | <should> be avoided | <cannot> be entered/visited/used)",
+    )
+    def keeps_out(self, clause: Clause) -> None:
+        self.actor(clause)
+        self.forbidden += self.places(clause, "no")
+
+    def actor(self, clause: Clause, is_bound: bool = True) -> list[str | Every]:
+        """`is_bound`: the clause is for this robot alone, which matters if there are others."""
+        names = self.names(clause, "actor")
+        if is_bound:
+            self.declare(names, "robot")
+            self.actors.update(names)
+        for base in self.places(clause, "base"):
+            self.put(names[0], base, When.START, clause)
+        return list(names)
+
+    def floorplan(self, keys: list[str]) -> dict[str, Any]:
+        """`keys` are the items that are called keys."""
+        if self.all_connected and self.doors:
+            self.contradict("All places are said to be connected, yet doors are listed.")
+        if len(self.locks) == 1 == len(keys) and None in self.locks.values():
+            self.locks = dict.fromkeys(self.locks, keys[0])
+            self.assume(f"{keys[0]} opens the locked door.")
+        if keys and None in self.locks.values():
+            self.lack("It is not said which key opens which door.")
+        if self.locks:
+            self.assume("Unlocking is a step, taken at the door with its key in hand.")
+        locks = [*self.locks.items(), *((door, None) for door in self.shut)]
+        plan: dict[str, Any] = {
+            "locks": [
+                {"between": pair, "key": key} for door, key in locks for pair in self._ends(door)
+            ],
+            "forbidden": self.forbidden,
+        }
+        if not self.doors:
+            if locks:
+                self.lack(
+                    "A door is locked or blocked, but it is not said which places have doors."
+                )
+            elif not self.all_connected:
+                self.assume("Every place can be reached from every other in one move.")
+            return plan
+        for door, is_one_way in self.doors.items():
+            plan.setdefault("one_way" if is_one_way else "doors", []).append(door)
+        return plan
+
+    def _ends(self, door: tuple[str | None, str]) -> list[Pair]:
+        a, b = door
+        if a is not None:
+            if self.doors and not {(a, b), (b, a)} & self.doors.keys():
+                self.doors[a, b] = False
+            return [(a, b)]
+        found = list({frozenset(pair): pair for pair in self.doors if b in pair}.values())
+        if self.doors and len(found) != 1:
+            self.lack(f"{b} has {len(found)} doors, and it is not said which is meant.")
+        return found[:1]
+
+
+def _is_same(one: tuple[str | None, str], other: tuple[str | None, str]) -> bool:
+    return set(one) - {None} <= set(other) or set(other) - {None} <= set(one)

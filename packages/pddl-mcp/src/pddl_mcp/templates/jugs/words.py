@@ -1,0 +1,197 @@
+"""Jugs, in words."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pddl_mcp.grammar.lexicon import words
+from pddl_mcp.grammar.parsing import Clause, Role
+from pddl_mcp.grammar.patterns import Scan
+from pddl_mcp.grammar.phrases import listing
+from pddl_mcp.grammar.reader import Reader, Unclear, rule
+
+_VESSELS = "jug bucket container bottle jar pitcher can pail vessel flask beaker tank"
+_UNITS = {
+    spelling: spellings.split()[0]
+    for spellings in (
+        "litre litres liter liters l 升",
+        "gallon gallons gal",
+        "quart quarts",
+        "pint pints",
+        "ml millilitre millilitres milliliter milliliters",
+        "ounce ounces oz",
+        "cup cups",
+        "unit units",
+    )
+    for spelling in spellings.split()
+}
+
+
+def _unit(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
+    if scan.words[at] in _UNITS:
+        yield at + 1, _UNITS[scan.words[at]]
+
+
+class JugsReader(Reader):
+    signs = frozenset(_UNITS) - {"l"} | words("jug jugs bucket buckets pitcher measure")
+    phrases = {
+        "topic": "[classic] [water] jug/jugs",
+        "units": _unit,
+        "jug": f"[water] {'/'.join(_VESSELS.split())}",
+        "jugs": f"[water] {'s/'.join(_VESSELS.split())}s",
+        "liquid": "[of water/milk/wine/oil/juice/liquid]",
+        "size": "<number> [<units:unit>]",
+        "sizes": listing("[a/an/one] <size>"),
+        "plain": "{empty/unmarked [,]}",
+        "holding": "of [size/sizes/capacity/capacities] | [that/which] [can] hold~ | with [a] capacity/capacities [of] | sized",
+        "sized": """[a/an/one] <plain> <size:size> <jug> | [a/an/one] <plain> <jug> <holding> <size:size>
+            | (one | another | the other) [<jug>] (<holding> | is) <size:size> | [a/an] <size:size> one""",
+        "set": f"""{listing("<sized>")} | [<number:count>] <plain> <jugs> [,/: | \\(] [<holding>] <sizes:size> [\\)] [respectively]
+            | <plain> <sizes:size> (<jugs> | <jug>)""",
+        "which": "the (<size:jug> | <largest:jug> | <smallest:jug>) (<jug> | one)",
+        "largest": "larger/largest/bigger/biggest/big/large",
+        "smallest": "smaller/smallest/small/little",
+        "measure": "measure~ [out] | get~/obtain~/make~/produce~/leave~/have/need/want | end up with",
+        "any": "one/either/any [of the] (<jug> | <jugs>) | one of them | a [single] <jug>",
+        "tap": """[a/an/the] (tap/faucet/well/fountain/river/pump/sink/lake | [unlimited/endless/infinite] [water] supply/source <liquid>
+            | unlimited/endless water)""",
+        "act": """fill [<it>] [up] [from/at <tap>] | empty [<it>] [out] | pour [water] [from] [<it> | one [<jug>]]
+            [between (them | [the] <jugs>) | to/into (another | the other) [<jug>]]""",
+        "it": "it/them | a/any/either/each <jug> | [the] <jugs>",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._sizes: list[int] = []
+        self._known: dict[str, Any] = {}
+        self._start: dict[int | str, int | None] = {}
+        self._goal: dict[int | str, int] = {}
+        self._can = {"can_fill": True, "can_empty": True}
+        self._has_tap = False
+
+    def survey(self, clauses: list[Clause]) -> None:
+        if len(units := {unit for clause in clauses for unit in clause.all("unit")}) > 1:
+            self.contradict(f"The amounts are in {' and '.join(sorted(units))}. Use one unit.")
+
+    @rule(
+        "[there <be> | <we> (have [got] | <be> given) | given | solve the <topic> <game> with/for] [only/just] <set>",
+        "[用/有/使用] [一个] <size:size> [的] [<zh_jug>] {(, | 和) [一个] <size:size> [的] [<zh_jug>]}",
+        role=Role.LEAD,
+    )
+    @rule("(with/using/from) [only/just] <set>", role=Role.JOINT)
+    def has(self, clause: Clause) -> None:
+        sizes = clause.all("size")
+        self._sizes += sizes
+        if "count" in clause:
+            self.counts(clause)
+
+    phrases["zh_jug"] = "水壶/水桶/杯子/容器/壶/桶"
+
+    @rule("[there <be> | <we> have] <number:count> <plain> <jugs>", cost=1.5)
+    def counts(self, clause: Clause) -> None:
+        self.settle(self._known, "count", clause.get("count"), "The number of jugs")
+
+    @rule(
+        "[<we>] <measure> <size:amount> <liquid> [in/into (<which> | <any>)]",
+        "(<which> | <any>) <should> (hold/contain/have | end up with) <size:amount> <liquid>",
+        "量出/得到/取出 <size:amount> [水]",
+    )
+    def measures(self, clause: Clause) -> None:
+        if clause.says("have") and not (self.is_in_goal or clause.says("should", "must", "to")):
+            raise Unclear('For the start say "holds", and for the goal "should hold".')
+        self.wants()
+        if "jug" in clause:
+            self.settle(self._goal, clause.get("jug"), clause.get("amount"), "A jug's goal")
+        else:
+            self.settle(self._known, "target", clause.get("amount"), "The amount to measure")
+
+    @rule("<size:amount> <liquid> [in (<which> | <any>)]", cost=2.5)
+    def also_measures(self, clause: Clause) -> None:
+        if not self.is_in_goal:
+            raise Unclear("It has no verb.")
+        self.measures(clause)
+
+    @rule(
+        "[with] <which> [<be> | starts [out]] (full <liquid> | <nothing:empty>)",
+        "<which> (holds/contains | starts with) <size:amount> <liquid>",
+    )
+    def starts(self, clause: Clause) -> None:
+        if self.is_in_goal and not clause.says("starts"):
+            raise Unclear('For the goal say "should hold", and give the start first.')
+        amount = 0 if "empty" in clause else clause.get("amount")
+        self.settle(self._start, clause.get("jug"), amount, "A jug's start")
+
+    phrases["nothing"] = "empty"
+
+    @rule(
+        "[there is] no (tap/faucet | [other] water source/supply | other water) | <we> have no tap/faucet"
+    )
+    def has_no_tap(self, _: Clause) -> None:
+        self._can["can_fill"] = False
+
+    @rule(
+        "no water <can> be spilled/wasted/discarded | <we> <cannot> (spill/waste/discard [any] water | pour [any] water away/out)"
+    )
+    @rule("without spilling/wasting [any] [water]", role=Role.TAIL)
+    def spills_nothing(self, _: Clause) -> None:
+        self._can["can_empty"] = False
+
+    @rule("[there is | <we> have] <tap>")
+    @rule("with/using <tap>", role=Role.TAIL)
+    def has_tap(self, _: Clause) -> None:
+        self._has_tap = True
+
+    @rule("<we> <can> <act> {, <act>} [,] and/or <act>")
+    def may(self, clause: Clause) -> None:
+        if not all(map(clause.says, ("fill", "empty", "pour"))):
+            raise Unclear("It leaves open whether jugs may be filled, emptied and poured.")
+        self._has_tap = True
+
+    @rule(
+        "(both/all [<jugs>] | [the] [other] <jugs> | they | the others) (<be> | start [out]) [both/all] empty/unmarked",
+        "([the] <jugs> | they) have no marks/markings | neither [<jug>] has [any] marks/markings",
+    )
+    @rule("with no marks/markings | without [any] marks/markings | both empty", role=Role.TAIL)
+    def is_as_always(self, clause: Clause) -> None:
+        if self.is_in_goal and clause.says("empty") and not clause.says("start"):
+            raise Unclear("Is that at the start, or in the end?")
+
+    def facts(self) -> dict[str, Any]:
+        jugs: dict[str, int] = {}
+        for n, size in enumerate(self._sizes):
+            jugs[f"jug-{size}-{n + 1}" if f"jug-{size}" in jugs else f"jug-{size}"] = size
+        if not jugs:
+            self.lack("It is not said which jugs there are.")
+        if self._known.get("count", len(jugs)) != len(jugs):
+            self.contradict(f"{self._known['count']} jugs are counted, but {len(jugs)} have sizes.")
+        if self._has_tap and not self._can["can_fill"]:
+            self.contradict("There is said to be a tap, and none.")
+        start = {self._jug(which): held for which, held in self._start.items()}
+        if (
+            any(held != 0 for held in start.values())
+            and self._can["can_fill"]
+            and not self._has_tap
+        ):
+            self.lack('A jug starts with water. Say "There is a tap" or "There is no tap".')
+        if all(self._can.values()):
+            self.assume("Jugs may be filled from a tap and emptied, and start empty unless told.")
+        if "target" in self._known:
+            self.assume("The amount must end in one jug, whichever.")
+            if self._known["target"] > max(self._sizes, default=10**9):
+                self.assume("No jug is that large, and amounts in several jugs are not added up.")
+        return {
+            "jugs": jugs,
+            "start": {
+                jug: jugs.get(jug, 0) if held is None else held for jug, held in start.items()
+            },
+            "target": self._known.get("target"),
+            "goal": {self._jug(which): amount for which, amount in self._goal.items()},
+            **self._can,
+        }
+
+    def _jug(self, which: int | str) -> str:
+        if isinstance(which, str):
+            pick = min if which.startswith(("small", "little")) else max
+            which = pick(self._sizes, default=0)
+        if self._sizes.count(which) > 1:
+            self.lack(f"Several jugs hold {which}, and it is not said which is meant.")
+        return f"jug-{which}"

@@ -1,0 +1,295 @@
+"""River crossings, in words."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from pddl_mcp.grammar.lexicon import COLOURS, plural, words
+from pddl_mcp.grammar.parsing import Clause, Role
+from pddl_mcp.grammar.patterns import Scan
+from pddl_mcp.grammar.phrases import is_open, listing
+from pddl_mcp.grammar.reader import Reader, Unclear, rule
+
+_ROWERS = words(
+    """farmer man woman ferryman boatman shepherd traveller traveler peasant person merchant rower
+    girl boy sailor keeper zookeeper gardener trader fisherman captain owner herder hunter"""
+)
+_NOT_CARGO = _ROWERS | words(
+    """boat raft canoe ferry rowboat river bank shore stream lake item items thing things passenger
+    passengers animals cargo goods belongings possessions people eat eats eaten left right cross
+    take carry bring move puzzle problem riddle classic crossing river-crossing solve plan"""
+)
+_CHINESE = {
+    "狼": "wolf", "山羊": "goat", "羊": "goat", "白菜": "cabbage", "卷心菜": "cabbage", "菜": "cabbage",
+    "狐狸": "fox", "鸡": "chicken", "鹅": "goose", "米": "rice", "玉米": "corn", "谷物": "grain",
+    "狗": "dog", "猫": "cat", "鱼": "fish", "老鼠": "mouse", "兔子": "rabbit", "胡萝卜": "carrot",
+}  # fmt: skip
+_CLASSICS = [
+    (words("wolf"), words("goat sheep lamb"), words("cabbage cabbages")),
+    (words("fox"), words("goose chicken hen duck"), words("beans grain corn wheat")),
+]
+
+
+def _cargo(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
+    word, after = scan.words[at : at + 2]
+    if is_open(word) and word not in _NOT_CARGO:
+        yield at + 1, word
+        if word in COLOURS and is_open(after) and after not in _NOT_CARGO:
+            yield at + 2, f"{word}-{after}"
+    for size in (3, 2, 1):
+        if scan.words[at + size - 1] and (
+            name := _CHINESE.get("".join(scan.words[at : at + size]))
+        ):
+            yield at + size, name
+
+
+class RiverReader(Reader):
+    signs = words(
+        "river boat raft canoe rowboat ferry stream farmer wolf goat cabbage 河 农 狼 羊 船"
+    )
+    phrases = {
+        "topic": "[classic] (river-crossing | river crossing)",
+        "cargo": _cargo,
+        "item": """[<det> | some | one] [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block) of] <cargo>
+            | 一 只/头/匹/棵/颗/条/袋/个/筐 <cargo>""",
+        "items": f"{listing('<item>')} | <item> <item> <and> <item>",
+        "rower": f"[<det>] [old] {'/'.join(sorted(_ROWERS))} | he/she/him/her/me | <we> | [一 个/位/名] 农夫/农民 | 他/人",
+        "self": "<rower> [himself/herself] | himself/herself/myself/yourself | the driver",
+        "boat": "[<det>] [small/little/tiny] [rowing] boat/raft/canoe/ferry/rowboat",
+        "river": "[<det>] [wide] river/stream/lake/water/canal",
+        "side": "left/right/north/south/east/west/near/far/northern/southern/eastern/western",
+        "bank": "bank/side/shore/riverbank [of <river>]",
+        "beyond": "[over] to/on/onto (the other/opposite <bank> | the <side:to> (<bank> | one))",
+        "hither": "one/the <bank> | the <side:from> [<bank>]",
+        "across": """(across/over [<river>] [from <hither>] [<beyond>] | [from <hither>] (<beyond> | to the other))
+            [by/in/using/with <boat>] [intact/unharmed]""",
+        "take": "take~/carry~/bring~/get~/move~/transport~/ferry~/row~/transfer~",
+        "unit": """[other/more/additional/extra] (item/items/thing/things/object/objects/animal/animals
+            | of (them | [<the>] (<number> | items/things/animals/purchases/possessions/belongings)))""",
+        "amount": "[<at_most>] <number:n> [<unit> | other | passenger/passengers] [<at_a_time>] [at most]",
+        "cargo_amount": "[<at_most>] <number:n> <unit> [<at_a_time>] [at most]",
+        "lot": """everything/everyone/them [all] | all [of them | [of] [<the>] [<number>] [items/things/animals]]
+            | <the> [<number>] items/things/animals/belongings/purchases/possessions/goods""",
+        "holds": """[<can>] [only] (carry~/hold~/fit~/take~/transport~/accommodate~ | has/have [only] room/space for)
+            | <be> [only] big/large enough (for | to carry/hold) | <be> so small that it [can] [only] hold~/carry~""",
+        "eats": """[will/would/could/might/may] (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~ | fight~ [with])""",
+        "alone": "alone/together/unattended/unsupervised [alone/together/unattended/unsupervised]",
+        "away": """if/when/whenever (<rower> (<be> (absent/away/gone | not [there/present/around/watching/looking]) | leaves [them <alone>])
+            | [they are] [left] <alone> [without <rower>]) | without <rower> [present/around/there] | [left] <alone>
+            | in (<the> | <rower> 's) absence | unless <rower> <be> there/present/around/watching""",
+        "couple": "<item:a> [<alone>] (and/with) <item:b>",
+        "zh_away": "[如果/若/当] <rower> 不在 [场] [时/的时候/的话]",
+        "zh_across": "过河 | [运/带/送] 到 [河] 对岸 | 渡河 | 运过河/带过河/送过河",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._items: dict[str, None] = {}
+        self._conflicts: dict[frozenset[str], tuple[str, str]] = {}
+        self._known: dict[str, Any] = {}
+        self._crosses = self._is_classic = self._is_peaceful = False
+        self._relation = ""
+        self._sent: set[str] = set()
+
+    @rule(
+        "[<rower> [<should>]] <take> (<items:x> | <lot>) <across>",
+        "[<rower> [<should>]] <take> <self> (, | and) <items:x> <across>",
+        "[<rower> [<should>]] (cross~ [<river>] | get across [<river>]) [<with_boat>] [with/carrying (<items:x> | <lot>)] [<with_boat>]",
+        "<rower> with <items:x> [<should>] (cross~ | get across) [<river>]",
+        "(<items:x> | <lot>) <should> [all] (cross [<river>] | (get/go | end up | be [<take>]) <across>)",
+        "[<rower>] [需要/要/想/必须/想要] (带着/带/把/将) (<items:x> | 它们/所有东西) [都/全部] <zh_across>",
+        "[<rower>] [才能] [需要/要/想] [全部/都] <zh_across>",
+    )
+    def crosses(self, clause: Clause) -> None:
+        self._crosses = True
+        if clause.says("河", "岸") and clause.says("狼") and clause.says("羊"):
+            self._is_classic = True
+        self._sent.update(clause.all("x"))
+        self.has(clause)
+
+    phrases["with_boat"] = "in/by/using <boat>"
+
+    @rule(
+        "<rower> (has/have/owns/bought/buys | <be> travelling/traveling with) [<number:count> <unit> [:/,]] <items:x> [with him/her] [on/at <hither>]",
+        "(there <be> | on <hither> [,] [there] <be>) <rower> (,/and/with) <items:x> [on/at <hither>]",
+        "(<rower> (,/and/with) <items:x> | <items:x> | <lot> | they [all]) (<be> | start~/stand~) [all] on/at (<hither> | <river>)",
+        "<rower> (comes/come to | arrives at | reaches | <be> at/on | stands on/at) (<river> | <hither>) with <items:x>",
+        "the items/things <be> <items:x> | items : <items:x>",
+        "[<rower>] 带着/有 <items:x>",
+    )
+    def has(self, clause: Clause) -> None:
+        listed = clause.all("x")
+        if len(set(listed)) < len(listed):
+            raise Unclear("Give each item a name of its own.")
+        self._items |= dict.fromkeys(listed)
+        for label in ("from", "to", "count"):
+            for value in clause.all(label):
+                self.settle(
+                    self._known, label, value, "The count" if label == "count" else "A bank"
+                )
+
+    @rule(
+        "(<boat> | it) <holds> [only/just] <self> (and/plus/with | along with) <amount>",
+        "[<boat> | it] <holds> <amount> (besides/plus/and | in addition to | along with | apart from) <self> [<at_a_time>]",
+        "(<boat> | it) <holds> <cargo_amount>",
+        "besides <self> [,] <boat> <holds> <amount>",
+        "<rower> <can> [only] <take> <amount> [with him/her/me/you/us] [across] [in <boat>] [<at_a_time>]",
+        "[only] <cargo_amount> (fit/fits | <can> fit/go/cross/travel) [in/on <boat>] [with <self>] [<at_a_time>]",
+        "[小] [船/船上] [<rower>] [每次/一次] [除了 <rower> [外/之外] [,]] [最多] [只] [能/可以] (带/载/装/运/容纳) [<rower> 和] <number:n> (样/个/件/种) [东西/物品/货物]",
+    )
+    @rule(
+        "[<which>] <holds> ([only/just] <self> and/plus <amount> | <cargo_amount>)",
+        "with room/space for ([only] <self> and/plus <amount> | <cargo_amount>)",
+        "[taking/carrying] [<at_most>] <number:n> [<unit>] <at_a_time>",
+        role=Role.TAIL,
+        cost=1.5,
+    )
+    def capacity(self, clause: Clause) -> None:
+        self.settle(self._known, "capacity", clause.get("n"), "The boat's capacity")
+        self.assume(f"The boat takes {clause.get('n')} besides the one who rows.")
+
+    phrases["which"] = "which/that"
+
+    @rule(
+        "<item:a> <eats> <items:b> [<away>]",
+        "<items:a> <cannot> (be [left] | stay/remain) [<alone>] with <either:b> [<away>]",
+        "<item:b> (<be> | will/would be | gets) eaten by <item:a> [<away>]",
+        "([<rower>] <cannot> | never | do not) leave <item:a> [<alone>] (and/with) <either:b> [<alone>] [<away>]",
+        "<item:a> and <item:b> (<cannot> (be [left] | stay/remain) <alone> | [will] fight) [<away>]",
+        "<item:a> [就] [会/要] 吃/吃掉/咬 <items:b>",
+        "<item:a> <and> <item:b> 不能 [单独] 在一起/留在一起/相处",
+    )
+    def conflict(self, clause: Clause) -> None:
+        if clause.says("be", "stay", "remain") and not clause.says(
+            "left", "alone", "unattended", "unsupervised", "without", "eaten", "unless"
+        ):
+            self.assume("What may not be together may be, while the one who rows is there.")
+        self._relation = "conflict"
+        for one in clause.all("a"):
+            for other in clause.all("b"):
+                self._conflicts.setdefault(frozenset((one, other)), (one, other))
+
+    phrases["either"] = "[either] <item> {, <item>} [[,] or/nor [with] <item>]"
+
+    @rule(
+        "[or/nor] <item:a> [<alone>] with <item:b> [<alone>] [<away>]",
+        "(or/nor [can/may] | neither can/may) <item:a> [be left] [<alone>] and/with <item:b> [<alone>]",
+        "<item:a> [,] the <cargo:b>",
+        role=Role.TAIL,
+        cost=2.5,
+    )
+    def verb_left_out(self, clause: Clause) -> None:
+        if self._relation != "conflict":
+            raise Unclear("It has no verb.")
+        self.conflict(clause)
+
+    def begin_sentence(self) -> None:
+        super().begin_sentence()
+        self._relation = ""
+
+    @rule(
+        "nothing/none [of them] <eats> anything/another [else] | they all get along | there <be> no conflicts"
+    )
+    def is_peaceful(self, _: Clause) -> None:
+        self._is_peaceful = True
+
+    @rule(
+        "[solve] [the] [classic] [farmer [,]] <items:x> [<topic>] <game>",
+        "[solve] [the] [classic] <topic> <game> (with/for/of | :) [<rower> ,] <items:x>",
+        "[解决/求解] [经典] [的] 农夫 [,] [带] [<items:x> | 狼羊白菜/狼羊菜] 过河 [的] 问题",
+    )
+    def names_the_puzzle(self, clause: Clause) -> None:
+        self._crosses = self._is_classic = True
+        self.has(clause)
+
+    @rule(
+        "if/when <item:a> (and <item:b> are [left] <alone> | is [left] <alone> with <item:b>) [,] (<item:c> | it) <eats> (<item:c> | it)"
+    )
+    def conflict_if_left(self, clause: Clause) -> None:
+        if not set(clause.all("c")) <= {clause.get("a"), clause.get("b")}:
+            raise Unclear("The two that are left together are not the two in conflict.")
+        self.conflict(clause)
+
+    @rule("<away> | <zh_away> | 否则", role=Role.LEAD)
+    @rule(
+        "without (anything/anyone | any of them) being/getting eaten/harmed | without losing anything/any",
+        "so [that] nothing is/gets eaten/harmed | (in/using/with) <boat>",
+        role=Role.TAIL,
+    )
+    @rule(
+        "<boat> (<should> | can only) be driven/rowed/steered/operated/piloted by <rower>",
+        "only <rower> <can> row/drive/steer/operate [<boat>] | <rower> (<should> row/drive | rows) [<boat>]",
+        "<boat> <cannot> cross/move (by itself | empty | without <rower>) | <rower> <should> [always] be in <boat>",
+        "(<rower> has/have | there is) [only] <boat> | nothing (may/should/must be | gets) eaten",
+        "how (<can> | does/should) <rower> (do it/this | manage [it])",
+        "船 必须/只能 由 <rower> 驾驶/划 | 只有 <rower> 会/能 划船 | [河边] 有 一 条/艘 [小] 船 | 规划",
+    )
+    def is_as_always(self, _: Clause) -> None:
+        pass
+
+    @rule(
+        "how (<can> | does/should) <rower> | help <rower> [to] | <rower> <should>", role=Role.LEAD
+    )
+    def asks(self, _: Clause) -> None:
+        pass
+
+    def facts(self) -> dict[str, Any]:
+        if self._is_classic and not self._items:
+            self._items = dict.fromkeys(["wolf", "goat", "cabbage"])
+            self.assume("The items are a wolf, a goat and a cabbage.")
+        items = list(self._items)
+        if self._is_classic:
+            self._complete_the_classic(items)
+        conflicts = [[self._item(name) for name in pair] for pair in self._conflicts.values()]
+        if not self._crosses:
+            self.lack("It is not said what should cross the river.")
+        if self._sent and self._sent != set(items):
+            self.lack(
+                f"It is not said where {', '.join(sorted(set(items) - self._sent))} should end."
+            )
+        if self._known.get("count", len(items)) != len(items):
+            self.contradict(
+                f"{self._known['count']} items are counted, but {len(items)} are named."
+            )
+        if self._is_peaceful and conflicts:
+            self.contradict("Nothing is said to eat anything, and yet something does.")
+        if not conflicts and not self._is_peaceful:
+            famous = {name for roles in _CLASSICS for role in roles for name in role}
+            if len(famous.intersection(items)) > 1:
+                self.lack(
+                    'It is not said what may not be left together. If nothing, say "Nothing eats anything".'
+                )
+            self.assume("Anything may be left with anything.")
+        facts = {"items": items, "conflicts": conflicts, **self._banks()}
+        if "capacity" not in self._known:
+            self.lack("It is not said how many items the boat takes.")
+            return facts
+        return facts | {"capacity": self._known["capacity"]}
+
+    def _item(self, name: str) -> str:
+        return next(
+            (item for item in self._items if name in (item, plural(item)) or plural(name) == item),
+            name,
+        )
+
+    def _banks(self) -> dict[str, str]:
+        opposites = [("left", "right"), ("north", "south"), ("east", "west"), ("near", "far")]
+        opposite = {a: b for pair in opposites for a, b in (pair, pair[::-1])}
+        start, goal = self._known.get("from"), self._known.get("to")
+        start = start or opposite.get(goal or "right", "near")
+        return {"start": start, "goal": goal or opposite.get(start, "far")}
+
+    def _complete_the_classic(self, items: list[str]) -> None:
+        for roles in _CLASSICS:
+            chain = [item for role in roles for item in items if item in role]
+            if len(chain) == len(items) == len(roles):
+                if not self._conflicts:
+                    self._conflicts = {frozenset(p): p for p in pairwise(chain)}
+                    self.assume(
+                        "As in the classic puzzle, the {} eats the {}, which eats the {}.".format(
+                            *chain
+                        )
+                    )
+                if "capacity" not in self._known:
+                    self._known["capacity"] = 1
+                    self.assume("As in the classic puzzle, the boat takes one item.")

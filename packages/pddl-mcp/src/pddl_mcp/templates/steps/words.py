@@ -1,0 +1,209 @@
+"""Steps and what they depend on, in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from pddl_mcp.grammar.lexicon import inflections, words
+from pddl_mcp.grammar.parsing import Clause, Role
+from pddl_mcp.grammar.patterns import Scan
+from pddl_mcp.grammar.phrases import is_open, listing
+from pddl_mcp.grammar.reader import Reader, Unclear, rule
+
+_KEYWORDS = words(
+    """require requires depend depends gives produces yields provides creates makes uses consumes
+    costs takes comes follows precedes happen happens step steps task tasks goal nothing minute
+    minutes hour hours prerequisite prerequisites dependencies"""
+)
+_LONGEST_NAME = 3
+
+
+def _name(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
+    """Up to three words, with any article among them left out: "boil the water"."""
+    parts: list[str] = []
+    for end in range(at, min(at + _LONGEST_NAME + 1, len(scan.tokens))):
+        word, token = scan.words[end], scan.tokens[end]
+        if parts and token.begins_line:
+            return
+        if len(parts) == 1 and word == "the":
+            continue
+        is_letter = word == "a" and token.is_capital
+        if word in _KEYWORDS or not (is_open(word) or is_letter or (parts and word.isdigit())):
+            return
+        parts.append(word)
+        yield end + 1, "-".join(parts)
+
+
+class StepsReader(Reader):
+    signs = words(
+        "step steps task tasks need needs require requires depend depends before after prerequisite prerequisites"
+    )
+    phrases = {
+        "topic": "runbook/recipe/pipeline/workflow/project",
+        "name": _name,
+        "one": "[the/a/an/some] [step/task] <name> [step/task]",
+        "many": listing("<one>"),
+        "steps": "steps/tasks/stages/jobs/activities",
+        "done": "[to be | <be> | has/have [been]] done/finished/complete/completed/run",
+        "needs": "need/needs/require/requires | depend/depends/rely/relies on | wait/waits for",
+        "happen": "come/comes/happen/happens/run/runs/go/goes/start/starts/occur/occurs | (be | <be>) done/run/finished/completed",
+        "gives": "gives/produces/yields/provides/creates/makes",
+        "uses": "uses up | consumes",
+        "price": "costs/takes <number:cost> [<unit:unit>]",
+        "unit": "minute/minutes/hour/hours/second/seconds/day/days/dollar/dollars/euro/euros/point/points",
+        "deed": """<needs> <many:needs> [<done>] | <gives> <many:gives> | <uses> <many:uses_up> | <price>
+            | (needs/requires nothing | has no prerequisites/dependencies/requirements)""",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._steps: dict[str, dict[str, Any]] = {}
+        self._listed: list[str] = []
+        self._have: list[str] = []
+        self._goal: list[str] = []
+        self._wants_all = self._is_ordered = False
+        self._subjects: list[str] = []
+
+    def survey(self, clauses: list[Clause]) -> None:
+        named = [
+            value
+            for clause in clauses
+            for label, value in clause.captures
+            if label not in ("cost", "unit", "count")
+        ]
+        self._uses = Counter(named)
+        self._forms = {
+            form: name
+            for clause in clauses
+            for name in clause.all("listed")
+            for form in inflections(name)
+            if name[1:]
+        }
+        units = {unit.removesuffix("s") for clause in clauses for unit in clause.all("unit")}
+        if len(units) > 1:
+            self.contradict(f"Costs are in {' and '.join(sorted(units))}. Use one unit.")
+        elif units & {"second", "minute", "hour", "day"}:
+            self.assume("Steps are done one at a time, so their times add up.")
+
+    def _names(self, clause: Clause, label: str) -> list[str]:
+        names = clause.all(label)
+        for name in names:
+            # Words that are never repeated might be a remark, and not a name.
+            if label != "step" and self._uses[name] < 2 and "-" in name and not clause.says(name):
+                raise Unclear(f'"{name.replace("-", " ")}" is named nowhere else.')
+        return [name if name in self._listed else self._forms.get(name, name) for name in names]
+
+    def _step(self, name: str) -> dict[str, Any]:
+        return self._steps.setdefault(name, {})
+
+    @rule(
+        "([<the>] [<number:count>] <steps> (<be> [:] | :) | (there <be> | <we> have | <det> <topic> has) [<number:count>] <steps> [:/, | <named>]) <many:listed>"
+    )
+    def lists(self, clause: Clause) -> None:
+        listed = clause.all("listed")
+        if clause.get("count", len(listed)) != len(listed):
+            raise Unclear(f"It counts {clause.get('count')} steps but names {len(listed)}.")
+        self._listed += listed
+        for name in listed:
+            self._step(name)
+
+    @rule(
+        "<many:step> [both/each/all] <deed>",
+        "(to <name:step> | for <one:step>) [,] <we> need <many:needs>",
+    )
+    @rule("[it] <deed>", cost=1.5)
+    def does(self, clause: Clause) -> None:
+        self._subjects = self._names(clause, "step") or self._subjects
+        if not self._subjects:
+            raise Unclear("It does not say which step.")
+        for name in self._subjects:
+            step = self._step(name)
+            for label in ("needs", "gives", "uses_up"):
+                if label in clause:
+                    step[label] = list(
+                        dict.fromkeys(step.get(label, []) + self._names(clause, label))
+                    )
+            if "cost" in clause:
+                self.settle(step, "cost", clause.get("cost"), f"The cost of {name}")
+
+    @rule(
+        "<many:step> ([<should> | can [only]] [<happen>] [only] after | follows | <cannot> <happen> until/before) <many:needs> [<done>]",
+        "<many:needs> ([<should>] [<happen>] before | precedes | <be> [a] prerequisite/prerequisites for/of | <be> needed/required for/by/before) <many:step>",
+        "before <one:step> , <many:needs> <should> <happen>",
+    )
+    def is_ordered(self, clause: Clause) -> None:
+        self.does(clause)
+        for name in self._names(clause, "needs"):
+            self._step(name)
+        self._is_ordered = True
+
+    @rule(
+        "<we> (have | start with) <many:have> | <many:have> <be> (done/finished/complete/available | at/on hand)"
+    )
+    def has(self, clause: Clause) -> None:
+        (self._goal if self.is_in_goal else self._have).extend(self._names(clause, "have"))
+
+    @rule(
+        "(get to | reach/finish/complete/achieve/obtain) <many:goal>",
+        "get <many:goal> done | <many:goal> <should> be done/finished/completed",
+        "(get/make/do/run/produce/have | <we> want/need) <many:goal>",
+        cost=0.9,
+    )
+    def asks(self, clause: Clause) -> None:
+        if not all(self._uses[name] > 1 or name in self._forms for name in clause.all("goal")):
+            raise Unclear("It names something that no step names.")
+        self._goal += self._names(clause, "goal")
+        self.wants()
+
+    @rule("<many:goal>", cost=3)
+    def names_goal(self, clause: Clause) -> None:
+        if not self.is_in_goal:
+            raise Unclear("Nothing is said about it.")
+        self.asks(clause)
+
+    @rule(
+        "(do/finish/complete/run/order/schedule) (everything | them [all] | all of them | [all] [of] [the] <steps> | every/each step/task)",
+        "(in what/which order should/can/do <we> do/run (them | the <steps>) | (find | give me | what is) a/an/the [valid/right] order)",
+        cost=0.8,
+    )
+    def asks_for_all(self, _: Clause) -> None:
+        self._wants_all = True
+
+    @rule(
+        "as cheaply as possible | (at | for) [the] lowest/least/minimum [total] cost",
+        role=Role.TAIL,
+    )
+    def is_as_always(self, _: Clause) -> None:
+        pass
+
+    def facts(self) -> dict[str, Any]:
+        steps = self._steps
+        given = {thing for step in steps.values() for thing in step.get("gives", ())}
+        has_things = given or any("uses_up" in step for step in steps.values())
+        needed = dict.fromkeys(name for step in steps.values() for name in step.get("needs", ()))
+        for name in [name for name in needed if name not in {*steps, *given, *self._have}]:
+            if has_things:
+                self.assume(f"{name} is not at hand, and no step gives it.")
+            elif self._listed or self._have or self._uses[name] < 2 and len(steps) < 2:
+                self.lack(f"{name} is needed, but is neither a step nor said to be at hand.")
+            else:
+                self._step(name)
+                self.assume(f"{name} is a step that needs nothing.")
+        if self._listed and (unlisted := [name for name in steps if name not in self._listed]):
+            self.contradict(f"These are not in the list of steps: {', '.join(unlisted)}.")
+        for name in steps:
+            if (
+                "-" in name
+                and not self._listed
+                and (twins := [p for p in name.split("-") if p in steps])
+            ):
+                self.lack(f"Are {twins[0]} and {name} the same step? List the steps.")
+        if self._is_ordered:
+            self.assume("A step that comes after another needs it.")
+        costs = ["cost" in step for step in steps.values()]
+        if any(costs) and not all(costs):
+            self.assume("A step with no cost given costs 1.")
+        goal = list(dict.fromkeys([*self._goal, *(steps if self._wants_all else ())]))
+        if not goal:
+            self.lack("It is not said which step, or thing, is the goal.")
+        return {"steps": steps, "have": self._have, "goal": goal}
