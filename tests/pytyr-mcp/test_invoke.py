@@ -34,6 +34,7 @@ def test_an_existing_result_file_is_refused_before_any_work(invoke, detour, tmp_
         ("admin", PROVE, {}, "PYTYR_MCP_ROLE"),
         ("planning/sample", PROVE, {}, "has no tool"),
         ("planning.sample", "tyr_planning_prove_solvability", {}, "has no tool"),
+        ("planning/solvability", "tyr.planning.sample_generator", {}, "has no tool"),
         ("all", "pytyr_mcp.server_info", {}, "has no tool"),
         ("all", PROVE, "{", "not JSON"),
         ("all", PROVE, "[]", "must be a JSON object"),
@@ -60,6 +61,21 @@ def test_the_timeout_setting_caps_a_call(invoke, lamps, tmp_path):
     result = json.loads(invoke(PROVE, arguments, PYTYR_MCP_TIMEOUT=1).stdout)
     assert (result["outcome"], result["task_status"]) == ("unknown", "OUT_OF_TIME")
     assert [each["code"] for each in result["findings"]] == ["time_limit", "time_capped"]
+
+
+def test_sampling_has_defaults_here_and_shows_what_a_generator_prints(invoke, own_tree, tmp_path):
+    def sample(**more):
+        arguments = {"domain_name": "unruly", "output_dir": "out"} | more
+        ended = invoke(
+            "tyr.planning.sample_generator", arguments, PYTYR_MCP_BENCHMARK_ROOT=own_tree
+        )
+        return json.loads(ended.stdout)
+
+    talkative, empty = sample(configs=[{"deed": "print"}]), sample()
+    assert talkative["_tool_stdout"] == "chatter\n"
+    assert (tmp_path / "out/sample/sample-001.pddl").is_file()
+    assert (empty["status"], empty["items"]) == ("success", [])
+    assert "_tool_stdout" not in empty
 
 
 def without(module):

@@ -1,5 +1,6 @@
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -8,23 +9,27 @@ from pytyr_mcp.tools import Toolbox
 from support.stdio import StdioServer, environment, script
 
 PROVE, INFO = "tyr.planning.prove_solvability", "pytyr_mcp.server_info"
+SAMPLING = [
+    f"tyr.planning.{n}" for n in ("list_generators", "describe_generator", "sample_generator")
+]
+PROVING = [PROVE, "tyr.planning.prove_batch", "tyr.planning.state_space"]
 UNDERSCORED = "tyr_planning_prove_solvability"
 
 
 @pytest.mark.parametrize(
     ("role", "tools"),
     [
-        ("planning/sample", []),
-        ("planning.sample", []),
-        ("planning/solvability", [PROVE]),
-        ("planning.solvability", [PROVE]),
-        ("planning", [PROVE]),
-        ("all", [PROVE]),
+        ("planning/sample", SAMPLING),
+        ("planning.sample", SAMPLING),
+        ("planning/solvability", PROVING),
+        ("planning.solvability", PROVING),
+        ("planning", SAMPLING + PROVING),
+        ("all", SAMPLING + PROVING),
     ],
 )
 def test_a_role_has_the_same_tools_in_both_programs(role, tools):
     config = Config(role=role, tool_names="dotted")
-    assert [each.name for each in Toolbox.for_command_line(config).tools] == tools
+    assert [each.name for each in Toolbox.for_command_line(config, print).tools] == tools
     assert [each.name for each in Toolbox.for_server(config).tools] == [*tools, INFO]
 
 
@@ -51,26 +56,31 @@ def test_a_bad_setting_stops_the_start_and_no_env_file_supplies_a_role(tmp_path,
     assert named in ended.stderr
 
 
-def test_the_sampling_role_cannot_reach_proving_by_either_name(tmp_path, detour):
+def test_the_sampling_role_can_obtain_no_plan_or_label(tmp_path, detour, sample):
     with StdioServer("pytyr-mcp", tmp_path, PYTYR_MCP_ROLE="planning/sample") as server:
-        assert list(server.tools) == [INFO]
-        for name in (PROVE, UNDERSCORED):
+        assert list(server.tools) == [*SAMPLING, INFO]
+        for name in (*PROVING, *(each.replace(".", "_") for each in PROVING)):
             reply = server.reply(server.start(name, **detour))
             assert "Unknown tool" in json.dumps(reply)
-        assert server.call(INFO)["allowed_tools"] == []
-    assert not list(tmp_path.iterdir())
+        assert server.call(INFO)["allowed_tools"] == SAMPLING
+        assert server.reply(server.request("resources/list"))["result"]["resources"] == []
+        assert not list(tmp_path.iterdir())
+        game = "game_2048", {"target": 128, "num_moves": 8}
+        restricted, free = sample(*game, on=server), sample(*game)
+    texts = [Path(each["problem_dir"], "b-001.pddl").read_text() for each in (restricted, free)]
+    assert ["solution" in text for text in texts] == [False, True]
 
 
 def test_server_info_gives_the_role_and_the_default_folders(server, workspace):
     assert server.info["serverInfo"]["name"] == "pytyr-mcp"
-    assert list(server.tools) == [PROVE, INFO]
+    assert list(server.tools) == [*SAMPLING, *PROVING, INFO]
     assert server.call(INFO) == {
         "outcome": "ok",
         "verified": False,
         "findings": [],
         "name": "pytyr-mcp",
         "role": "all",
-        "allowed_tools": [PROVE],
+        "allowed_tools": SAMPLING + PROVING,
         "workspace_root": str(workspace),
         "output_root": str(workspace / "pytyr-mcp-output"),
     }
@@ -88,10 +98,10 @@ def test_settings_choose_the_spelling_and_the_folders(tmp_path, detour):
         "PYTYR_MCP_OUTPUT_ROOT": tmp_path / "shelf",
     }
     with StdioServer("pytyr-mcp", tmp_path, **settings) as server:
-        assert list(server.tools) == [UNDERSCORED, "pytyr_mcp_server_info"]
+        assert list(server.tools) == [each.replace(".", "_") for each in (*PROVING, INFO)]
         info = server.call(INFO)
         results = [server.call(name, **detour) for name in (UNDERSCORED, PROVE)]
-    assert info["allowed_tools"] == [UNDERSCORED]
+    assert info["allowed_tools"] == [each.replace(".", "_") for each in PROVING]
     assert info["workspace_root"] == str(tmp_path / "desk")
     assert [(each["tool"], each["output_dir"]) for each in results] == [
         (PROVE, str(tmp_path / "shelf/out")),

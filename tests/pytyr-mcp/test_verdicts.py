@@ -37,7 +37,8 @@ def test_an_unreachable_goal_is_named(prove, pddl):
     result = prove(pddl("roads"), problem)
     assert (result["outcome"], result["verified"]) == ("unsolvable", True)
     assert (result["status"], result["task_status"]) == ("failure", "UNSOLVABLE")
-    assert result["reason"].startswith("The goal needs (at cedar), which no sequence")
+    assert result["reason"].startswith("The goal (at cedar) can never hold.")
+    assert "(road ash birch) is false at the start" in result["reason"]
 
 
 def test_an_exhausted_search_is_confirmed_state_by_state(prove, lamps):

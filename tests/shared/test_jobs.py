@@ -176,3 +176,37 @@ def test_a_fork_server_that_died_is_replaced():
     all_end([fork_server])
     assert run(runner, "echo", "again").answer.text == "again"
     runner.close()
+
+
+DELIVERING = """
+import os
+from mcp_shared.jobs import Handler
+from support.toy_jobs import ACT, Said, segfault
+
+def deliver(deed, context):
+    for text in ("first", os.environ["LAST_WORD"]):
+        context.deliver(Said(text=text))
+    segfault("", context)
+
+HANDLERS = [Handler(ACT, deliver)]
+"""
+
+
+@pytest.fixture
+def delivering(tmp_path, monkeypatch):
+    (tmp_path / "delivering.py").write_text(DELIVERING)
+    monkeypatch.syspath_prepend(tmp_path)
+    runner = Runner("delivering", variables={"LAST_WORD": "second"})
+    yield lambda on_item: asyncio.run(runner.run(ACT, Deed(name=""), 60, on_item))
+    runner.close()
+
+
+def test_delivered_items_arrive_in_order_and_outlive_a_crash(delivering):
+    items = []
+    assert delivering(items.append).ending is Ending.CRASHED
+    assert items == ['{"text":"first"}', '{"text":"second"}']
+
+
+def test_a_fault_in_taking_an_item_reaches_the_caller(delivering):
+    with pytest.raises(ValueError, match="first"):
+        delivering(int)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mcp_shared.contract import Failure, InvalidInput, Outcome
-from mcp_shared.runs import claim_run, confine
+from mcp_shared.runs import Run, claim_run, confine
 
 
 def claim(folder):
@@ -61,3 +61,9 @@ def test_a_name_that_cannot_be_a_folder_is_the_callers_fault_and_a_failed_write_
     with pytest.raises(Failure) as raised:
         claim_run(tmp_path, ".marker", [], "x").write_text("blocked/file", "")
     assert raised.value.outcome is Outcome.ERROR
+
+
+def test_appended_lines_follow_each_other_unchanged(tmp_path):
+    for line in ("é\r\n", "b\n"):
+        Run(tmp_path).append_text("lines", line)
+    assert (tmp_path / "lines").read_bytes() == "é\r\nb\n".encode()

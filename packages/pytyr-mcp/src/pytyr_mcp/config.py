@@ -37,6 +37,8 @@ class Config(Settings):
     workspace: Path = Field(default_factory=lambda: output_base(NAME))
     output_root: Path = Path("pytyr-mcp-output")
     timeout: float = Field(default=600, gt=0, le=1_000_000)
+    benchmark_root: Path = Path("data/planning-benchmarks")
+    generator_timeout: float = Field(default=20, gt=0)
     tool_names: Literal["dotted", "underscore"] = "dotted"
 
     @field_validator("role")
@@ -53,6 +55,15 @@ class Config(Settings):
     @property
     def output_folder(self) -> Path:
         return (self.workspace_folder / self.output_root.expanduser()).resolve()
+
+    @property
+    def benchmark_folder(self) -> Path:
+        return self.benchmark_root.expanduser().resolve()
+
+    @property
+    def generator_seconds(self) -> float:
+        """For one call of a generator. One that hangs must leave time for the others."""
+        return min(self.generator_timeout, self.timeout / 3)
 
 
 def load_config() -> Config:

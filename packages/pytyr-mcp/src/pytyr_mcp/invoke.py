@@ -1,5 +1,6 @@
 """`pytyr-mcp-invoke`: one call from a command line, under the same roles as the server."""
 
+import asyncio
 import json
 import os
 from argparse import ArgumentParser, ArgumentTypeError
@@ -8,8 +9,7 @@ from typing import Any
 
 from mcp_shared.contract import Failure
 from pytyr_mcp.config import load_config
-from pytyr_mcp.runner import RUNNER
-from pytyr_mcp.tools import Toolbox
+from pytyr_mcp.runner import READY, RUNNER, Nothing
 
 
 def main() -> None:
@@ -20,14 +20,24 @@ def main() -> None:
         config = load_config()
     except Failure as failure:
         parser.error(str(failure))
-    toolbox = Toolbox.for_command_line(config)
+    RUNNER.warm_up()
+    from pytyr_mcp.tools import Toolbox  # only now, so that the engine loads meanwhile
+
+    printed: list[str] = []
+    toolbox = Toolbox.for_command_line(config, printed.append)
     tool = toolbox.find(options.tool)
     if tool is None:
         allowed = ", ".join(each.name for each in toolbox.tools) or "no tool here"
         parser.error(f"the role {config.role} has no tool {options.tool!r}; it may call {allowed}")
-    RUNNER.warm_up()
-    result = tool.call_blocking(options.args_json)
-    text = json.dumps(result.model_dump(mode="json"), indent=2, sort_keys=True)
+
+    async def call() -> dict[str, Any]:
+        await RUNNER.run(READY, Nothing(), config.timeout)  # loading is no part of a task's budget
+        return dict((await tool.call(options.args_json)).model_dump(mode="json"))
+
+    result = asyncio.run(call())
+    if any(printed):
+        result["_tool_stdout"] = "".join(printed)
+    text = json.dumps(result, indent=2, sort_keys=True)
     if options.result_json is None:
         print(text)
         return

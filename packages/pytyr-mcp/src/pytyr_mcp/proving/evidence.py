@@ -6,12 +6,12 @@ from math import isclose
 from mcp_shared.contract import Finding, InvalidInput, Outcome
 from mcp_shared.pddl import Number, Plan, Task, read_engine_plan, replay, write_plan
 from mcp_shared.pddl.formulas import json_number
+from pytyr_mcp.processes import Crash, Limit
 from pytyr_mcp.proving import remarks
-from pytyr_mcp.proving.job import Proof, ProofRequest
+from pytyr_mcp.proving.job import Effort, Proof
 from pytyr_mcp.proving.second_opinion import Opinion
 from pytyr_mcp.search.costs import cost_never_falls
 from pytyr_mcp.search.engine import Claim
-from pytyr_mcp.search.race import Crash
 from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Method, Strategy
 
@@ -25,9 +25,9 @@ class _CheckedPlan:
 
 
 class Evidence:
-    def __init__(self, task: Task, request: ProofRequest, warnings: list[Finding]) -> None:
-        self.task, self.request = task, request
-        self.seeks_optimum = request.optimal and cost_never_falls(task)
+    def __init__(self, task: Task, effort: Effort, warnings: list[Finding]) -> None:
+        self.task, self.effort = task, effort
+        self.seeks_optimum = effort.optimal and cost_never_falls(task)
         self.denial: tuple[Strategy, Claim] | None = None
         self.second_opinion: Opinion | None = None
         self.limit: Status | None = None
@@ -36,11 +36,19 @@ class Evidence:
         self._plan: _CheckedPlan | None = None
         self._spent: set[Method] = set()
 
+    @property
+    def has_plan(self) -> bool:
+        return self._plan is not None
+
     def weigh(self, strategy: Strategy, claim: Claim | Crash) -> None:
-        if isinstance(claim, Crash):
+        if isinstance(claim, Crash) and claim.limit is Limit.MEMORY:
+            self.limit = Status.OUT_OF_MEMORY
+        elif isinstance(claim, Crash):
             self._discard(strategy, f"it failed: {claim.cause}")
         elif claim.status is Status.SOLVED:
             self._check_plan(strategy, claim)
+        elif claim.status is Status.GAVE_UP:
+            return
         elif not claim.status.denies_a_plan:
             self.limit = claim.status
             self._spent.add(strategy.method)
@@ -78,9 +86,9 @@ class Evidence:
             if self.limit is None:
                 findings = [remarks.no_search_left(), *proof.findings]
                 return Proof(outcome=Outcome.ERROR, findings=findings)
-            proof.findings.insert(0, remarks.limit_reached(self.limit, self.request.max_states))
+            proof.findings.insert(0, remarks.limit_reached(self.limit, self.effort.max_states))
         elif proof.outcome is Outcome.SOLVED and self.seeks_optimum and self.limit:
-            proof.findings.insert(1, remarks.limit_reached(self.limit, self.request.max_states))
+            proof.findings.insert(1, remarks.limit_reached(self.limit, self.effort.max_states))
         return proof
 
     def _check_plan(self, strategy: Strategy, claim: Claim) -> None:
@@ -103,7 +111,7 @@ class Evidence:
         self._faults.append(remarks.discarded(strategy, why))
 
     def _solved(self, plan: _CheckedPlan) -> Proof:
-        unproved = self.request.optimal and not plan.optimal
+        unproved = self.effort.optimal and not plan.optimal
         return Proof(
             outcome=Outcome.OPTIMAL if plan.optimal else Outcome.SOLVED,
             status=Status.SOLVED,

@@ -7,12 +7,16 @@ from mcp_shared.jobs import Ending, Job, JobEnd
 from pytyr_mcp.search.status import Status
 
 
-class ProofRequest(BaseModel):
-    domain: str
-    problem: str
+class Effort(BaseModel):
     optimal: bool
     max_states: int
     threads: int
+
+
+class ProofRequest(BaseModel):
+    domain: str
+    problem: str
+    effort: Effort
 
 
 class Proof(BaseModel):

@@ -18,6 +18,11 @@ def limit_reached(limit: Status, max_states: int) -> Finding:
     return Finding.warning("time_limit", message, "Raise max_time_seconds or num_threads.")
 
 
+def threads_clamped(threads: int, cores: int) -> list[Finding]:
+    message = f"num_threads was lowered from {threads} to {cores}, this call's cores."
+    return [Finding.note("threads_clamped", message, path="num_threads")] if cores < threads else []
+
+
 def not_proved_optimal(provable: bool) -> Finding:
     hint = (
         "No optimal search settled the task."

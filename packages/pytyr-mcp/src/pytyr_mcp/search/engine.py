@@ -1,6 +1,8 @@
 """One search by pytyr. It may run for ever, so call it in a process that can be killed."""
 
+import gc
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from pypddl.formalism import ParserOptions
@@ -9,10 +11,12 @@ from pytyr.planning import CostMode, SearchBudget, ground, lifted
 from pyyggdrasil.execution import ExecutionContext
 
 from mcp_shared.pddl import Task, engine_copy
+from pytyr_mcp.search.bitsets import bit_task
 from pytyr_mcp.search.costs import shortest_is_cheapest
 from pytyr_mcp.search.grounding import guard_deletes
 from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Method, Strategy
+from pytyr_mcp.search.width import WidthSearch
 
 _MOST_STATES = 2**32 - 1  # pytyr counts them in 32 bits
 
@@ -34,12 +38,16 @@ def search(task: Task, strategy: Strategy, max_states: int) -> Claim:
     context = ExecutionContext(1)
     # pytyr's lifted and ground modules have the same names, but no types in common.
     space: Any = lifted
-    problem: Any = _parse(guard_deletes(task) if strategy.grounded else task)
+    problem: Any = parse(guard_deletes(task) if strategy.grounded else task)
     if strategy.grounded:
-        grounding = problem.instantiate_ground_task(context)
+        binary = strategy.method is Method.WIDTH
+        form = lifted.GroundTaskInstantiationOptions(disable_invariant_synthesis=binary)
+        grounding = problem.instantiate_ground_task(context, form)
         if grounding.status is lifted.GroundTaskInstantiationStatus.PROVEN_UNSOLVABLE:
             return Claim(Status.UNSOLVABLE)
         space, problem = ground, grounding.task
+    if strategy.method is Method.WIDTH:
+        return _search_by_width(problem.get_task(), max_states)
     algorithm = space.astar_eager if strategy.method.is_optimal else space.gbfs_lazy
     options = algorithm.Options()
     options.cost_mode = CostMode.GENERAL if by_metric else CostMode.UNIT
@@ -59,9 +67,35 @@ def search(task: Task, strategy: Strategy, max_states: int) -> Claim:
     return replace(claim, plan=str(result.plan), cost=result.plan.get_cost() if by_metric else None)
 
 
-def _parse(task: Task) -> lifted.Task:
-    copy, options = engine_copy(task), ParserOptions()
-    return lifted.Task(Parser(copy.domain, None, options).parse_task(copy.problem, None, options))
+def _search_by_width(grounded: Any, max_states: int) -> Claim:
+    if len(grounded.get_ground_axioms()):
+        return Claim(Status.GAVE_UP)
+    gc.disable()  # millions of small objects and no cycles
+    width = WidthSearch(bit_task(grounded))
+    plan, states = width.run(max_states), len(width.visited)
+    gc.enable()
+    if plan is None:
+        return Claim(Status.OUT_OF_STATES if states >= max_states else Status.GAVE_UP, states)
+    actions = grounded.get_ground_actions()
+    return Claim(Status.SOLVED, states, "\n".join(step_text(actions[i].get_row()) for i in plan))
+
+
+def parse(task: Task) -> lifted.Task:
+    copy = engine_copy(task)
+    return lifted.Task(_parser(copy.domain).parse_task(copy.problem, None, ParserOptions()))
+
+
+def step_text(binding: Any) -> str:
+    """Without the arguments that pytyr adds for an existential precondition."""
+    action = binding.get_relation()
+    objects = list(binding.get_objects())[: action.get_original_arity()]
+    return f"({' '.join([action.get_original_name(), *(each.get_name() for each in objects)])})"
+
+
+@lru_cache(maxsize=4)
+def _parser(domain: str) -> Parser:
+    """In a batch of small tasks, parsing the domain would cost more than the search."""
+    return Parser(domain, None, ParserOptions())
 
 
 def _heuristic(method: Method, space: Any, problem: Any, context: ExecutionContext) -> Any:
@@ -70,7 +104,7 @@ def _heuristic(method: Method, space: Any, problem: Any, context: ExecutionConte
             return space.FFRPGHeuristic(problem, context)
         case Method.GREEDY_GOAL_COUNT:
             return space.GoalCountHeuristic(problem)
-        case Method.ASTAR_BLIND:
-            return space.BlindHeuristic()
         case Method.ASTAR_LMCUT:
             return space.LMCutHeuristic(problem, context)
+        case _:
+            return space.BlindHeuristic()

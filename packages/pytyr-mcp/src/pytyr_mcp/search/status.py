@@ -7,6 +7,7 @@ class Status(StrEnum):
     SOLVED = "SOLVED"
     UNSOLVABLE = "UNSOLVABLE"  # seen without expanding a state
     EXHAUSTED = "EXHAUSTED"
+    GAVE_UP = "GAVE_UP"  # of a search that is not complete, so never a task's status
     OUT_OF_TIME = "OUT_OF_TIME"
     OUT_OF_STATES = "OUT_OF_STATES"
     OUT_OF_MEMORY = "OUT_OF_MEMORY"

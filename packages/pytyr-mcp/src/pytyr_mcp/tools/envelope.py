@@ -11,6 +11,13 @@ from mcp_shared.runs import SCHEMA_VERSION
 Part = Annotated[dict[str, Any], WithJsonSchema({"type": "object"})]
 """A nested part. Its keys stay out of the output schema, which every agent pays to read."""
 
+MOST_LISTED = 100
+
+
+def list_cut(what: str, shown: int, total: int, whole: str) -> list[Finding]:
+    message = f"The reply lists the first {shown:,} of {total:,} {what}."
+    return [Finding.note("list_cut", message, f"{whole} has them all.")] if shown < total else []
+
 
 class Envelope(Result):
     TOOL: ClassVar[str]
@@ -48,6 +55,10 @@ class Envelope(Result):
             **(successful if "successful" in cls.model_fields else {}),
             **keys,
         )
+
+    @property
+    def verdict(self) -> Part:
+        return self.model_dump(mode="json", include={"outcome", "verified", "findings"})
 
     @classmethod
     def failed(cls, failure: Failure, arguments: Mapping[str, Any]) -> Self:

@@ -1,11 +1,13 @@
 """What a tool gets from the program that runs it: a place to write, time and an engine."""
 
+import os
 import platform
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from mcp_shared.contract import Failure, Finding, Outcome
+from mcp_shared.contract import Failure, Finding, InvalidInput, Outcome
 from mcp_shared.runs import Run, claim_run, confine
 from pytyr_mcp.config import Config
 
@@ -16,17 +18,30 @@ _SIGNS_OF_A_RUN = ("summary.json", "summary.md", "raw", "task.json", "tasks", "d
 @dataclass(frozen=True)
 class Host:
     config: Config
-    confined: bool
-    """Whether output stays under the output root, or goes wherever the caller says."""
+    serving: bool
+    """A server keeps output under the output root; a command line puts it wherever it is told."""
+    on_print: Callable[[str], None] = lambda _text: None
+    """Gets what generators have printed."""
 
     def locate(self, output_dir: str) -> Path:
-        if self.confined:
+        if self.serving:
             return confine(self.config.output_folder, output_dir, "output_dir")
         folder = Path.cwd() / output_dir
         return confine(Path(folder.anchor), folder, "output_dir")
 
-    def claim(self, output_dir: str) -> Run:
-        return claim_run(self.locate(output_dir), MARKER, _SIGNS_OF_A_RUN, "output_dir")
+    def find_folder(self, name: str, argument: str) -> Path:
+        """A folder to read. It may be named as `output_dir` was, when an earlier call wrote it."""
+        bases = [Path.cwd(), *([self.config.output_folder] if self.serving else [])]
+        for folder in (base / os.path.expanduser(name) for base in bases):  # noqa: PTH111
+            if name and os.path.isdir(folder) and os.access(folder, os.R_OK):  # noqa: PTH112
+                return folder.resolve()
+        message = f"{name[:300]!r} is not a folder that can be read."
+        hint = f"A relative path starts at {' or '.join(map(str, bases))}."
+        raise InvalidInput(Finding.error("folder_not_found", message, hint, path=argument))
+
+    def claim(self, output_dir: str, *own_files: str) -> Run:
+        signs = (*_SIGNS_OF_A_RUN, *own_files)
+        return claim_run(self.locate(output_dir), MARKER, signs, "output_dir")
 
     def allow(self, seconds: float) -> tuple[float, list[Finding]]:
         """The time that a call gets, and a note if that is less than it asked for."""

@@ -7,6 +7,7 @@ from typing import Self
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files import read_input
+from pytyr_mcp.pddl_files import placed
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,13 @@ class TaskFiles:
         if faults:
             raise InvalidInput(*faults)
         domain, problem = texts
-        return cls(domain, problem, _absolute(domain_file), _absolute(problem_file))
+        return cls(domain, problem, absolute(domain_file), absolute(problem_file))
 
     def place(self, findings: Iterable[Finding]) -> list[Finding]:
-        """A job knows its texts only as "domain" and "problem"."""
-        paths = {"domain": str(self.domain_path), "problem": str(self.problem_path)}
-        return [
-            each.model_copy(update={"file": paths[each.file]}) if each.file in paths else each
-            for each in findings
-        ]
+        return placed(findings, domain=self.domain_path, problem=self.problem_path)
 
 
-def _absolute(name: str) -> Path:
+def absolute(name: str) -> Path:
     """The folder is resolved but not the file, so that a linked task keeps its own name."""
     path = Path(name).expanduser()
     return path.parent.resolve() / path.name

@@ -6,14 +6,24 @@ from typing import Any, Self
 
 from mcp_shared.tools import Tool
 from pytyr_mcp.config import ROLES, Config, Right
+from pytyr_mcp.tools.describe_generator import describe_generator
 from pytyr_mcp.tools.host import Host
+from pytyr_mcp.tools.list_generators import list_generators
+from pytyr_mcp.tools.prove_batch import prove_batch
 from pytyr_mcp.tools.prove_solvability import prove_solvability
+from pytyr_mcp.tools.sample_generator import sample_generator
 from pytyr_mcp.tools.server_info import server_info
+from pytyr_mcp.tools.state_space import state_space
 
 AnyTool = Tool[Any, Any]
 
 TABLE: list[tuple[Right, Callable[[Host], AnyTool]]] = [
+    (Right.SAMPLE, list_generators),
+    (Right.SAMPLE, describe_generator),
+    (Right.SAMPLE, sample_generator),
     (Right.SOLVABILITY, prove_solvability),
+    (Right.SOLVABILITY, prove_batch),
+    (Right.SOLVABILITY, state_space),
 ]
 
 
@@ -30,13 +40,13 @@ class Toolbox:
 
     @classmethod
     def for_server(cls, config: Config) -> Self:
-        granted = _granted(Host(config, confined=True))
+        granted = _granted(Host(config, serving=True))
         names = [_listed_name(tool, config) for tool in granted]
         return cls([*granted, server_info(config, names)], config)
 
     @classmethod
-    def for_command_line(cls, config: Config) -> Self:
-        return cls(_granted(Host(config, confined=False)), config)
+    def for_command_line(cls, config: Config, on_print: Callable[[str], None]) -> Self:
+        return cls(_granted(Host(config, serving=False, on_print=on_print)), config)
 
     def find(self, name: str) -> AnyTool | None:
         """By either spelling."""

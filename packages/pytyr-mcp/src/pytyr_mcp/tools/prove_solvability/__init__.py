@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from mcp_shared.contract import Failure
 from mcp_shared.tools import Tool
+from pytyr_mcp.pddl_files import placing_faults
 from pytyr_mcp.proving.job import PROVE, ProofRequest, proof_of
 from pytyr_mcp.runner import RUNNER
 from pytyr_mcp.tools.host import Host, require_engine
@@ -21,17 +21,9 @@ async def _prove(host: Host, arguments: ProveArguments) -> ProveResult:
     host.locate(arguments.output_dir)  # a folder that will be refused is not worth a search
     files = TaskFiles.read(arguments.domain_file, arguments.problem_file)
     seconds, notes = host.allow(arguments.max_time_seconds)
-    request = ProofRequest(
-        domain=files.domain,
-        problem=files.problem,
-        optimal=arguments.optimal,
-        max_states=arguments.max_num_states,
-        threads=arguments.num_threads,
-    )
+    request = ProofRequest(domain=files.domain, problem=files.problem, effort=arguments.effort)
     end = await RUNNER.run(PROVE, request, seconds)
-    try:
+    with placing_faults(domain=files.domain_path, problem=files.problem_path):
         proof = proof_of(end)
-    except Failure as failure:
-        raise Failure(failure.outcome, files.place(failure.findings)) from None
     proof.findings = files.place(proof.findings) + notes
     return report(host.claim(arguments.output_dir), arguments, files, proof, end)

@@ -1,6 +1,5 @@
 """A proof as a run folder and a reply."""
 
-import re
 from pathlib import Path
 
 from mcp_shared.contract import Outcome
@@ -10,8 +9,9 @@ from pytyr_mcp.proving.job import Proof
 from pytyr_mcp.tools.envelope import Part
 from pytyr_mcp.tools.inputs import TaskFiles
 from pytyr_mcp.tools.prove_solvability.schema import ProveArguments, ProveResult
+from pytyr_mcp.tools.summaries import SUMMARY_JSON, SUMMARY_MD, write_summaries
 
-SUMMARY_JSON, SUMMARY_MD, TASK_JSON = "summary.json", "summary.md", "task.json"
+TASK_JSON = "task.json"
 STDOUT, STDERR = "raw/stdout.txt", "raw/stderr.txt"
 
 
@@ -19,7 +19,6 @@ def report(
     run: Run, arguments: ProveArguments, files: TaskFiles, proof: Proof, end: JobEnd[Proof]
 ) -> ProveResult:
     result = _result(run, arguments, files, proof)
-    verdict = result.model_dump(mode="json", include={"outcome", "verified", "findings"})
     task = result.summary["task"] | {
         "path": _path_within(run.folder, files.problem_path),
         "plan_cost": result.plan_cost,
@@ -29,9 +28,9 @@ def report(
     }
     run.write_text(STDOUT, end.stdout)
     run.write_text(STDERR, end.stderr)
-    run.write_json(TASK_JSON, task | verdict)
-    run.write_text(SUMMARY_MD, _markdown(result))
-    run.write_json(SUMMARY_JSON, result.summary | verdict)  # last: it shows that the run is whole
+    run.write_json(TASK_JSON, task | result.verdict)
+    facts = {"task": result.task_name, "status": result.task_status}
+    write_summaries(run, result, facts, Reason=result.reason, Plan=result.plan)
     return result
 
 
@@ -84,24 +83,3 @@ def _path_within(folder: Path, file: Path) -> str:
     if file.is_relative_to(folder):
         return file.relative_to(folder).as_posix()
     return "<omitted: outside output_dir>"
-
-
-def _markdown(result: ProveResult) -> str:
-    blocks = [
-        f"# {result.outcome.capitalize()}",
-        result.prompt_summary["note"],
-        _verbatim(f"task:   {result.task_name}\nstatus: {result.task_status}"),
-    ]
-    sections = {
-        "Reason": result.reason,
-        "Plan": result.plan,
-        "Findings": "\n".join(f"{each.severity}: {each}" for each in result.findings),
-    }
-    blocks += [f"## {title}\n\n{_verbatim(text)}" for title, text in sections.items() if text]
-    return "\n\n".join(blocks) + "\n"
-
-
-def _verbatim(text: str) -> str:
-    """A code block whose fence no name in a user's files can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"

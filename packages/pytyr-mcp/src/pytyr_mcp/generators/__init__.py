@@ -1,0 +1,1 @@
+"""Task generators. Only `catalogue` and `job` run none of their code, and so suit the server."""

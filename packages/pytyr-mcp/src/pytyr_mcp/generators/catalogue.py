@@ -1,0 +1,94 @@
+"""Which generators there are: a user's tree first, then those of pypddl-datasets."""
+
+import os
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from mcp_shared.contract import Finding, InvalidInput, did_you_mean
+
+BUNDLE = "pypddl_datasets"
+_FIRST_FOR_A_SHORT_NAME = ("ipc_learning/", "ipc/")
+
+
+class Generator(BaseModel, frozen=True):
+    name: str
+    folder: Path
+    bundled: bool
+
+    @property
+    def path(self) -> Path:
+        return self.folder / "generator.py"
+
+    @property
+    def domain_path(self) -> Path:
+        return self.folder / "domain.pddl"
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    def matches(self, query: str) -> bool:
+        return all(word in _plain(self.name) for word in _plain(query).split())
+
+
+def all_generators(root: Path) -> list[Generator]:
+    """Less the bundled ones that a user's hides."""
+    own = _scan(root, bundled=False)
+    hidden = {each.name for each in own}
+    return [*own, *(each for each in _bundled() if each.name not in hidden)]
+
+
+def find_generator(root: Path, name: str) -> Generator:
+    """The name is compared with those found and never used as a path, so it cannot stray."""
+    trees = _scan(root, bundled=False), _bundled()
+    wanted = _plain(name).strip("/").removeprefix("classical/")
+    for tree in trees:
+        for matches in (
+            [each for each in tree if each.name == name],
+            [each for each in tree if _plain(each.name) == wanted],
+            [each for each in tree if _plain(each.short_name) == wanted],
+        ):
+            if matches:
+                return matches[0]
+    known = (n for tree in trees for each in tree for n in (each.name, each.short_name))
+    where = f"{root / 'generators/classical'} is searched for NAME/generator.py, then the bundle."
+    hint = f"{did_you_mean(name, known)} list_generators names them all. {where}".lstrip()
+    message = f"There is no generator {name[:100]!r}."
+    raise InvalidInput(Finding.error("unknown_generator", message, hint, path="domain_name"))
+
+
+@cache
+def bundle_root() -> Path:
+    spec = find_spec(BUNDLE)  # importing it would load an HTTP client
+    assert spec
+    assert spec.origin
+    return Path(spec.origin).parent.resolve()
+
+
+@cache
+def _bundled() -> list[Generator]:
+    return sorted(_scan(bundle_root(), bundled=True), key=_precedence)
+
+
+def _precedence(generator: Generator) -> list[bool]:
+    return [not generator.name.startswith(prefix) for prefix in _FIRST_FOR_A_SHORT_NAME]
+
+
+def _scan(root: Path, bundled: bool) -> list[Generator]:
+    found = []
+    for kind, prefix in (("classical", ""), ("numeric", "numeric/")):
+        top = (root / "generators" / kind).resolve()
+        for folder in sorted(Path(at) for at, _, files in os.walk(top) if "generator.py" in files):
+            name = prefix + folder.relative_to(top).as_posix()
+            generator = Generator(name=name, folder=folder, bundled=bundled)
+            files = generator.path, generator.domain_path
+            if folder != top and all(file.resolve().is_relative_to(top.parent) for file in files):
+                found.append(generator)
+    return found
+
+
+def _plain(name: str) -> str:
+    return name.strip().lower().replace("-", "_").replace("\\", "/")

@@ -1,0 +1,87 @@
+"""Running a generator's module. It may do anything, so call this in a process of a Pool."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import lru_cache
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from pytyr_mcp.generators.catalogue import Generator
+from pytyr_mcp.generators.job import Parameter, Profile
+from pytyr_mcp.generators.licences import licence_of
+
+_MODULE = "pytyr_mcp_generator"
+_MOST_CHARACTERS = 600
+
+
+@lru_cache(maxsize=1)
+def load(generator: Generator) -> ModuleType:
+    _enter(generator.folder)
+    spec = spec_from_file_location(_MODULE, generator.path)
+    assert spec
+    assert spec.loader
+    module = sys.modules[_MODULE] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    if not callable(getattr(module, "make_problem", None)):
+        raise TypeError("generator.py defines no function make_problem")
+    return module
+
+
+def profile_of(generator: Generator) -> Profile:
+    try:
+        module = load(generator)
+    except (Exception, SystemExit) as fault:
+        return Profile(unusable=f"It cannot be loaded: {type(fault).__name__}: {brief(fault)}")
+    signature = inspect.signature(module.make_problem)
+    named = (p for p in signature.parameters.values() if p.kind not in _CATCH_ALLS)
+    return Profile(
+        licence=licence_of(module, generator.bundled),
+        signature=str(signature),
+        parameters=list(map(_parameter, named)),
+        about=_about(module.make_problem),
+        unusable=None if generator.domain_path.is_file() else "It has no domain.pddl.",
+    )
+
+
+def brief(text: object) -> str:
+    whole = " ".join(str(text).encode(errors="replace").decode().split())
+    return whole if len(whole) <= _MOST_CHARACTERS else f"{whole[:_MOST_CHARACTERS]}..."
+
+
+_CATCH_ALLS = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+_entered: list[Path] = []
+
+
+def _enter(folder: Path) -> None:
+    """Let it import the modules beside it, and not those of the generator loaded before."""
+    sys.dont_write_bytecode = True
+    while _entered:
+        last = _entered.pop()
+        sys.path.remove(str(last))
+        for name in [each.stem for each in last.iterdir() if each.stem in sys.modules]:
+            if Path(getattr(sys.modules[name], "__file__", None) or "").is_relative_to(last):
+                del sys.modules[name]
+    _entered.append(folder)
+    sys.path.append(str(folder))
+
+
+def _parameter(parameter: inspect.Parameter) -> Parameter:
+    required, kind = parameter.default is parameter.empty, parameter.annotation
+    if kind is parameter.empty:
+        kind = None if required or parameter.default is None else type(parameter.default)
+    return Parameter(
+        name=parameter.name,
+        type=kind if kind is None or isinstance(kind, str) else inspect.formatannotation(kind),
+        required=required,
+        default=None if required else to_jsonable_python(parameter.default, fallback=repr),
+    )
+
+
+def _about(function: Callable[..., Any]) -> str:
+    documented = getattr(function, "func", function)  # a partial has only its class's text
+    return brief(inspect.getdoc(documented) or "")

@@ -1,0 +1,1 @@
+"""Proving a folder of tasks. Only `job` is light enough for the server to import."""

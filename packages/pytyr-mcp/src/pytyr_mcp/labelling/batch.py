@@ -1,0 +1,94 @@
+"""The labelling job: a glance at each task, and the whole portfolio for those that need it."""
+
+import time
+from collections import deque
+from dataclasses import replace
+from functools import partial
+
+from mcp_shared.contract import Finding, Outcome
+from mcp_shared.jobs import JobContext
+from mcp_shared.jobs.events import GRACE_SECONDS
+from pytyr_mcp.labelling.earlier import settled_labels
+from pytyr_mcp.labelling.job import BatchEnd, BatchRequest, Label, Labelled
+from pytyr_mcp.labelling.labeller import Assignment, label_task
+from pytyr_mcp.pddl_files import read_domain, refuse_durative_actions
+from pytyr_mcp.processes import Crash, Limit, Pool
+from pytyr_mcp.proving.job import Proof
+from pytyr_mcp.proving.remarks import limit_reached, threads_clamped
+from pytyr_mcp.search.status import Status
+
+_LONGEST_GLANCE_SECONDS, _GLANCES_A_BUDGET = 0.5, 4
+_REPORT_SECONDS = 0.2
+
+
+def label_batch(request: BatchRequest, context: JobContext[BatchEnd]) -> BatchEnd:
+    refuse_durative_actions(read_domain(request.domain))
+    earlier, warnings = (
+        settled_labels(request.resume, request.effort.optimal) if request.resume else ({}, [])
+    )
+    end = BatchEnd(findings=warnings + threads_clamped(request.effort.threads, context.cores))
+    context.offer(end)
+    # Settled tasks come first, so that a second interruption does not lose them.
+    names = sorted(request.names, key=lambda name: name not in earlier)
+    waiting = deque(Assignment(name, earlier.get(name)) for name in names)
+    size = max(1, context.cores // request.effort.threads)
+    share: JobContext[Proof] = JobContext(
+        context.deadline,
+        context.cores // size,
+        context.memory_bytes // size,
+        context.scratch,
+        send=lambda _event: None,
+    )
+    with Pool(partial(label_task, request, share), size, context.memory_bytes) as pool:
+        _work_through(waiting, pool, request, context)
+    return end
+
+
+def _work_through(
+    waiting: deque[Assignment],
+    pool: Pool[Assignment, Labelled | None],
+    request: BatchRequest,
+    context: JobContext[BatchEnd],
+) -> None:
+    def fill() -> None:
+        while waiting and pool.has_room:
+            assignment = replace(waiting.popleft(), started=time.monotonic())
+            pool.start(assignment, _allowance(assignment, request.seconds_each))
+
+    done, next_report = 0, 0.0
+    fill()
+    while pool.running:
+        assignment, result = pool.collect()
+        now = time.monotonic()
+        spent = assignment.spent + now - assignment.started
+        if not isinstance(result, Labelled) and not assignment.thorough:
+            waiting.appendleft(replace(assignment, thorough=True, spent=spent))
+            fill()
+            continue
+        fill()
+        assert result
+        labelled = _unfinished(assignment, result) if isinstance(result, Crash) else result
+        if not labelled.resumed:
+            labelled.label.seconds = round(spent, 4)
+        context.deliver(labelled)
+        done += 1
+        if now >= next_report:
+            next_report = now + _REPORT_SECONDS
+            context.progress(f"Labelled {done:,} of {len(request.names):,} tasks.")
+
+
+def _allowance(assignment: Assignment, budget: float) -> float:
+    if assignment.thorough:
+        return budget - assignment.spent + GRACE_SECONDS
+    return min(_LONGEST_GLANCE_SECONDS, budget / _GLANCES_A_BUDGET)
+
+
+def _unfinished(assignment: Assignment, crash: Crash) -> Labelled:
+    if crash.limit:
+        limit = Status.OUT_OF_TIME if crash.limit is Limit.TIME else Status.OUT_OF_MEMORY
+        outcome, finding = Outcome.UNKNOWN, limit_reached(limit, 0)
+    else:
+        message = f"Proving failed: {crash.cause}."
+        outcome = Outcome.ERROR
+        finding = Finding.error("job_crashed", message, "Your input is not at fault.")
+    return Labelled(label=Label(task=assignment.name, outcome=outcome, findings=[finding]))

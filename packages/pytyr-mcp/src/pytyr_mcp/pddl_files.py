@@ -1,0 +1,81 @@
+"""Domains by themselves, and folders of problems."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from mcp_shared.contract import Failure, Finding, InvalidInput, has_errors
+from mcp_shared.pddl import Kind, Task
+from mcp_shared.pddl.reading.assembly import assemble
+from mcp_shared.pddl.source import Source
+
+_OPENS_DOMAIN = re.compile(r"\(\s*define\s*\(\s*domain\b", re.IGNORECASE)
+_HEAD_CHARACTERS = 2**13
+
+
+def read_domain(text: str) -> Task:
+    """A task with no problem, whose objects are the constants. Raises InvalidInput."""
+    source = Source("domain", text)
+    task = assemble(source)
+    if task is None or has_errors(source.findings):
+        raise InvalidInput(*source.findings)
+    return task
+
+
+def placed(findings: Iterable[Finding], **paths: Path) -> list[Finding]:
+    """The reader knows its texts only as "domain" and "problem"."""
+    return [
+        each.model_copy(update={"file": str(paths[each.file])}) if each.file in paths else each
+        for each in findings
+    ]
+
+
+@contextmanager
+def placing_faults(**paths: Path) -> Iterator[None]:
+    try:
+        yield
+    except Failure as failure:
+        raise Failure(failure.outcome, placed(failure.findings, **paths)) from None
+
+
+def refuse_durative_actions(task: Task) -> None:
+    if task.kind is Kind.TEMPORAL:
+        raise InvalidInput(
+            *(
+                Finding.error(
+                    "unsupported_feature",
+                    f"{action.name} is a durative action, and pytyr does not plan with time.",
+                    "Write it as an :action, or give the task to a temporal planner.",
+                    **action.place.locate(),
+                )
+                for action in task.actions.values()
+                if action.timing
+            )
+        )
+
+
+def problems_in(folder: Path) -> list[str]:
+    """The names of its .pddl files, less hidden ones and domains, with p2 before p10."""
+    names = (name for name in os.listdir(folder) if name.lower().endswith(".pddl"))  # noqa: PTH208
+    return sorted((name for name in names if _is_problem(folder / name)), key=in_natural_order)
+
+
+def problems_under(folder: Path) -> Iterator[Path]:
+    for parent, _, _ in os.walk(folder):
+        yield from (Path(parent, name) for name in problems_in(Path(parent)))
+
+
+def in_natural_order(name: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
+
+
+def _is_problem(path: Path) -> bool:
+    if path.name.startswith(".") or path.is_dir():
+        return False
+    with suppress(OSError):  # whoever reads it as a problem will say what is wrong
+        if path.is_file():
+            with path.open(encoding="utf-8", errors="replace") as file:
+                return not _OPENS_DOMAIN.search(re.sub(";.*", "", file.read(_HEAD_CHARACTERS)))
+    return True

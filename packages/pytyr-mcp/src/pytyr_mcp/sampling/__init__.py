@@ -1,0 +1,1 @@
+"""From configs to checked, distinct tasks. Only `job` is light enough for the server to import."""

@@ -1,0 +1,118 @@
+"""The sampling job: for each config in turn, draw until enough tasks have passed the sieve."""
+
+import time
+from collections import Counter
+from functools import partial
+from itertools import count
+
+from mcp_shared.contract import MAX_FINDINGS, Finding
+from mcp_shared.jobs import JobContext
+from pytyr_mcp.generators.drawing import Fault
+from pytyr_mcp.generators.inspection import require_profile
+from pytyr_mcp.processes import Pool
+from pytyr_mcp.sampling.draws import Draws, Ticket, make_candidate, seed_of
+from pytyr_mcp.sampling.job import Rejected, Sampled, SampleRequest, Tally, Yield
+from pytyr_mcp.sampling.sieve import Sieve
+
+_REFUSALS_IN_A_ROW = 25
+_FEWEST_DROPS_IN_A_ROW, _MOST_DROPS_IN_A_ROW, _DROPS_PER_TASK_FOUND = 200, 2000, 30
+_AHEAD_PER_CORE = 4
+_REPORT_SECONDS = 0.2
+
+
+def sample(request: SampleRequest, context: JobContext[Tally]) -> Tally:
+    sieve = Sieve(request, context)
+    tally = Tally(
+        profile=require_profile(request.generator, request.seconds_each, context.memory_bytes)
+    )
+    context.offer(tally)
+    tally.findings += sieve.exclude_folders()
+    # One that takes no seed may keep a state between calls, so they are made one by one.
+    cores, window = (context.cores, _AHEAD_PER_CORE) if tally.profile.takes_seed else (1, 1)
+    with Pool(partial(make_candidate, request, sieve.form_of), cores, context.memory_bytes) as pool:
+        sampler = _Sampler(request, context, tally, sieve, Draws(request, pool, cores * window))
+        for index in range(1, len(request.configs) + 1):
+            if not sampler.sample_config(index) and not request.allow_invalid:
+                break
+    return tally
+
+
+class _Sampler:
+    def __init__(
+        self,
+        request: SampleRequest,
+        context: JobContext[Tally],
+        tally: Tally,
+        sieve: Sieve,
+        draws: Draws,
+    ) -> None:
+        self._request, self._context, self._tally = request, context, tally
+        self._sieve, self._draws = sieve, draws
+        self._delivered, self._next_report = 0, 0.0
+
+    def sample_config(self, index: int) -> bool:
+        """Whether the config was valid."""
+        request = self._request
+        pinned = request.count == 1 and request.configs[index - 1].get("seed") is not None
+        dropped: Counter[str] = Counter()
+        found = drops = refusals = 0
+        for attempt in count():
+            ticket = Ticket(index, attempt)
+            drawn = self._draws.take(ticket, request.count - found)
+            refusals = refusals + 1 if isinstance(drawn, Fault) else 0
+            if isinstance(drawn, Fault):
+                if pinned or not drawn.may_be_chance or refusals == _REFUSALS_IN_A_ROW:
+                    self._reject(ticket, drawn)
+                    return False
+                objection: str | None = "refused"
+            elif not (objection := self._sieve.objection_to(drawn)):
+                found, drops = found + 1, 0
+                self._accept(ticket, found, drawn.text)
+            if objection:
+                dropped[objection] += 1
+                drops += 1
+            if found == request.count or pinned or drops >= _patience(found):
+                break
+        self._draws.leave(index)
+        self._tally.dropped = dict(Counter(self._tally.dropped) + dropped)
+        if found < request.count and len(self._tally.findings) <= MAX_FINDINGS:
+            self._tally.findings.append(_shortfall(index, found, request.count, dropped, pinned))
+        return True
+
+    def _accept(self, ticket: Ticket, number: int, text: str) -> None:
+        request, seed = self._request, seed_of(self._request, ticket)
+        task = Sampled(index=ticket.config, number=number, seed=seed, text=text)
+        self._context.deliver(Yield(task=task))
+        self._delivered += 1
+        if time.monotonic() >= self._next_report:
+            self._next_report = time.monotonic() + _REPORT_SECONDS
+            total = request.count * len(request.configs)
+            self._context.progress(f"Sampled {self._delivered:,} of {total:,} tasks.")
+            self._context.offer(self._tally)
+
+    def _reject(self, ticket: Ticket, fault: Fault) -> None:
+        rejected = Rejected(
+            index=ticket.config,
+            seed=seed_of(self._request, ticket),
+            error_category=fault.category,
+            error_type=fault.error_type,
+            reason=fault.reason,
+        )
+        self._context.deliver(Yield(rejected=rejected))
+        self._draws.leave(ticket.config)
+
+
+def _patience(found: int) -> int:
+    """The more distinct tasks there are, the rarer is the last of them."""
+    return min(max(_FEWEST_DROPS_IN_A_ROW, _DROPS_PER_TASK_FOUND * found), _MOST_DROPS_IN_A_ROW)
+
+
+def _shortfall(index: int, found: int, wanted: int, dropped: Counter[str], pinned: bool) -> Finding:
+    drops = ", ".join(f"{number:,} {kind}" for kind, number in dropped.items())
+    if pinned:
+        why, hint = "its own seed allows no other draw", "Leave the seed out of the config."
+    else:
+        why = f"{_patience(found):,} draws in a row gave nothing new, so hardly any more exist"
+        hint = "Ask for fewer, or for larger tasks."
+    message = f"Config {index} gave {found:,} of {wanted:,} tasks: {why}. Dropped: {drops}."
+    return Finding.warning("shortfall", message, hint, path=f"configs[{index - 1}]")

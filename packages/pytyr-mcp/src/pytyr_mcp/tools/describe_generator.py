@@ -1,0 +1,76 @@
+"""`tyr.planning.describe_generator`."""
+
+from functools import partial
+
+from pydantic import Field
+
+from mcp_shared.contract import Omittable, Outcome
+from mcp_shared.files import read_input
+from mcp_shared.tools import Arguments, Tool
+from pytyr_mcp.generators.catalogue import find_generator
+from pytyr_mcp.generators.job import DESCRIBE, DescribeRequest
+from pytyr_mcp.pddl_files import placing_faults
+from pytyr_mcp.runner import RUNNER
+from pytyr_mcp.tools.arguments import GeneratorName
+from pytyr_mcp.tools.envelope import Envelope, Part
+from pytyr_mcp.tools.host import Host
+
+DESCRIPTION = "A generator's typed parameters, a working example_config, its actions and licence."
+
+
+class DescribeArguments(Arguments):
+    domain_name: GeneratorName
+
+
+class DescribeResult(Envelope):
+    TOOL = "tyr.planning.describe_generator"
+
+    domain_name: Omittable[str] = None
+    full_name: Omittable[str] = None
+    generator_path: Omittable[str] = None
+    signature: Omittable[str] = None
+    about: Omittable[str] = None
+    licence: Omittable[str] = None
+    parameters: list[Part] = Field(default_factory=list)
+    example_config: Part | None = None
+    actions: list[str] = Field(default_factory=list)
+    items: list[Part] = Field(default_factory=list)
+
+
+def describe_generator(host: Host) -> Tool[DescribeArguments, DescribeResult]:
+    name, handler = DescribeResult.TOOL, partial(_describe, host)
+    return Tool(name, DESCRIPTION, DescribeArguments, DescribeResult, handler, read_only=True)
+
+
+async def _describe(host: Host, arguments: DescribeArguments) -> DescribeResult:
+    generator = find_generator(host.config.benchmark_folder, arguments.domain_name)
+    request = DescribeRequest(
+        generator=generator,
+        domain=read_input(generator.domain_path, "domain_name", errors="replace"),
+        seconds_each=host.config.generator_seconds,
+    )
+    end = await RUNNER.run(DESCRIBE, request, host.config.timeout)
+    host.on_print(end.stdout)
+    with placing_faults(domain=generator.domain_path):
+        description = end.require_answer()
+    profile, path = description.profile, {"generator_path": str(generator.path)}
+    headline: Part = {"domain_name": arguments.domain_name, "signature": profile.signature} | path
+    return DescribeResult.wrap(
+        Outcome.OK,
+        end.findings + description.findings,
+        verified=description.example is not None,
+        primary=headline,
+        summary=headline,
+        prompt_summary=headline,
+        artifacts=path,
+        full_name=generator.name,
+        about=profile.about or None,
+        licence=profile.licence,
+        parameters=[
+            each.model_dump(exclude={"default"} if each.required else None)
+            for each in profile.parameters
+        ],
+        example_config=description.example,
+        actions=description.actions,
+        **headline,
+    )

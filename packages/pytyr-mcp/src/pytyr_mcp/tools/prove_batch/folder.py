@@ -1,0 +1,82 @@
+"""The run folder of a batch. Each label is on disk as soon as it is known."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from mcp_shared.contract import MAX_FINDINGS, Finding, Outcome
+from mcp_shared.runs import Run
+from pytyr_mcp.labelling.job import (
+    LABELS_JSONL,
+    BatchRequest,
+    Label,
+    Labelled,
+    plan_path,
+    states_path,
+)
+from pytyr_mcp.tools.envelope import MOST_LISTED
+from pytyr_mcp.tools.host import Host
+from pytyr_mcp.tools.prove_batch.schema import BatchArguments
+
+LABELS_CSV = "labels.csv"
+COLUMNS = ("task", "outcome", "verified", "cost", "length", "plan_path", "seconds")
+_OWN_NAMES = (LABELS_JSONL, LABELS_CSV, "plans", "states")
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+class LabelFolder:
+    def __init__(self, host: Host, arguments: BatchArguments, request: BatchRequest) -> None:
+        self._host, self.arguments, self.request = host, arguments, request
+        self._positions = {name: position for position, name in enumerate(request.names)}
+        self._lines: dict[int, tuple[str, str]] = {}
+        self.counts: Counter[Outcome] = Counter()
+        self.resumed = self.verified = 0
+        self.faults: list[Finding] = []
+
+    @cached_property
+    def run(self) -> Run:
+        """Claimed at its first use, so that a call that is refused leaves nothing."""
+        run = self._host.claim(self.arguments.output_dir, *_OWN_NAMES)
+        run.write_text(LABELS_CSV, _csv_line(COLUMNS))
+        return run
+
+    def receive(self, item: str) -> None:
+        labelled = Labelled.model_validate_json(item)
+        label = labelled.label
+        if labelled.plan is not None:
+            label.plan_path = plan_path(label.task)
+            label.plan = labelled.plan if self.arguments.include_plans else None
+            self.run.write_text(label.plan_path, labelled.plan + "\n")
+        if labelled.states is not None:
+            label.states_path = states_path(label.task)
+            self.run.write_text(label.states_path, labelled.states)
+        lines = label.model_dump_json() + "\n", _csv_line(_cells(label))
+        self.run.append_text(LABELS_JSONL, lines[0])
+        self.run.append_text(LABELS_CSV, lines[1])
+        self._lines[self._positions[label.task]] = lines
+        self.counts[label.outcome] += 1
+        self.resumed += labelled.resumed
+        self.verified += label.verified
+        if label.outcome in (Outcome.INVALID_INPUT, Outcome.ERROR):
+            self.faults += label.findings[: len(self.faults) <= MAX_FINDINGS]
+
+    def put_in_order(self) -> list[Label]:
+        """Rewrite both tables in the order of the tasks, and return their first labels."""
+        lines = [self._lines[position] for position in sorted(self._lines)]
+        self.run.write_text(LABELS_JSONL, "".join(line for line, _ in lines))
+        self.run.write_text(LABELS_CSV, _csv_line(COLUMNS) + "".join(row for _, row in lines))
+        return [Label.model_validate_json(line) for line, _ in lines[:MOST_LISTED]]
+
+
+def _cells(label: Label) -> list[object]:
+    guard = "'" if label.task.startswith(_STARTS_A_FORMULA) else ""
+    spelt = {"task": guard + label.task, "verified": str(label.verified).lower()}
+    return [spelt.get(column, getattr(label, column)) for column in COLUMNS]
+
+
+def _csv_line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue()

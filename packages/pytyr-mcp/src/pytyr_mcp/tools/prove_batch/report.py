@@ -1,0 +1,51 @@
+"""A batch as its summaries and a reply."""
+
+from mcp_shared.contract import Finding, Outcome
+from pytyr_mcp.labelling.job import LABELS_JSONL
+from pytyr_mcp.tools.envelope import Part, list_cut
+from pytyr_mcp.tools.prove_batch.folder import LABELS_CSV, LabelFolder
+from pytyr_mcp.tools.prove_batch.schema import BatchResult
+from pytyr_mcp.tools.summaries import SUMMARY_FILES, write_summaries
+
+_IN_A_REPLY = {"task", "outcome", "verified", "cost", "length", "plan", "reason"}
+
+
+def report(folder: LabelFolder, outcome: Outcome, findings: list[Finding]) -> BatchResult:
+    first, request, labelled = folder.put_in_order(), folder.request, folder.counts.total()
+    counts = {each.value: folder.counts[each] for each in Outcome if each is not Outcome.OK}
+    remaining = len(request.names) - labelled
+    progress: Part = {"resumed": folder.resumed, "remaining": remaining}
+    headline = {"counts": counts} | progress
+    paths: Part = {"output_dir": str(folder.run.folder)} | SUMMARY_FILES
+    paths |= {"labels_jsonl": LABELS_JSONL, "labels_csv": LABELS_CSV}
+    inputs = {"domain_file": str(request.domain_path), "problem_dir": str(request.folder)}
+    note = (
+        f"{labelled:,} of {len(request.names):,} tasks have a label, {folder.verified:,} verified."
+    )
+    result = BatchResult.wrap(
+        outcome,
+        [*findings, *_unsettled(folder, remaining), *folder.faults],
+        verified=folder.verified == len(request.names),
+        primary=headline,
+        summary=headline
+        | {"metadata": folder.arguments.model_dump(exclude={"output_dir"}) | inputs},
+        artifacts=paths,
+        prompt_summary=headline | paths | {"note": note},
+        items=[each.model_dump(mode="json", include=_IN_A_REPLY) for each in first],
+        output_dir=str(folder.run.folder),
+        **headline,
+    )
+    write_summaries(folder.run, result, counts | progress)
+    return result.with_findings(*list_cut("labels", len(first), labelled, LABELS_JSONL))
+
+
+def _unsettled(folder: LabelFolder, remaining: int) -> list[Finding]:
+    again = "Call again with resume set to this output_dir"
+    findings = []
+    if remaining:
+        message = f"{remaining:,} tasks have no label yet."
+        findings.append(Finding.warning("batch_unfinished", message, f"{again}."))
+    if unknown := folder.counts[Outcome.UNKNOWN]:
+        message = f"{unknown:,} tasks reached a limit, and may or may not have a plan."
+        findings.append(Finding.warning("tasks_unknown", message, f"{again}, and higher limits."))
+    return findings

@@ -1,0 +1,75 @@
+"""`tyr.planning.sample_generator`."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from mcp_shared.contract import Finding, InvalidInput, Outcome
+from mcp_shared.files import read_input
+from mcp_shared.jobs import Ending
+from mcp_shared.tools import Tool
+from pytyr_mcp.config import ROLES, Right
+from pytyr_mcp.generators.catalogue import Generator, find_generator
+from pytyr_mcp.generators.job import Profile
+from pytyr_mcp.pddl_files import placing_faults
+from pytyr_mcp.runner import RUNNER
+from pytyr_mcp.sampling.job import SAMPLE, SampleRequest, Tally
+from pytyr_mcp.tools.host import Host
+from pytyr_mcp.tools.sample_generator.folder import SampleFolder
+from pytyr_mcp.tools.sample_generator.report import report
+from pytyr_mcp.tools.sample_generator.schema import (
+    DESCRIPTION,
+    MOST_TASKS,
+    CommandLineSampleArguments,
+    SampleArguments,
+    SampleResult,
+)
+from pytyr_mcp.tools.summaries import INTERRUPTED
+
+
+def sample_generator(host: Host) -> Tool[Any, SampleResult]:
+    arguments = SampleArguments if host.serving else CommandLineSampleArguments
+    return Tool(SampleResult.TOOL, DESCRIPTION, arguments, SampleResult, partial(_sample, host))
+
+
+async def _sample(host: Host, arguments: SampleArguments) -> SampleResult:
+    host.locate(arguments.output_dir)
+    generator = find_generator(host.config.benchmark_folder, arguments.domain_name)
+    request = _request(host, arguments, generator)
+    folder = SampleFolder(host, arguments, request)
+    try:
+        end = await RUNNER.run(SAMPLE, request, host.config.timeout, folder.receive)
+    except asyncio.CancelledError:
+        if folder.generated:  # their seeds must not be lost
+            report(folder, Tally(profile=Profile(), findings=[INTERRUPTED]), Outcome.UNKNOWN)
+        raise
+    host.on_print(end.stdout)
+    with placing_faults(domain=generator.domain_path):
+        tally = end.require_answer()
+    tally.findings += end.findings
+    outcome = Outcome.INVALID_INPUT if folder.invalid else Outcome.OK
+    cut_short = end.ending is not Ending.FINISHED
+    return await asyncio.to_thread(
+        report, folder, tally, end.outcome_without_answer if cut_short else outcome
+    )
+
+
+def _request(host: Host, arguments: SampleArguments, generator: Generator) -> SampleRequest:
+    if (total := arguments.count * len(arguments.configs)) > MOST_TASKS:
+        message = f"The call asks for {total:,} tasks, and the limit is {MOST_TASKS:,}."
+        hint = "Split it into calls with different seeds."
+        raise InvalidInput(Finding.error("too_many_tasks", message, hint, path="count"))
+    return SampleRequest(
+        generator=generator,
+        domain=read_input(generator.domain_path, "domain_name", errors="replace"),
+        exclude_dirs=[
+            host.find_folder(name, f"exclude_dirs[{position}]")
+            for position, name in enumerate(arguments.exclude_dirs or ())
+        ],
+        # Some generators write a solution or its cost in a comment.
+        keep_comments=Right.SOLVABILITY in ROLES[host.config.role],
+        seconds_each=host.config.generator_seconds,
+        **arguments.model_dump(
+            include={"configs", "count", "seed", "unique", "skip_trivial", "allow_invalid"}
+        ),
+    )

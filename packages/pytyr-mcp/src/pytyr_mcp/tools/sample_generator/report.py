@@ -1,0 +1,106 @@
+"""A sample as its records and a reply."""
+
+from mcp_shared.contract import Finding, Outcome
+from pytyr_mcp.sampling.job import Tally
+from pytyr_mcp.tools.envelope import MOST_LISTED, Part, list_cut
+from pytyr_mcp.tools.sample_generator.folder import DOMAIN, SampleFolder
+from pytyr_mcp.tools.sample_generator.schema import SampleResult
+from pytyr_mcp.tools.summaries import SUMMARY_FILES, SUMMARY_JSON, SUMMARY_MD, write_summaries
+
+_FEWEST_REPEATED = 20
+
+
+def report(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResult:
+    result, generated = _result(folder, tally, outcome), folder.generated
+    origin = {
+        "domain_name": folder.arguments.domain_name,
+        "generator_path": result.generator_path,
+        "signature": result.signature,
+    }
+    records = {
+        "generated": [_less(each, "kind", "name") for each in generated],
+        "invalid": [_less(each, "kind") for each in folder.invalid],
+    }
+    folder.run.write_json(result.artifacts["configs_json"], origin | records)
+    whole = result.summary | {"generated": generated, "invalid": folder.invalid}
+    facts = {"generator": folder.request.generator.name, "licence": result.licence} | result.counts
+    write_summaries(folder.run, result.model_copy(update={"summary": whole}), facts)
+    return result.with_findings(*_cuts(folder))
+
+
+def _result(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResult:
+    root, generated, invalid = folder.run.folder, folder.generated, folder.invalid
+    places: Part = {"domain_path": str(root / DOMAIN), "problem_dir": str(root / folder.batch)}
+    sources = places | {"generator_path": str(folder.request.generator.path)}
+    headline = sources | {"signature": tally.profile.signature}
+    files: Part = {"output_dir": str(root)} | SUMMARY_FILES
+    counts = {"generated": len(generated), "invalid": len(invalid)}
+    repeated, diagnostics = generated[: _repeated(folder)], invalid[:MOST_LISTED]
+    digest = {
+        "counts": counts,
+        "generated": [each["name"] for each in repeated],
+        "invalid_count": len(invalid),
+        "note": _in_a_sentence(folder),
+    }
+    return SampleResult.wrap(
+        outcome,
+        [*map(_finding, invalid), *tally.findings, *_remarks(folder, tally)],
+        verified=bool(generated),
+        primary=headline | {"generated_count": len(generated), "invalid_count": len(invalid)},
+        summary=headline | {"counts": counts, "generated": repeated, "invalid": diagnostics},
+        artifacts=sources | files | {"configs_json": f"{folder.batch}/configs.json"},
+        prompt_summary=places | files | digest,
+        counts=counts,
+        items=generated[:MOST_LISTED],
+        diagnostics=diagnostics,
+        dropped=tally.dropped or None,
+        licence=tally.profile.licence,
+        output_dir=str(root),
+        summary_path=SUMMARY_JSON,
+        summary_md_path=SUMMARY_MD,
+        **headline,
+    )
+
+
+def _repeated(folder: SampleFolder) -> int:
+    """The summaries repeat `items`, which would triple the size of a reply for a large `count`."""
+    return min(max(_FEWEST_REPEATED, len(folder.arguments.configs)), MOST_LISTED)
+
+
+def _cuts(folder: SampleFolder) -> list[Finding]:
+    tasks = len(folder.generated)
+    return [
+        *list_cut("tasks", MOST_LISTED, tasks, SUMMARY_JSON),
+        *list_cut("invalid configs", MOST_LISTED, len(folder.invalid), SUMMARY_JSON),
+        *list_cut("tasks in its summaries", _repeated(folder), tasks, SUMMARY_JSON),
+    ]
+
+
+def _remarks(folder: SampleFolder, tally: Tally) -> list[Finding]:
+    arguments, profile = folder.arguments, tally.profile
+    if not arguments.configs:
+        hint = "describe_generator gives an example."
+        return [Finding.warning("no_configs", "No config was given.", hint, path="configs")]
+    if arguments.count > 1 and profile.signature and not (profile.takes_seed or arguments.unique):
+        message = "The generator takes no seed, so a config's tasks may all be the same."
+        return [Finding.warning("unseeded", message, "Set unique.", path="count")]
+    return []
+
+
+def _finding(invalid: Part) -> Finding:
+    message = f"{invalid['error_type']}: {invalid['reason']}"
+    hint = "describe_generator gives the parameters and a config that works."
+    return Finding.error(invalid["kind"], message, hint, path=f"configs[{invalid['index'] - 1}]")
+
+
+def _in_a_sentence(folder: SampleFolder) -> str:
+    arguments = folder.arguments
+    asked = arguments.count * len(arguments.configs)
+    note = f"{len(folder.generated):,} of {asked:,} tasks were written, each checked on its domain."
+    if folder.invalid and not arguments.allow_invalid:
+        return f"{note} Sampling stopped at the bad config; allow_invalid would go on."
+    return note
+
+
+def _less(record: Part, *keys: str) -> Part:
+    return {key: value for key, value in record.items() if key not in keys}

@@ -1,0 +1,110 @@
+"""`tyr.planning.state_space`."""
+
+from collections import Counter
+from functools import cached_property, partial
+
+from pydantic import Field
+
+from mcp_shared.contract import Failure, Omittable, Outcome
+from mcp_shared.runs import Run
+from mcp_shared.tools import Tool
+from pytyr_mcp.exploring.job import EXPLORE, Lines, SpaceRequest, Survey
+from pytyr_mcp.runner import RUNNER
+from pytyr_mcp.tools.arguments import TaskArguments
+from pytyr_mcp.tools.envelope import Envelope, Part
+from pytyr_mcp.tools.host import Host, require_engine
+from pytyr_mcp.tools.inputs import TaskFiles
+from pytyr_mcp.tools.summaries import SUMMARY_FILES, write_summaries
+
+DESCRIPTION = "Write a small PDDL task's reachable states, their cost-to-go and edges as JSONL."
+
+_FILES = {"states": "states.jsonl", "transitions": "transitions.jsonl"}
+
+
+class SpaceArguments(TaskArguments):
+    max_num_states: int = Field(default=100_000, ge=1)
+    max_time_seconds: float = Field(default=5.0, gt=0)
+
+
+class SpaceResult(Envelope):
+    TOOL = "tyr.planning.state_space"
+
+    complete: bool = False
+    counts: Part = Field(default_factory=dict)
+    initial_cost_to_go: int | float | None = None
+    cost_unit: Omittable[str] = None
+    output_dir: Omittable[str] = None
+
+
+def state_space(host: Host) -> Tool[SpaceArguments, SpaceResult]:
+    return Tool(SpaceResult.TOOL, DESCRIPTION, SpaceArguments, SpaceResult, partial(_explore, host))
+
+
+class _SpaceFolder:
+    def __init__(self, host: Host, output_dir: str) -> None:
+        self._host, self._output_dir = host, output_dir
+        self.counts = Counter(states=0, transitions=0, goal_states=0)
+
+    @cached_property
+    def run(self) -> Run:
+        run = self._host.claim(self._output_dir, *_FILES.values())
+        for name in _FILES.values():
+            run.write_text(name, "")
+        return run
+
+    def receive(self, item: str) -> None:
+        lines = Lines.model_validate_json(item)
+        self.run.append_text(_FILES[lines.kind], lines.text)
+        self.counts.update({lines.kind: lines.text.count("\n"), "goal_states": lines.goal_states})
+
+    def discard(self) -> None:
+        """States that failed their check must not be taken for good ones."""
+        for name in _FILES.values() if self.counts["states"] else ():
+            (self.run.folder / name).unlink()
+
+
+async def _explore(host: Host, arguments: SpaceArguments) -> SpaceResult:
+    require_engine()
+    host.locate(arguments.output_dir)
+    files = TaskFiles.read(arguments.domain_file, arguments.problem_file)
+    seconds, notes = host.allow(arguments.max_time_seconds)
+    request = SpaceRequest(
+        domain=files.domain, problem=files.problem, max_states=arguments.max_num_states
+    )
+    folder = _SpaceFolder(host, arguments.output_dir)
+    end = await RUNNER.run(EXPLORE, request, seconds, folder.receive)
+    if end.outcome_without_answer is not Outcome.UNKNOWN:
+        folder.discard()
+        raise Failure(end.outcome_without_answer, files.place(end.findings))
+    survey = end.answer or Survey()
+    survey.findings = files.place(end.findings + survey.findings) + notes
+    return _report(folder, survey, arguments, files)
+
+
+def _report(
+    folder: _SpaceFolder, survey: Survey, arguments: SpaceArguments, files: TaskFiles
+) -> SpaceResult:
+    counts = {**folder.counts, "dead_ends": survey.dead_ends}
+    facts = survey.model_dump(include={"complete", "initial_cost_to_go", "cost_unit"})
+    headline = facts | {"counts": counts}
+    paths: Part = {"output_dir": str(folder.run.folder)} | SUMMARY_FILES
+    paths |= {f"{kind}_jsonl": name for kind, name in _FILES.items()}
+    inputs = {"domain_file": str(files.domain_path), "problem_file": str(files.problem_path)}
+    note = (
+        "Every reachable state is listed."
+        if survey.complete
+        else "A limit was reached first, so the counts are lower bounds and no cost-to-go is known."
+    )
+    result = SpaceResult.wrap(
+        Outcome.OK if survey.complete else Outcome.UNKNOWN,
+        survey.findings,
+        verified=survey.verified,
+        primary=headline,
+        summary=headline | {"metadata": arguments.model_dump(exclude={"output_dir"}) | inputs},
+        artifacts=paths,
+        prompt_summary=headline | paths | {"note": note},
+        output_dir=str(folder.run.folder),
+        **headline,
+    )
+    write_summaries(folder.run, result, facts | counts)
+    return result
