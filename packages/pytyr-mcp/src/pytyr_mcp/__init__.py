@@ -1,4 +1,4 @@
-"""An MCP server that proves planning tasks solvable or not, under roles."""
+"""An MCP server that samples planning tasks and labels them, under roles."""
 
 import sys
 from pathlib import Path

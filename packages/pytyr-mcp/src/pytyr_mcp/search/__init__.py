@@ -1,1 +1,1 @@
-"""Searching with pytyr. Only `engine` imports it, and nothing that it says is trusted here."""
+"""Searching. Only `engine` imports pytyr, and nothing that a search says is trusted here."""
