@@ -1,5 +1,6 @@
 """A process that answers questions one at a time, and can be paused, measured and killed."""
 
+import gc
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -89,6 +90,7 @@ def glutton_among(children: Iterable[Child], memory_bytes: int) -> Child | None:
 
 
 def _serve(work: Callable[..., object], pipe: "Connection[Any, Any]") -> None:
+    gc.set_threshold(50_000)  # most small pieces then end before a collection is due
     while True:
         arguments = pipe.recv()
         try:

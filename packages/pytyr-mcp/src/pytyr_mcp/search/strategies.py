@@ -68,7 +68,7 @@ def glances(task: Task, optimal: bool) -> list[tuple[Strategy, int]]:
         return [(Strategy(Method.ASTAR_BLIND, grounded=True), 20_000)]
     first = Method.WIDTH if _suits_width_search(task) else Method.GREEDY_GOAL_COUNT
     return [
-        (Strategy(first, grounded=True), 1_000),
+        (Strategy(first, grounded=True), 300),
         (Strategy(Method.GREEDY_FF, grounded=False), 2_000),
     ]
 
