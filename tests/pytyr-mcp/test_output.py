@@ -112,4 +112,4 @@ def test_twenty_concurrent_calls_with_one_folder_overwrite_nothing(server, works
 
 
 def test_the_tool_list_is_short(server):
-    assert len(json.dumps(list(server.tools.values()), separators=(",", ":"))) < 11_000
+    assert len(json.dumps(list(server.tools.values()), separators=(",", ":"))) < 10_400

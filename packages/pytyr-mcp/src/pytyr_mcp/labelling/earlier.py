@@ -25,7 +25,7 @@ def settled_labels(folder: Path, optimal: bool) -> tuple[dict[str, Label], list[
                 labels[label.task] = label
     if not unread:
         return labels, []
-    message = f"{len(unread):,} lines, from this one on, are not labels and settle nothing."
+    message = f"A line that is not a label settles nothing. This is the first of {len(unread):,}."
     hint = "Keep one JSON object a line, in UTF-8."
     return labels, [Finding.warning("labels_unread", message, hint, file=str(file), line=unread[0])]
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, WithJsonSchema
+from pydantic import ConfigDict, Field, WithJsonSchema
 
 from mcp_shared.contract import Failure, Finding, Outcome, Result
 from mcp_shared.runs import SCHEMA_VERSION
@@ -19,7 +19,19 @@ def list_cut(what: str, shown: int, total: int, whole: str) -> list[Finding]:
     return [Finding.note("list_cut", message, f"{whole} has them all.")] if shown < total else []
 
 
+def _abridge(schema: Part, result: type[Result]) -> None:
+    """Keep of each key only its type, and no null for one that is left out instead."""
+    for name, described in schema["properties"].items():
+        described.pop("items", None)
+        if "enum" in described:
+            del described["type"]
+        elif result.model_fields[name].exclude_if and isinstance(described.get("type"), list):
+            described["type"] = described["type"][0]
+
+
 class Envelope(Result):
+    model_config = ConfigDict(json_schema_extra=_abridge)
+
     TOOL: ClassVar[str]
 
     schema_version: int = SCHEMA_VERSION
