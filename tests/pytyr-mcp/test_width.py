@@ -1,8 +1,9 @@
+import random
+
 import pytest
 
 from mcp_shared.pddl import read_engine_plan, read_task, replay
 from pytyr_mcp.search.strategies import Method, Strategy
-from support.pddl import RandomTask
 
 engine = pytest.importorskip("pytyr_mcp.search.engine")
 
@@ -11,11 +12,28 @@ def by_width(task):
     return engine.search(task, Strategy(Method.WIDTH, grounded=True), 1000)
 
 
+def random_task(seed):
+    """With negative conditions and conditional effects, and a goal that needs a step."""
+    chance = random.Random(seed)
+
+    def literals(count):
+        facts = (f"({name})" for name in chance.sample("abcde", count))
+        return " ".join(fact if chance.random() < 0.6 else f"(not {fact})" for fact in facts)
+
+    actions = " ".join(
+        f"""(:action act{number} :parameters () :precondition (and {literals(1)})
+          :effect (and {literals(2)} (when (and {literals(2)}) (and {literals(2)}))))"""
+        for number in range(5)
+    )
+    domain = f"(define (domain d) (:requirements :adl) (:predicates (a) (b) (c) (d) (e)) {actions})"
+    problem = "(define (problem p) (:domain d) (:init (a) (b)) (:goal (and (not (a)) (c) (d))))"
+    return read_task(domain, problem)[0]
+
+
 def test_every_plan_for_a_random_task_is_valid():
-    tasks = [read_task(*RandomTask(seed, "classical").texts)[0] for seed in range(200)]
-    claims = [(task, by_width(task)) for task in tasks]
+    claims = [(task, by_width(task)) for task in map(random_task, range(80))]
     plans = [(task, claim.plan) for task, claim in claims if claim.status == "SOLVED"]
-    assert sum(bool(plan) for _, plan in plans) >= 5
+    assert len(plans) >= 30
     assert all(replay(task, read_engine_plan(plan)).valid for task, plan in plans)
 
 

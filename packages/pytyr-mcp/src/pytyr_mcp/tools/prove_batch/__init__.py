@@ -49,9 +49,13 @@ def _request(host: Host, arguments: BatchArguments, seconds: float) -> BatchRequ
         hint = f"Did you mean {deeper.parent}?" if deeper else "Name the folder that holds them."
         message = f"{folder} holds no .pddl problem."
         raise InvalidInput(Finding.error("no_problems", message, hint, path="problem_dir"))
-    if odd := next((name for name in names if name != name.encode(errors="replace").decode()), None):
+    if odd := next(
+        (name for name in names if name != name.encode(errors="replace").decode()), None
+    ):
         message = f"The file name {odd!a} is not UTF-8, so no table could hold it."
-        raise InvalidInput(Finding.error("bad_file_name", message, "Rename it.", path="problem_dir"))
+        raise InvalidInput(
+            Finding.error("bad_file_name", message, "Rename it.", path="problem_dir")
+        )
     return BatchRequest(
         domain=domain,
         domain_path=absolute(arguments.domain_file),
