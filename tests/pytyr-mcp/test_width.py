@@ -3,6 +3,7 @@ import random
 import pytest
 
 from mcp_shared.pddl import read_engine_plan, read_task, replay
+from mcp_shared.pddl.successors import reachable_states
 from pytyr_mcp.search.strategies import Method, Strategy
 
 engine = pytest.importorskip("pytyr_mcp.search.engine")
@@ -30,11 +31,15 @@ def random_task(seed):
     return read_task(domain, problem)[0]
 
 
-def test_every_plan_for_a_random_task_is_valid():
-    claims = [(task, by_width(task)) for task in map(random_task, range(80))]
-    plans = [(task, claim.plan) for task, claim in claims if claim.status == "SOLVED"]
-    assert len(plans) >= 30
-    assert all(replay(task, read_engine_plan(plan)).valid for task, plan in plans)
+def test_most_plans_are_found_all_are_valid_and_none_is_denied():
+    found = []
+    for task in map(random_task, range(80)):
+        if any(state.holds(task.goal, {}) for _, state in reachable_states(task)):
+            claim = by_width(task)
+            assert claim.status in ("SOLVED", "GAVE_UP")
+            found.append(claim.status == "SOLVED")
+            assert replay(task, read_engine_plan(claim.plan)).valid == found[-1]
+    assert found.count(True) > found.count(False)
 
 
 def test_running_out_of_new_states_denies_no_plan(lamps):
