@@ -89,8 +89,9 @@ def test_resuming_trusts_only_labels_that_still_hold(server, lamp_tasks, lamps, 
 def test_finished_labels_survive(server, lamp_tasks, tmp_path, interruption):
     arguments = lamp_tasks(2, 3, 41) | {"max_time_seconds": 600, "max_num_states": 10**9}
     folder = tmp_path / "pytyr-mcp-output" / tmp_path.name
-    cap = 2 if interruption == "timeout" else 600
+    cap = 3 if interruption == "timeout" else 600
     with StdioServer("pytyr-mcp", tmp_path, PYTYR_MCP_ROLE="all", PYTYR_MCP_TIMEOUT=cap) as own:
+        own.call("tyr.planning.list_generators", query="none")  # so that the engine has loaded
         call = own.start(BATCH, **arguments)
         eventually(lambda: (folder / "labels.jsonl").exists() and len(lines(folder)) >= 2)
         if interruption == "cancel":
