@@ -4,7 +4,9 @@ import time
 import pytest
 
 from mcp_shared.jobs import JobContext
-from solver_mcp.requests import SolveRequest, SpecRequest
+from solver_mcp.diagnosis import diagnose as diagnose_job
+from solver_mcp.engines.local.compiler import compile_kernel
+from solver_mcp.requests import DiagnoseRequest, SolveRequest, SpecRequest
 from solver_mcp.solving import solve as solve_job
 from support.stdio import StdioServer
 
@@ -36,14 +38,35 @@ def make_spec():
     return make
 
 
-@pytest.fixture(scope="session")
-def solve(tmp_path_factory):
-    """The real solve job, run in this process."""
-    scratch = tmp_path_factory.mktemp("scratch")
+@pytest.fixture(scope="session", autouse=True)
+def compiled_kernel():
+    """Once for all servers, so that none of them compiles beside a test."""
+    compile_kernel()
 
-    def run(spec, seconds=20, memory=2**31):
-        context = JobContext(time.monotonic() + seconds, 1, memory, scratch, lambda event: None)
-        request = SolveRequest(spec=SpecRequest(text=json.dumps(spec)), seconds=seconds)
-        return solve_job(request, context)
+
+@pytest.fixture(scope="session")
+def context(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("scratch")
+    return lambda seconds, memory=2**31: JobContext(
+        time.monotonic() + seconds, 1, memory, scratch, lambda event: None
+    )
+
+
+@pytest.fixture(scope="session")
+def solve(context):
+    """The real solve job, run in this process."""
+
+    def run(spec, seconds=20, memory=2**31, **more):
+        request = SolveRequest(spec=SpecRequest(text=json.dumps(spec)), seconds=seconds, **more)
+        return solve_job(request, context(seconds, memory))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def diagnose(context):
+    def run(spec, seconds=30):
+        request = DiagnoseRequest(spec=SpecRequest(text=json.dumps(spec)))
+        return diagnose_job(request, context(seconds))
 
     return run

@@ -1,21 +1,21 @@
-"""On small random specs, brute force, the direct evaluator, the model and CP-SAT agree."""
+"""On small random specs, brute force, the direct evaluator, CP-SAT and the local search agree."""
 
 import json
-import math
 import random
 import time
 from itertools import product
 
-import numpy as np
 import pytest
 
+from solver_mcp.engines.local.layout import Arrays
+from solver_mcp.engines.local.walker import Temper, Walker
 from solver_mcp.levels import Level
-from solver_mcp.model import BoundedSums, Clashes, Costs, Pairs, SquaredSums
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.report import points
 from solver_mcp.score import find_feasible, score
 from solver_mcp.spec import ground, read_spec
 
+SEEDS = 24
 CONDITIONS = [
     "entity.attrs.n <= value.attrs.n",
     "value.id in entity.attrs.likes",
@@ -34,6 +34,7 @@ IRRATIONAL = [
     "entity.attrs.n + 0.00000000000000001",
 ]
 KEYS = ["value.id", "value.attrs.zone", "entity.attrs.team", "entity.attrs.team + value.id"]
+POSITIONS = ["entity.attrs.day", "entity.attrs.day + 2 * value.attrs.zone"]
 PAIR_FILTERS = [
     "a.attrs.team == b.attrs.team",
     "a.attrs.n > b.attrs.n",
@@ -65,13 +66,19 @@ def random_rule(kind, rng, numbers):
         "cardinality": bounds("value.id") | maybe(valueFilter=["value.attrs.zone == 0"]),
         "balance": {"groupBy": key, **(maybe(expr=numbers) or maybe(distinct=KEYS))},
         "objective": {"expr": rng.choice(numbers), **maybe(direction=["maximize"])},
+        "consecutive": {"groupBy": key, "position": rng.choice(POSITIONS), **maybe(of=["gaps"])}
+        | (maybe(min=[2, 3], max=[0, 1, 2]) or {"max": 1, "of": "gaps"}),
+        "used_values": maybe(amount=["abs(value.attrs.n)"] + ["value.attrs.n"] * (level != "HARD")),
+        "unassigned": maybe(amount=["abs(entity.attrs.n)"]),
+        "changed": {"from": "entity.attrs.likes[0]", **maybe(amount=["abs(entity.attrs.n)"])},
     }[kind]
-    return {"type": kind, "level": level, **fields, **maybe(filter=CONDITIONS, weight=[3, 0.5])}
+    filters = ["entity.attrs.n > 0"] if kind in ("unassigned", "changed") else CONDITIONS
+    return {"type": kind, "level": level, **fields, **maybe(filter=filters, weight=[3, 0.5])}
 
 
 @pytest.fixture
 def random_spec(make_spec):
-    def make(kind, seed, numbers):
+    def make(kind, seed, numbers=NUMBERS, sizes_of_spec=(1, 3, 4, 4)):
         rng = random.Random(f"{kind}{seed}")
         sizes = [-1, 0, 0.5, 1, 2, 3]
         values = {
@@ -80,58 +87,66 @@ def random_spec(make_spec):
         }
         entities = {
             name: {"n": rng.choice(sizes), "team": rng.choice("xy"), "likes": rng.sample("uvw", 2)}
-            for name in rng.sample(["10", "2", "a", "B"], rng.choice([1, 3, 4, 4]))
+            | {"day": rng.randrange(5)}
+            for name in rng.sample(["10", "2", "a", "B", *"cdefghij"], rng.choice(sizes_of_spec))
         }
         kinds = [kind, *rng.choices(list(PRIMITIVES), k=rng.randrange(4))]
-        return make_spec(entities, values, *(random_rule(each, rng, numbers) for each in kinds))
+        if seed % 4 == 0:  # alike values, for the symmetry breaking
+            values = dict.fromkeys(values, values["u"])
+        spec = make_spec(entities, values, *(random_rule(each, rng, numbers) for each in kinds))
+        for entity in spec["entities"]:
+            if seed % 3 == 0 and rng.random() < 0.5:
+                entity["pinned"] = rng.choice(list(values))
+        return spec | {"allowUnassigned": rng.random() < (0.8 if kind == "unassigned" else 0.25)}
 
     return make
 
 
-def term_value(term, choice):
-    """What the model's documentation says that a term costs."""
-    match term:
-        case Costs():
-            return term.table[np.arange(len(choice)), choice].sum()
-        case Pairs():
-            return term.tables[term.table, choice[term.first], choice[term.second]].sum()
-    groups = term.groups
-    present = [
-        [m for m in each if choice[groups.entity[m]] == groups.value[m]] for each in groups.members
+def every_assignment(problem, optional=()):
+    """As indices. An optional entity may also be absent."""
+    data = problem.data
+    values = range(len(data.values) + data.allow_unassigned)
+    options = [
+        [pin] if pin >= 0 else range(len(data.values) + 1) if entity["id"] in optional else values
+        for entity, pin in zip(data.entities, data.pin_index.tolist(), strict=True)
     ]
-    if groups.label is not None:
-        present = [list({groups.label[m]: m for m in each}.values()) for each in present]
-    totals = [int(groups.amount[each].sum()) for each in present]
-    match term:
-        case SquaredSums():
-            return sum(total**2 for total in totals)
-        case Clashes():
-            return sum(math.comb(total, 2) for total in totals)
-        case BoundedSums():
-            return sum(
-                max(0, term.low[g] - total) + max(0, total - term.high[g])
-                for g, total in enumerate(totals)
-                if present[g] or term.standing[g]
-            )
+    return product(*options)
 
 
 def brute_force(spec):
-    """The least penalties, with the model checked against the evaluator on every assignment."""
+    """The least penalties, with the incremental score checked at every assignment."""
     problem = read_spec(json.dumps(spec))
     model = ground(problem).model
-    lowered = {penalty.rule: penalty for penalty in model.penalties}
-    scores = []
-    for choice in product(range(model.values), repeat=model.entities):
-        scoring = score(problem, problem.place(choice))
-        scores.append(scoring.penalties)
-        for scored in scoring.rules:
-            if penalty := lowered.get(scored.rule.id):
-                modelled = penalty.unit * int(term_value(penalty.term, np.array(choice)))
-                assert abs(modelled - scored.penalty) <= penalty.error, spec
-            else:
-                assert scored.penalty == 0, spec
-    assert bool(find_feasible(problem, time.monotonic() + 60)) == (min(scores)[0] == 0), spec
+    arrays = Arrays(model)
+    walker, scores = Walker(arrays, seed=0), []
+    for choice in every_assignment(problem):
+        scores.append(score(problem, problem.place(choice)).penalties)
+        if arrays.domains[range(model.entities), choice].all():
+            walker.load(choice)
+            assert_scored_alike(walker, "total", scores[-1], spec)
+    feasible = find_feasible(problem, time.monotonic() + 60) is not None
+    assert feasible == (min(scores)[0] == 0), spec
     return dict(zip(Level, map(points, min(scores)), strict=True))
+
+
+def assert_scored_alike(walker, which, penalties, spec):
+    totals, model = walker.state.levels[which], walker.arrays.model
+    for level, unit, total, penalty in zip(
+        Level, walker.arrays.units, totals, penalties, strict=False
+    ):
+        assert abs(unit * total - penalty) <= model.error(level) + 1e-6, spec
+
+
+def can_be_met(spec, rules, entities):
+    problem = read_spec(
+        json.dumps(spec | {"constraints": [x for x in spec["constraints"] if x["id"] in rules]})
+    )
+    for choice in every_assignment(problem, problem.entity_index.keys() - entities):
+        placements = problem.place(choice)
+        left_out = [x for x in problem.unassigned(placements) if x["id"] in entities]
+        if not score(problem, placements, left_out).broken:
+            return True
+    return False
 
 
 def levels(result):
@@ -140,8 +155,8 @@ def levels(result):
 
 @pytest.mark.parametrize("kind", PRIMITIVES)
 def test_the_answer_is_the_best_that_brute_force_finds(kind, random_spec, solve):
-    for seed in range(30):
-        spec = random_spec(kind, seed, NUMBERS)
+    for seed in range(SEEDS):
+        spec = random_spec(kind, seed)
         best, result = brute_force(spec), solve(spec)
         assert levels(result) == best, spec
         assert result.outcome == ("unsolvable" if best["HARD"] else "optimal"), spec
@@ -162,3 +177,55 @@ def test_rounding_never_makes_a_false_proof(kind, random_spec, solve):
         assert result.outcome != "unsolvable" or best["HARD"] < 0, spec
         assert result.bound is None or result.bound >= best["SOFT"], spec
     assert rounded > 10
+
+
+@pytest.mark.parametrize("kind", PRIMITIVES)
+def test_every_kind_of_move_keeps_the_score_true(kind, random_spec):
+    for seed in range(SEEDS // 2):
+        spec = random_spec(kind, seed, sizes_of_spec=[12])
+        problem = read_spec(json.dumps(spec))
+        walker = Walker(Arrays(ground(problem).model), seed)
+        walker.load([0] * 12)
+        for focus in range(3):
+            walker.aim(focus, (-1, 0, 0), 1, Temper(1.01, 0.99, 0.99, 30, 30, rebate=focus / 4))
+            walker.blame(0.01)
+            walker.walk(temperature=5, seconds=0.0005)
+            for which, choice in (("total", walker.state.value), ("best", walker.state.best)):
+                placements = problem.place(choice.tolist())
+                assert problem.admits(placements), spec
+                assert_scored_alike(walker, which, score(problem, placements).penalties, spec)
+
+
+@pytest.mark.parametrize("kind", [x for x in PRIMITIVES if Level.HARD in PRIMITIVES[x].levels])
+def test_each_conflict_is_true_and_minimal_and_each_repair_works(kind, random_spec, diagnose):
+    conflicts = 0
+    for seed in range(SEEDS):
+        spec = random_spec(kind, seed)
+        spec["constraints"][0]["level"] = "HARD"
+        spec["constraints"][0].pop("amount" if "forbid" in spec["constraints"][0] else "", None)
+        if "amount" in spec["constraints"][0]:
+            spec["constraints"][0]["amount"] = f"abs({spec['constraints'][0]['amount']})"
+        rules = {x["id"] for x in spec["constraints"] if x["level"] == "HARD"}
+        everyone = {x["id"] for x in spec["entities"]}
+        result = diagnose(spec)
+        assert result.outcome == (
+            "solved" if can_be_met(spec, rules, everyone) else "unsolvable"
+        ), spec
+        assert result.verified, spec
+        if not (conflict := result.conflict):
+            continue
+        conflicts += 1
+        blamed, entities = set(conflict.constraints), set(conflict.entities)
+        assert conflict.minimal, spec
+        assert not can_be_met(spec, blamed, entities), spec
+        assert all(can_be_met(spec, blamed - {x}, entities) for x in blamed), spec
+        assert all(can_be_met(spec, blamed, entities - {x}) for x in entities), spec
+        cures = sorted(x for x in rules if can_be_met(spec, rules - {x}, everyone))
+        assert result.feasible_single_relaxations == cures, spec
+        for repair in result.repairs:
+            changed = [
+                rule | {x.field: x.to for x in repair.changes if x.constraint == rule["id"]}
+                for rule in spec["constraints"]
+            ]
+            assert can_be_met(spec | {"constraints": changed}, rules, everyone), spec
+    assert conflicts

@@ -2,7 +2,7 @@ import json
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcp_shared.contract import InvalidInput, has_errors
@@ -143,8 +143,10 @@ FORMS = [f"({{}} {symbol} {{}})" for symbol in ("+", "-", "*", "/", "%", "<", "=
 FORMS += ["{}[{}]", "[{}, {}]", "min({}, {})", "-len({}) + round({})", "if(true, {}, {})", "{} {}"]
 
 
+@settings(max_examples=400)
 @given(
     st.text(max_size=20)
+    | st.text("()[]'\"\\.,!-&|=< 1ae", max_size=20)
     | st.recursive(
         st.sampled_from(ATOMS),
         lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner),

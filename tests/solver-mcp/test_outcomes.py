@@ -74,9 +74,47 @@ def test_medium_outranks_any_soft_gain(make_spec, solve):
 
 
 def test_a_proof_that_the_evaluator_contradicts_is_withdrawn(make_spec):
-    ledger = Ledger(read_spec(json.dumps(make_spec("a", "u", {"type": "objective", "expr": "1"}))))
+    ledger = Ledger(
+        read_spec(json.dumps(make_spec("a", "u", {"type": "objective", "expr": "1"}))), {}
+    )
     ledger.raise_bound(Level.MEDIUM, 0)
     ledger.raise_bound(Level.SOFT, 1)
     assert (ledger.outcome, ledger.soft_bound) == ("optimal", 1)
     ledger.raise_bound(Level.SOFT, 2)
     assert (ledger.outcome, ledger.soft_bound, ledger.is_contradicted) == ("solved", None, True)
+
+
+def test_a_warm_start_is_never_made_worse_and_pins_win(make_spec, solve):
+    spec = make_spec("abc", "uvw", DIFFER)
+    spec["entities"][0]["pinned"] = "w"
+    result = solve(spec, memory=1, initial={"a": "u", "b": "v", "c": "u", "gone": "u"})
+    assert result.assignments == {"a": "w", "b": "v", "c": "u"}
+    assert codes(result) == {"pin_wins", "unknown_entity"}
+
+
+def test_a_partial_start_with_a_stale_value_is_completed(make_spec, solve):
+    result = solve(make_spec("abc", "uvw", DIFFER), initial={"a": "v", "b": "closed"})
+    assert (result.outcome, result.assignments["a"]) == ("optimal", "v")
+    assert codes(result) == {"unknown_value"}
+
+
+def test_local_search_finds_a_planted_colouring_that_greed_misses(make_spec, solve):
+    rng = random.Random(2)
+    near = {
+        f"n{i}": {"near": [f"n{j}" for j in range(i) if (i - j) % 6 and rng.random() < 0.25]}
+        for i in range(300)
+    }
+    colours = {f"c{index}": {} for index in range(6)}
+    rng.shuffle(names := list(near))
+    rule = DIFFER | {"pairFilter": "b.id in a.attrs.near"}
+    spec = make_spec({name: near[name] for name in names}, colours, rule)
+    result = solve(spec, seconds=60, memory=2**20)  # too little for CP-SAT
+    assert (result.outcome, result.solver_stats.solver) == ("optimal", "local search")
+
+
+def test_bins_are_emptied_until_their_capacity_proves_the_count(make_spec, solve):
+    items = {f"i{index}": {"size": size} for index, size in enumerate([44, 32, 24] * 10)}
+    fits = {"type": "group_sum", "groupBy": "value.id", "sumExpr": "entity.attrs.size", "max": 100}
+    spec = make_spec(items, "abcdefghijklmn", fits, {"type": "used_values"})
+    result = solve(spec, seconds=60, memory=2**19)
+    assert (result.outcome, result.score.soft, result.bound) == ("optimal", -10, -10)

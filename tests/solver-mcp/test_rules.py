@@ -53,6 +53,8 @@ def problem(make_spec):
         ("group_sum", {**PER_VALUE, "sumExpr": "entity.attrs.n", "min": 0.1}, "hard", -3.1),
         ("cardinality", {"min": 1, "max": 1}, "hard", -2),
         ("cardinality", {"min": 2, "valueFilter": "value.attrs.cap > 1"}, "hard", -2),
+        ("used_values", {"amount": "value.attrs.cap"}, "soft", -1.3),
+        ("changed", {"from": "'v'", "amount": "4"}, "soft", -4),
         ("balance", PER_VALUE, "soft", -5),
         ("balance", {**PER_VALUE, "expr": "entity.attrs.n"}, "soft", -8.5),
         ("objective", {"expr": "entity.attrs.n"}, "soft", 2.6),
@@ -89,7 +91,19 @@ def test_warnings(problem, rule, code):
     ("rule", "code", "key"),
     [
         ({"type": "requires"}, "unsupported_primitive", ".type"),
-        ({"type": "used_values"}, "unsupported_primitive", ".type"),
+        ({"type": "changed"}, "missing_field", ".from"),
+        ({"type": "unassigned", "amount": "value.attrs.cap"}, "wrong_scope", ".amount"),
+        (
+            {"type": "consecutive", **PER_VALUE, "position": "entity.attrs.n", "max": 1},
+            "evaluation_failed",
+            ".position",
+        ),
+        (
+            {"type": "consecutive", **PER_VALUE, "position": "1", "max": 1, "of": "gap"},
+            "invalid_stretch",
+            ".of",
+        ),
+        ({"type": "travel"}, "unsupported_primitive", ".type"),
         ({}, "missing_field", ".type"),
         ({"type": "require"}, "missing_field", ".when"),
         ({"type": "require", "when": "true", "filtre": "true"}, "unknown_key", ".filtre"),
@@ -112,21 +126,74 @@ def test_errors(problem, rule, code, key):
     assert [(x.code, x.path) for x in refused.value.findings] == [(code, f"constraints[0]{key}")]
 
 
+def test_sequences_are_refused_along_with_every_other_fault(problem):
+    with pytest.raises(InvalidInput) as refused:
+        problem({"type": "forbid", "when": "("}, archetype="SEQUENCE")
+    assert [each.code for each in refused.value.findings] == [
+        "unsupported_feature",
+        "expression_parse",
+    ]
+
+
 @pytest.mark.parametrize(
-    "change",
+    ("fields", "days", "pinned", "hard"),
     [
-        {"allowUnassigned": True},
-        {"archetype": "SEQUENCE"},
-        {"entities": {"file": "staff.csv"}},
-        {"values": {"product": {"room": []}}},
-        {"entities": [{"id": "x", "pinned": "u"}]},
-        {"tables": {"km": {"file": "km.csv"}}},
+        ({"max": 2}, [1, 2, 2, 3, 4, 6], 0, -2),
+        ({"min": 3}, [1, 3, 4], 0, -3),
+        ({"of": "gaps", "min": 2}, [1, 3, 6], 0, -1),
+        ({"of": "GAPS", "max": 0}, [2, 5, 6, 8], 0, -3),
+        ({"max": 2}, [1, 2, 3, 4, 6], 4, 0),
+        ({"max": 2}, [1, 2, 3, 4, 5], 4, -1),
+        ({"of": "gaps", "min": 2}, [1, 3, 5], 2, -1),
     ],
 )
-def test_a_missing_feature_is_refused_not_ignored(problem, change):
-    with pytest.raises(InvalidInput) as refused:
-        problem(**change)
-    assert [each.code for each in refused.value.findings] == ["unsupported_feature"]
+def test_stretches_after_some_pinned_days(make_spec, fields, days, pinned, hard):
+    rule = {"type": "consecutive", **PER_VALUE, "position": "entity.attrs.day", **fields}
+    spec = make_spec({f"e{index}": {"day": day} for index, day in enumerate(days)}, "uv", rule)
+    for entity in spec["entities"][:pinned]:
+        entity["pinned"] = "u"
+    read = read_spec(json.dumps(spec))
+    assert total_score(score(read, read.place([0] * len(days)))).hard == hard
+
+
+@pytest.mark.parametrize(
+    ("rule", "alone", "beside"),
+    [
+        ({"type": "forbid", "when": "value.id == 'u'"}, 0, -1),
+        ({"type": "all_different", "expr": "value.id"}, 0, -2),
+        ({"type": "pair_rule", "forbid": SAME}, 0, -2),
+        ({"type": "cardinality", "max": 1}, 0, -1),
+        ({"type": "group_count", "groupBy": ["value.id", "entity.attrs.old"], "min": 1}, -1, -1),
+    ],
+)
+def test_what_only_pins_could_mend_is_a_warning(make_spec, rule, alone, beside):
+    spec = make_spec({"a": {"old": True}, "b": {"old": True}, "c": {"old": False}}, "uv", rule)
+    spec["entities"][0]["pinned"] = spec["entities"][1]["pinned"] = "u"
+    read = read_spec(json.dumps(spec))
+    scores = [total_score(score(read, read.place([0, 0, last]))).hard for last in (1, 0)]
+    assert scores == [alone, beside]
+    assert "broken_by_pins" in [each.code for each in ground(read).warnings]
+
+
+def test_only_unassigned_and_changed_see_an_entity_without_a_value(problem):
+    rules = [{"type": "forbid", "when": "true"}, {"type": "unassigned", "amount": "2"}]
+    read = problem(*rules, {"type": "changed", "from": "'u'"}, allowUnassigned=True)
+    assert str(total_score(score(read, read.place([0, 1, 3])))) == "hard -2, medium -2, soft -2"
+    free = ground(problem(rules[0], allowUnassigned=True))
+    assert [each.code for each in free.warnings] == ["unassigned_is_free"]
+
+
+def test_a_product_makes_every_combination(problem):
+    parts = {"room": [{"id": "r", "attrs": {"seats": 9}}], "slot": [{"id": 1}, {"id": 2}]}
+    first, second = problem(values={"product": parts}).data.values
+    assert first == {"id": "r|1", "attrs": {"room": {"id": "r", "seats": 9}, "slot": {"id": "1"}}}
+    assert second["id"] == "r|2"
+
+
+def test_a_product_past_the_limit_is_refused_before_it_is_made(problem):
+    parts = {name: [{"id": index} for index in range(100)] for name in "abcdef"}
+    with pytest.raises(InvalidInput, match="the limit is"):
+        problem(values={"product": parts})
 
 
 @pytest.mark.parametrize("typed", ["Saw", " saw", "saw.", "\uff53aw"])

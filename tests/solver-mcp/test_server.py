@@ -7,10 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import jsonschema
 import pytest
 
+from solver_mcp.guide import TOPICS
 from solver_mcp.primitives import PRIMITIVES
-from support.stdio import EXAMPLES, StdioServer, environment, script
+from solver_mcp.spec.schema import spec_schema
+from support.processes import all_end, descendants, eventually
+from support.stdio import EXAMPLES, ROOT, StdioServer, environment, script
 
 MACHINES = EXAMPLES / "solver-mcp/tasks-to-machines.json"
 SPEC = json.loads(MACHINES.read_text())
@@ -42,6 +46,40 @@ def test_the_guides_examples_run(server):
     assert [rule["type"] for rule in rules] == list(PRIMITIVES)
     result = server.call("solve", spec=spec | {"constraints": rules})
     assert (result["outcome"], result["findings"]) == ("optimal", [])
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_each_topics_examples_run(server, topic):
+    page = server.call("modeling_guide", topic=topic)["guide"]
+    assert page.startswith("# ")
+    for spec in re.findall(r"```json\n(.*?)```", page, re.DOTALL):
+        result = server.call("solve", spec=spec)
+        assert (result["outcome"], result["findings"]) == ("optimal", [])
+
+
+def test_the_schema_is_current_and_admits_the_examples():
+    schema = json.loads((ROOT / "packages/solver-mcp/spec-schema.json").read_text())
+    assert schema == spec_schema(), "python -m solver_mcp.spec.schema prints the new one"
+    for path in MACHINES.parent.rglob("*.json"):
+        jsonschema.validate(json.loads(path.read_text()), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(SPEC | {"constraints": [{"id": "x", "type": "require"}]}, schema)
+
+
+def test_a_cold_cache_is_filled_beside_the_first_calls(tmp_path):
+    with StdioServer("solver-mcp", tmp_path, SOLVER_MCP_CACHE_DIR=tmp_path / "cache") as server:
+        assert server.call("solve", spec=SPEC)["outcome"] == "optimal"
+        assert eventually(lambda: list(tmp_path.glob("cache/*/ready")), patience=120)
+        assert eventually(lambda: len(descendants(server.process.pid)) == 1)
+
+
+def test_the_compiler_ends_with_its_server(tmp_path):
+    with StdioServer("solver-mcp", tmp_path, SOLVER_MCP_CACHE_DIR=tmp_path / "cache") as server:
+        processes = descendants(server.process.pid)
+        assert any("compiler" in each.cmdline()[-1] for each in processes)
+        server.process.kill()
+        assert all_end(processes)
+    assert not list(tmp_path.glob("cache/*/ready"))
 
 
 def test_a_file_saved_on_windows_and_json_text_read_alike(server, tmp_path):
@@ -90,7 +128,8 @@ def test_an_invalid_spec_is_invalid_input_from_every_tool(server):
         ({"spec": 7}, "invalid_argument"),
         ({"spec": SPEC, "timeLimitSeconds": "soon"}, "invalid_argument"),
         ({"spec": SPEC, "seed": True}, "invalid_argument"),
-        ({"spec": SPEC, "initial": {}}, "unknown_argument"),
+        ({"spec": SPEC, "start": {}}, "unknown_argument"),
+        ({"spec": SPEC, "initial": "absent.json"}, "invalid_argument"),
         ({"specPath": "absent.json"}, "file_not_found"),
         ({"spec": '{"entities": [,]}'}, "spec_parse"),
         ({"spec": "[]"}, "spec_parse"),
@@ -135,7 +174,11 @@ def test_the_module_serves_and_keeps_an_answer_that_it_cannot_save(tmp_path):
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("server", {"numpy", "ortools"}), ("commands", {"fastmcp", "ortools"}), ("jobs", {"fastmcp"})],
+    [
+        ("server", {"numpy", "numba", "ortools"}),
+        ("commands", {"fastmcp", "ortools"}),
+        ("jobs", {"fastmcp", "numba"}),
+    ],
 )
 def test_each_process_loads_only_what_it_needs(module, unwanted):
     code = f"import sys, solver_mcp.{module}; print(*sys.modules)"
@@ -159,3 +202,20 @@ def test_the_command_line(tmp_path, text, exit_code, words):
     run = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True)
     assert run.returncode == exit_code
     assert words in run.stdout + run.stderr
+
+
+def test_the_other_commands(tmp_path):
+    def run(*words):
+        command = [script("solver-mcp"), *map(str, words)]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment(), capture_output=True, text=True
+        )
+        return done.returncode, done.stdout
+
+    (tmp_path / "tight.json").write_text(MACHINES.read_text().replace('"hours": 8', '"hours": 1'))
+    on_cnc = json.dumps({entity["id"]: "cnc" for entity in SPEC["entities"]})
+    assert run("validate", MACHINES) == (0, "ok\n")
+    code, text = run("explain", MACHINES, on_cnc, "--what-if", "axle=lathe")
+    assert (code, "With the moves, cost: soft 200" in text) == (0, True)
+    code, text = run("diagnose", "tight.json", "--json")
+    assert (code, json.loads(text)["feasibleSingleRelaxations"]) == (3, ["capacity"])

@@ -1,6 +1,7 @@
 """What the tools take."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, WithJsonSchema
@@ -10,6 +11,7 @@ from pydantic_core import from_json
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files import MAX_INPUT_BYTES, read_input
 from mcp_shared.tools import Arguments
+from solver_mcp.attachments import attach_files
 from solver_mcp.requests import SpecRequest
 
 
@@ -19,8 +21,20 @@ def _as_json_text(spec: Any) -> str:
     return spec if isinstance(spec, str) else json.dumps(spec, ensure_ascii=False)
 
 
-def _as_object(assignments: Any) -> Any:
-    return from_json(assignments) if isinstance(assignments, str) else assignments
+def _as_object(given: Any) -> Any:
+    return from_json(given) if isinstance(given, str) else given
+
+
+def _as_assignments(given: Any) -> Any:
+    """Also from a whole result, and from a file that holds either."""
+    if isinstance(given, str) and not given.lstrip().startswith("{"):
+        try:
+            given = read_input(given, "assignments", errors="strict")
+        except InvalidInput as invalid:
+            raise ValueError(f"{invalid.findings[0].message} {invalid.findings[0].hint}") from None
+    given = _as_object(given)
+    inner = given.get("assignments") if isinstance(given, dict) else None
+    return inner if isinstance(inner, dict) else given
 
 
 def _not_boolean(number: Any) -> Any:
@@ -31,14 +45,22 @@ def _not_boolean(number: Any) -> Any:
 
 _Number = BeforeValidator(_not_boolean)
 _JsonText = Annotated[str, BeforeValidator(_as_json_text), WithJsonSchema({"type": "object"})]
+_Moves = Annotated[
+    dict[str, str | None], BeforeValidator(_as_object), WithJsonSchema({"type": "object"})
+]
+_Assignments = Annotated[
+    dict[str, str | None],
+    BeforeValidator(_as_assignments),
+    WithJsonSchema({"type": ["object", "string"]}),
+]
 
 
 class GuideArguments(Arguments):
-    pass
+    topic: str | None = Field(None, description="For more on: data, rosters, timetables, repair")
 
 
 class SpecArguments(Arguments):
-    model_config = ConfigDict(alias_generator=to_camel)
+    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
 
     spec: _JsonText | None = Field(
         None, description="{entities, values, constraints}; see modeling_guide"
@@ -48,7 +70,8 @@ class SpecArguments(Arguments):
     def read_spec(self) -> SpecRequest:
         if self.spec is None and self.spec_path is not None:
             text = read_input(self.spec_path, "specPath", errors="strict")
-            return SpecRequest(text=text, file=self.spec_path)
+            files = attach_files(text, Path(self.spec_path).parent)
+            return SpecRequest(text=text, file=self.spec_path, attachments=files)
         if self.spec is None:
             raise _refusal("missing_argument", "There is no spec.", "Give spec or specPath.")
         if self.spec_path is not None:
@@ -56,22 +79,27 @@ class SpecArguments(Arguments):
         if len(self.spec) > MAX_INPUT_BYTES:
             limit = f"The limit is {MAX_INPUT_BYTES // 2**20} MiB."
             raise _refusal("input_too_large", f"The spec has {len(self.spec):,} characters.", limit)
-        return SpecRequest(text=self.spec)
+        return SpecRequest(text=self.spec, attachments=attach_files(self.spec, Path()))
 
 
-class SolveArguments(SpecArguments):
+class SearchArguments(SpecArguments):
     time_limit_seconds: Annotated[float, _Number] | None = Field(
         None, description="For the whole call; default 10. A proof ends it early."
+    )
+
+
+class SolveArguments(SearchArguments):
+    initial: _Assignments | None = Field(
+        None, description="Warm start: assignments, possibly partial, or a result.json's path"
     )
     seed: Annotated[int, Field(ge=0, lt=2**31), _Number] | None = None
 
 
 class ExplainArguments(SpecArguments):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    assignments: Annotated[
-        dict[str, str | None], BeforeValidator(_as_object), WithJsonSchema({"type": "object"})
-    ] = Field(description="Entity id to value id")
+    assignments: _Assignments = Field(description="Entity id to value id, or a result.json's path")
+    what_if: _Moves | None = Field(
+        None, description="Moves to try together, entity id to value id: why not there?"
+    )
     top_n: Annotated[int, _Number] | None = Field(
         None, description="Matches shown per constraint, 1 to 100; default 10"
     )

@@ -8,9 +8,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from mcp_shared.runs import claim_run
+from solver_mcp import printing
 from solver_mcp.results import SolveResult
 
-_FILES = {"spec": "spec.json", "result": "result.json", "assignments": "assignments.csv"}
+_FILES = {
+    "spec": "spec.json",
+    "result": "result.json",
+    "assignments": "assignments.csv",
+    "report": "report.txt",
+}
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -23,13 +29,15 @@ def save_run(root: Path, spec: str, result: SolveResult) -> SolveResult:
     result = result.model_copy(update={"artifacts": paths})
     run.write_text(_FILES["spec"], spec)
     run.write_text(_FILES["assignments"], _as_csv(result.assignments))
+    lines = [printing.heading(result), *printing.solution(result), *map(str, result.findings)]
+    run.write_text(_FILES["report"], "\n".join(lines) + "\n")
     run.write_json(_FILES["result"], result.model_dump(mode="json"))
     return result
 
 
-def _as_csv(assignments: Mapping[str, str]) -> str:
+def _as_csv(assignments: Mapping[str, str | None]) -> str:
     text = io.StringIO()
-    rows = [("entity", "value"), *assignments.items()]
+    rows = [("entity", "value"), *((name, value or "") for name, value in assignments.items())]
     csv.writer(text).writerows(map(_as_text, row) for row in rows)
     return text.getvalue()
 

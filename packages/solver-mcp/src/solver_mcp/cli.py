@@ -2,15 +2,15 @@
 
 import sys
 
-from solver_mcp.runner import RUNNER
+from solver_mcp.runner import prepare_to_serve
 
 
 def main() -> None:
     if sys.argv[1:]:
         from solver_mcp import commands
 
-        sys.exit(commands.run())
-    RUNNER.warm_up()  # the engines load in their own process while FastMCP loads in this one
+        commands.run()
+    prepare_to_serve()  # the engines load in their own process while FastMCP loads in this one
     from solver_mcp import server
 
     server.main()

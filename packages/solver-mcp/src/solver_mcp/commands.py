@@ -2,66 +2,93 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Mapping
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any, NoReturn
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, Parameter
 
-from mcp_shared.contract import Outcome
-from solver_mcp.results import SolveResult
-from solver_mcp.workflow import DEFAULT_SECONDS, SOLVE
+from mcp_shared.terminal import exit_code, run_command_line, run_with_progress
+from mcp_shared.tools import ResultT, Tool
+from solver_mcp import printing, workflow
 
-EXIT_CODES = {Outcome.ERROR: 1, Outcome.INVALID_INPUT: 2, Outcome.UNSOLVABLE: 3, Outcome.UNKNOWN: 4}
+Json = Annotated[bool, Parameter(negative=(), help="Print the whole result as JSON.")]
+Spec = Annotated[str, Parameter(help="A JSON file.")]
+Seconds = Annotated[float, Parameter(help="Seconds for the whole call.")]
 
 _app = App(
     name="solver-mcp",
-    help="Solve assignment problems. With no arguments, serve MCP on stdio.",
+    help="Solve assignment problems. With no arguments, serve MCP on stdio.\n\n"
+    "Exits with 0 for an answer, 1 for an error, 2 for invalid input, 3 for unsolvable and 4 for "
+    "unknown.",
     version=lambda: version("solver-mcp"),
-    result_action="return_value",
 )
 
 
-def run() -> int:
-    try:
-        return int(_app(exit_on_error=False) or 0)
-    except CycloptsError:
-        return EXIT_CODES[Outcome.INVALID_INPUT]
+def run() -> NoReturn:
+    run_command_line(_app)
+
+
+@_app.command
+def validate(spec: Spec, /, *, json: Json = False) -> int:
+    """List a spec's errors and warnings."""
+    return _call(workflow.VALIDATE_SPEC, {"specPath": spec}, lambda _: (), json)
 
 
 @_app.command
 def solve(
-    spec: str,
+    spec: Spec,
     /,
     *,
-    time_limit: float = DEFAULT_SECONDS,
-    seed: int = 0,
-    json: Annotated[bool, Parameter(negative=())] = False,
+    time_limit: Seconds = workflow.DEFAULT_SECONDS,
+    seed: Annotated[int, Parameter(help="The random seed.")] = 0,
+    initial: Annotated[str | None, Parameter(help="A result.json to start from.")] = None,
+    json: Json = False,
 ) -> int:
-    """Solve a spec and print the checked answer.
+    """Solve a spec and print the checked answer."""
+    arguments = {"specPath": spec, "timeLimitSeconds": time_limit, "seed": seed, "initial": initial}
+    return _call(workflow.SOLVE, arguments, printing.solution, json)
 
-    Exits with 0 for an answer, 1 for an error, 2 for invalid input, 3 for unsolvable and 4 for
-    unknown.
 
-    Parameters
-    ----------
-    spec
-        A JSON file.
-    time_limit
-        Seconds for the whole call.
-    seed
-        The random seed.
-    json
-        Print the whole result as JSON.
-    """
-    result = SOLVE.call_blocking({"specPath": spec, "timeLimitSeconds": time_limit, "seed": seed})
+@_app.command
+def explain(
+    spec: Spec,
+    assignments: Annotated[str, Parameter(help="A result.json, or JSON of entity to value.")],
+    /,
+    *,
+    top: Annotated[int, Parameter(help="Matches shown for each rule.")] = 10,
+    what_if: Annotated[tuple[str, ...], Parameter(negative=(), help="A move: ENTITY=VALUE.")] = (),
+    json: Json = False,
+) -> int:
+    """Score an assignment rule by rule, worst matches first."""
+    moves = {entity: value or None for entity, _, value in (x.partition("=") for x in what_if)}
+    arguments = {"specPath": spec, "assignments": assignments, "topN": top, "whatIf": moves}
+    return _call(workflow.EXPLAIN_SOLUTION, arguments, printing.explanation, json)
+
+
+@_app.command
+def diagnose(
+    spec: Spec, /, *, time_limit: Seconds = workflow.DEFAULT_SECONDS, json: Json = False
+) -> int:
+    """Say why the hard rules cannot be met, and what would cure that."""
+    arguments = {"specPath": spec, "timeLimitSeconds": time_limit}
+    return _call(workflow.DIAGNOSE_INFEASIBLE, arguments, printing.diagnosis, json)
+
+
+def _call(
+    tool: Tool[Any, ResultT],
+    arguments: Mapping[str, Any],
+    describe: Callable[[ResultT], Iterable[str]],
+    json: bool,
+) -> int:
+    result = run_with_progress(tool, arguments)
     if json:
         _show(result.model_dump_json(indent=2))
     else:
-        _show("\n".join(map(_printable, _lines(result))))
+        _show("\n".join(map(_printable, [printing.heading(result), *describe(result)])))
         for finding in result.findings:
             print(_printable(f"{finding.severity}: {finding}"), file=sys.stderr)
-    return EXIT_CODES.get(result.outcome, 0)
+    return exit_code(result.outcome)
 
 
 def _show(text: str) -> None:
@@ -69,24 +96,6 @@ def _show(text: str) -> None:
         print(text, flush=True)
     except BrokenPipeError:  # as after `| head`; the flush at exit must not fail too
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _lines(result: SolveResult) -> Iterator[str]:
-    heading = f"{result.outcome}{', verified' if result.verified else ''}"
-    if result.score is None:
-        yield heading
-        return
-    yield from (f"{heading}. {result.message}", "")
-    width = max(map(len, [*result.assignments, *(rule.id for rule in result.per_constraint)]))
-    for entity, value in result.assignments.items():
-        yield f"  {entity:{width}}  {value}"
-    yield ""
-    for rule in result.per_constraint:
-        levels = {"hard": rule.hard, "medium": rule.medium, "soft": rule.soft}
-        cost = "".join(f"{level} {points}" for level, points in levels.items() if points)
-        yield f"  {rule.id:{width}}  {cost or 'met'}"
-    if result.artifacts:
-        yield from ("", f"Saved as {result.artifacts['result']}")
 
 
 def _printable(line: str) -> str:

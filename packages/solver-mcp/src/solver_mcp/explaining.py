@@ -1,64 +1,79 @@
-"""The `explain` job: score a given assignment, rule by rule."""
+"""The `explain` job: score a given assignment, rule by rule, and what some moves would change."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
-from mcp_shared.contract import Finding, InvalidInput, Outcome, did_you_mean, has_errors
+from mcp_shared.contract import Finding, InvalidInput, Outcome, Severity, has_errors
+from solver_mcp.assignments import check_ids, name_some, placements_of
 from solver_mcp.levels import Level
-from solver_mcp.report import name_rules, rule_detail, total_score
+from solver_mcp.report import name_rules, rule_change, rule_detail, score_change, total_score
 from solver_mcp.requests import ExplainRequest
-from solver_mcp.results import ExplainResult
+from solver_mcp.results import ExplainResult, WhatIf
 from solver_mcp.score import Scoring, score
 from solver_mcp.spec import Problem, read_spec
 
-_IDS_NAMED = 10
-
 
 def explain(request: ExplainRequest) -> ExplainResult:
-    problem = read_spec(request.spec.text, request.spec.file)
-    findings = [*_check_assignments(problem, request.assignments), *problem.warnings]
+    problem = read_spec(request.spec.text, request.spec.file, request.spec.attachments)
+    missing = _missing(problem, request)
+    findings = [*_check(problem, request, missing), *problem.warnings]
     if has_errors(findings):
         raise InvalidInput(*findings)
-    values = {value["id"]: value for value in problem.data.values}
-    placements = [
-        (entity, values[chosen])
-        for entity in problem.data.entities
-        if (chosen := request.assignments.get(entity["id"])) is not None
-    ]
-    scoring = score(problem, placements)
-    missing = len(problem.data.entities) - len(placements)
+    scoring = score(problem, placements_of(problem, request.assignments))
+    unscored = 0 if problem.data.allow_unassigned else len(missing)
+    summary, what_if = list(_summary(scoring, unscored, request.top)), None
+    if request.what_if:
+        moved = score(problem, placements_of(problem, request.assignments | request.what_if))
+        what_if = _compare(scoring, moved, request.top)
+        summary.append(_describe(what_if, scoring, moved))
     return ExplainResult(
         outcome=Outcome.OK,
-        verified=not missing,
+        verified=not unscored,
         findings=findings,
-        summary=" ".join(_summary(scoring, missing, request.top)),
+        summary=" ".join(summary),
         score=total_score(scoring),
         per_constraint=[rule_detail(scored, request.top) for scored in scoring.rules],
+        what_if=what_if,
     )
 
 
-def _check_assignments(problem: Problem, given: Mapping[str, str | None]) -> Iterator[Finding]:
-    entities = dict.fromkeys(entity["id"] for entity in problem.data.entities)
-    values = dict.fromkeys(value["id"] for value in problem.data.values)
-    chosen = {entity: value for entity, value in given.items() if value is not None}
-    if wrong := [
-        name for name, value in chosen.items() if name in entities and value not in values
-    ]:
-        message = f"No such value: {_some([f'{chosen[name]} (for {name})' for name in wrong])}."
-        hint = did_you_mean(chosen[wrong[0]], values) or "Use the ids of the spec's values."
-        yield Finding.error("unknown_value", message, hint, path=f"assignments.{wrong[0]}")
-    if strangers := [name for name in given if name not in entities]:
-        message = f"Not in the spec, so not scored: {_some(strangers)}."
-        hint = did_you_mean(strangers[0], entities)
-        yield Finding.warning("unknown_entity", message, hint, path="assignments")
-    if missing := [name for name in entities if name not in chosen]:
-        message = f"Without a value, so not scored: {_some(missing)}."
-        hint = "A solution gives every entity a value."
-        yield Finding.warning("missing_entity", message, hint, path="assignments")
+def _missing(problem: Problem, request: ExplainRequest) -> list[str]:
+    given, data = request.assignments, problem.data
+    stated = {name for name, value in given.items() if value is not None or data.allow_unassigned}
+    return [name for name in problem.entity_index if name not in stated and name not in data.pins]
 
 
-def _some(names: Sequence[str]) -> str:
-    rest = len(names) - _IDS_NAMED
-    return ", ".join(names[:_IDS_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+def _check(problem: Problem, request: ExplainRequest, missing: list[str]) -> Iterator[Finding]:
+    error, warning = Severity.ERROR, Severity.WARNING
+    yield from check_ids(
+        problem, request.assignments, "assignments", entities=warning, values=error
+    )
+    yield from check_ids(problem, request.what_if, "whatIf", entities=error, values=error)
+    if missing:
+        taken = "taken as unassigned" if problem.data.allow_unassigned else "not scored"
+        message = f"Without a value, so {taken}: {name_some(missing)}."
+        yield Finding.warning("missing_entity", message, "List every entity.", path="assignments")
+    if None in request.what_if.values() and not problem.data.allow_unassigned:
+        message = "A move to null leaves an entity unassigned, which this spec does not allow."
+        yield Finding.error("unknown_value", message, "Set allowUnassigned.", path="whatIf")
+
+
+def _compare(before: Scoring, after: Scoring, top: int) -> WhatIf:
+    changes = (
+        rule_change(old, new, top) for old, new in zip(before.rules, after.rules, strict=True)
+    )
+    return WhatIf(
+        score=total_score(after),
+        change=score_change(before, after),
+        per_constraint=[change for change in changes if change],
+    )
+
+
+def _describe(what_if: WhatIf, before: Scoring, after: Scoring) -> str:
+    better, same = after.penalties < before.penalties, after.penalties == before.penalties
+    verdict = "the same" if same else "better" if better else "worse"
+    rules = name_some([f'"{each.id}" ({each.change.brief})' for each in what_if.per_constraint])
+    because = f", through {rules}" if rules else ""
+    return f"With the moves it is {verdict}: {what_if.score}{because}."
 
 
 def _summary(scoring: Scoring, missing: int, top: int) -> Iterator[str]:

@@ -1,26 +1,37 @@
 """The handlers. The fork server preloads this module, and with it the engines."""
 
+import os
 from typing import Any
 
 from mcp_shared.contract import Outcome
 from mcp_shared.jobs import Handler, JobContext
+from solver_mcp.compiling import is_compiled
+from solver_mcp.diagnosis import diagnose
+from solver_mcp.engines.local.compiler import load_kernel
 from solver_mcp.explaining import explain
 from solver_mcp.guide import modeling_guide
-from solver_mcp.requests import EXPLAIN, GUIDE, SOLVE, VALIDATE, SpecRequest
+from solver_mcp.requests import DIAGNOSE, EXPLAIN, GUIDE, SOLVE, VALIDATE, SpecRequest
 from solver_mcp.results import GuideResult, ValidateResult
+from solver_mcp.runner import PRELOAD
 from solver_mcp.solving import solve
 from solver_mcp.spec import ground, read_spec
 
 
 def validate(request: SpecRequest, context: JobContext[ValidateResult]) -> ValidateResult:
-    problem = read_spec(request.text, request.file)
+    problem = read_spec(request.text, request.file, request.attachments)
     context.offer(ValidateResult(outcome=Outcome.UNKNOWN, findings=problem.warnings))
     return ValidateResult(outcome=Outcome.OK, findings=problem.warnings + ground(problem).warnings)
 
 
 HANDLERS: list[Handler[Any, Any]] = [
-    Handler(GUIDE, lambda *_: GuideResult(outcome=Outcome.OK, guide=modeling_guide())),
+    Handler(
+        GUIDE, lambda asked, _: GuideResult(outcome=Outcome.OK, guide=modeling_guide(asked.topic))
+    ),
     Handler(VALIDATE, validate),
     Handler(SOLVE, solve),
     Handler(EXPLAIN, lambda request, _: explain(request)),
+    Handler(DIAGNOSE, diagnose),
 ]
+
+if os.environ.pop(PRELOAD, None) and is_compiled():
+    load_kernel()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Match, Rule
-from solver_mcp.results import MatchDetail, Points, RuleDetail, RuleTotal, Score
+from solver_mcp.results import MatchDetail, Points, RuleChange, RuleDetail, RuleTotal, Score
 from solver_mcp.score import RuleScore, Scoring
 
 _RULES_NAMED = 5
@@ -36,6 +36,19 @@ def rule_detail(scored: RuleScore, top: int) -> RuleDetail:
     )
 
 
+def score_change(before: Scoring, after: Scoring) -> Score:
+    return Score(**{x.lower(): points(after.penalty(x) - before.penalty(x)) for x in Level})
+
+
+def rule_change(before: RuleScore, after: RuleScore, top: int) -> RuleChange | None:
+    if before.penalty == after.penalty:
+        return None
+    old = {tuple(match.involved) for match in before.matches}
+    new = RuleScore(after.rule, [x for x in after.matches if tuple(x.involved) not in old])
+    change = _on_level(after.rule, after.penalty - before.penalty)
+    return RuleChange(id=after.rule.id, change=change, new_matches=rule_detail(new, top).matches)
+
+
 def name_rules(rules: Sequence[RuleScore]) -> str:
     """The costliest rules, each with its worst match."""
     named = []
@@ -48,8 +61,7 @@ def name_rules(rules: Sequence[RuleScore]) -> str:
 
 
 def _match_detail(rule: Rule, match: Match) -> MatchDetail:
-    placed = [f"entity:{entity['id']}->{value['id']}" for entity, value in match.placements]
-    involved = sorted([*placed, *match.facts])
+    involved = match.involved
     score = _on_level(rule, rule.weight * match.amount)
     return MatchDetail(score=score, involved=involved, text=", ".join(involved))
 

@@ -3,31 +3,46 @@
 from pydantic import BaseModel
 
 from mcp_shared.jobs import Job
-from solver_mcp.results import ExplainResult, GuideResult, SolveResult, ValidateResult
+from solver_mcp.attachments import Attachment
+from solver_mcp.results import (
+    DiagnoseResult,
+    ExplainResult,
+    GuideResult,
+    SolveResult,
+    ValidateResult,
+)
 
 
 class GuideRequest(BaseModel):
-    pass
+    topic: str | None = None
 
 
 class SpecRequest(BaseModel):
     text: str
     file: str | None = None
+    attachments: dict[str, Attachment] = {}
 
 
 class SolveRequest(BaseModel):
     spec: SpecRequest
     seconds: float
     seed: int = 0
+    initial: dict[str, str | None] = {}
+
+
+class DiagnoseRequest(BaseModel):
+    spec: SpecRequest
 
 
 class ExplainRequest(BaseModel):
     spec: SpecRequest
     assignments: dict[str, str | None]
     top: int
+    what_if: dict[str, str | None] = {}
 
 
 GUIDE = Job("guide", GuideRequest, GuideResult)
 VALIDATE = Job("validate", SpecRequest, ValidateResult)
 SOLVE = Job("solve", SolveRequest, SolveResult)
 EXPLAIN = Job("explain", ExplainRequest, ExplainResult)
+DIAGNOSE = Job("diagnose", DiagnoseRequest, DiagnoseResult)

@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, WithJsonSchema, computed_field
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, computed_field
 from pydantic.alias_generators import to_camel
 
 from mcp_shared.contract import Failure, Finding, Omittable, Outcome, Result, Severity
 
 Points = Annotated[int | float, WithJsonSchema({"type": "number"})]
 """Penalties are negative, so higher is better."""
+
+
+_OBJECT = WithJsonSchema({"type": "object"})
+"""For parts that are clear from their own keys, as a schema costs an agent tokens."""
 
 
 class _CamelCase(BaseModel):
@@ -43,6 +47,11 @@ class Score(_CamelCase):
         medium = f"medium {self.medium}, " if self.medium else ""
         return f"hard {self.hard}, {medium}soft {self.soft}"
 
+    @property
+    def brief(self) -> str:
+        levels = {"hard": self.hard, "medium": self.medium, "soft": self.soft}
+        return ", ".join(f"{level} {points}" for level, points in levels.items() if points)
+
 
 class RuleTotal(Score):
     id: str
@@ -59,7 +68,39 @@ class RuleDetail(_CamelCase):
     id: str
     score: Score
     match_count: int
-    matches: list[MatchDetail]
+    matches: list[Annotated[MatchDetail, _OBJECT]]
+
+
+class RuleChange(_CamelCase):
+    id: str
+    change: Score
+    new_matches: list[MatchDetail]
+
+
+class WhatIf(_CamelCase):
+    score: Score
+    change: Score
+    per_constraint: list[RuleChange]
+
+
+class Conflict(_CamelCase):
+    constraints: list[str]
+    entities: list[str]
+    minimal: bool
+    text: str
+
+
+class BoundChange(_CamelCase):
+    constraint: str
+    field: str
+    old: Points | str = Field(validation_alias="from", serialization_alias="from")
+    to: Points | str
+
+
+class Repair(_CamelCase):
+    changes: list[BoundChange]
+    smallest: bool
+    text: str
 
 
 class SolverStats(_CamelCase):
@@ -106,7 +147,7 @@ class SolveResult(Result, _CamelCase):
     message: str = ""
     score: Score | None = None
     bound: Points | None = None
-    assignments: dict[str, str] = {}
+    assignments: dict[str, str | None] = {}
     per_constraint: list[RuleTotal] = []
     solver_stats: SolverStats | None = None
     artifacts: dict[str, str] = {}
@@ -139,9 +180,30 @@ class ExplainResult(Result, _CamelCase):
     summary: str = ""
     score: Score | None = None
     per_constraint: list[RuleDetail] = []
+    what_if: Annotated[Omittable[WhatIf], _OBJECT] = None
 
     @classmethod
     def failed(cls, failure: Failure, arguments: Mapping[str, Any]) -> Self:
         return cls(
             outcome=failure.outcome, findings=failure.findings, summary=_first_words(failure)
+        )
+
+
+class DiagnoseResult(Result, _CamelCase):
+    message: str = ""
+    score: Score | None = None
+    conflict: Conflict | None = None
+    repairs: list[Annotated[Repair, _OBJECT]] = []
+    feasible_single_relaxations: list[str] = []
+    broken_hard_constraints: list[Annotated[RuleDetail, _OBJECT]] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def status(self) -> str:
+        return "FEASIBLE" if self.outcome.is_answer else _STATUS.get(self.outcome, Status.ERROR)
+
+    @classmethod
+    def failed(cls, failure: Failure, arguments: Mapping[str, Any]) -> Self:
+        return cls(
+            outcome=failure.outcome, findings=failure.findings, message=_first_words(failure)
         )

@@ -10,9 +10,22 @@ from mcp_shared.jobs import Ending, JobEnd
 from mcp_shared.settings import load_settings
 from mcp_shared.tools import Tool
 from solver_mcp import requests
-from solver_mcp.arguments import ExplainArguments, GuideArguments, SolveArguments, SpecArguments
+from solver_mcp.arguments import (
+    ExplainArguments,
+    GuideArguments,
+    SearchArguments,
+    SolveArguments,
+    SpecArguments,
+)
 from solver_mcp.artifacts import save_run
-from solver_mcp.results import ExplainResult, GuideResult, SolveResult, ValidateResult
+from solver_mcp.compiling import compile_in_background
+from solver_mcp.results import (
+    DiagnoseResult,
+    ExplainResult,
+    GuideResult,
+    SolveResult,
+    ValidateResult,
+)
 from solver_mcp.runner import RUNNER
 from solver_mcp.settings import SolverSettings
 
@@ -23,27 +36,24 @@ CHECK_SECONDS = 60
 ResultT = TypeVar("ResultT", bound=Result)
 
 
-async def _modeling_guide(_: GuideArguments) -> GuideResult:
-    return _answer(await RUNNER.run(requests.GUIDE, requests.GuideRequest(), CHECK_SECONDS))
+async def _modeling_guide(arguments: GuideArguments) -> GuideResult:
+    request = requests.GuideRequest(topic=arguments.topic)
+    return _answer(await RUNNER.run(requests.GUIDE, request, CHECK_SECONDS))
 
 
 async def _validate_spec(arguments: SpecArguments) -> ValidateResult:
-    return _answer(await RUNNER.run(requests.VALIDATE, arguments.read_spec(), CHECK_SECONDS))
+    spec = await to_thread.run_sync(arguments.read_spec)
+    return _answer(await RUNNER.run(requests.VALIDATE, spec, CHECK_SECONDS))
 
 
 async def _solve(arguments: SolveArguments) -> SolveResult:
     started = time.monotonic()
     settings = load_settings(SolverSettings)
-    asked = (
-        DEFAULT_SECONDS if arguments.time_limit_seconds is None else arguments.time_limit_seconds
+    spec, seconds, notes = await _prepare_search(arguments, settings)
+    request = requests.SolveRequest(
+        spec=spec, seconds=seconds, seed=arguments.seed or 0, initial=arguments.initial or {}
     )
-    seconds = min(max(1, asked), settings.max_time_limit)
-    spec = arguments.read_spec()
-    request = requests.SolveRequest(spec=spec, seconds=seconds, seed=arguments.seed or 0)
-    result = _answer(await RUNNER.run(requests.SOLVE, request, seconds))
-    if seconds != asked:
-        message = f"The time limit was set to {seconds:g} s, the nearest allowed."
-        result.findings.append(Finding.note("time_limit_clamped", message, path="timeLimitSeconds"))
+    result = _answer(await RUNNER.run(requests.SOLVE, request, seconds)).with_findings(*notes)
     if result.solver_stats:
         result.solver_stats.elapsed_millis = round(1000 * (time.monotonic() - started))
     try:
@@ -56,9 +66,30 @@ async def _solve(arguments: SolveArguments) -> SolveResult:
 async def _explain_solution(arguments: ExplainArguments) -> ExplainResult:
     top = 10 if arguments.top_n is None else min(max(1, arguments.top_n), 100)
     request = requests.ExplainRequest(
-        spec=arguments.read_spec(), assignments=arguments.assignments, top=top
+        spec=await to_thread.run_sync(arguments.read_spec),
+        assignments=arguments.assignments,
+        what_if=arguments.what_if or {},
+        top=top,
     )
     return _answer(await RUNNER.run(requests.EXPLAIN, request, CHECK_SECONDS))
+
+
+async def _diagnose_infeasible(arguments: SearchArguments) -> DiagnoseResult:
+    spec, seconds, notes = await _prepare_search(arguments, load_settings(SolverSettings))
+    end = await RUNNER.run(requests.DIAGNOSE, requests.DiagnoseRequest(spec=spec), seconds)
+    return _answer(end).with_findings(*notes)
+
+
+async def _prepare_search(
+    arguments: SearchArguments, settings: SolverSettings
+) -> tuple[requests.SpecRequest, float, list[Finding]]:
+    compile_in_background()
+    spec = await to_thread.run_sync(arguments.read_spec)
+    given = arguments.time_limit_seconds
+    seconds = min(max(1, DEFAULT_SECONDS if given is None else given), settings.max_time_limit)
+    message = f"The time limit was set to {seconds:g} s, the nearest allowed."
+    note = Finding.note("time_limit_clamped", message, path="timeLimitSeconds")
+    return spec, seconds, [] if given in (None, seconds) else [note]
 
 
 def _answer(end: JobEnd[ResultT]) -> ResultT:
@@ -98,10 +129,25 @@ SOLVE = Tool(
 )
 EXPLAIN_SOLUTION = Tool(
     "explain_solution",
-    "Score any assignment, with each constraint's worst matches first.",
+    "Score any assignment, each constraint's worst matches first, and what moves would change.",
     ExplainArguments,
     ExplainResult,
     _explain_solution,
     read_only=True,
 )
-TOOLS: list[Tool[Any, Any]] = [MODELING_GUIDE, VALIDATE_SPEC, SOLVE, EXPLAIN_SOLUTION]
+DIAGNOSE_INFEASIBLE = Tool(
+    "diagnose_infeasible",
+    "Why the hard rules cannot be met: a minimal conflict of rules and entities, the rules whose "
+    "removal cures it, and the smallest changes of bounds that do, each tried.",
+    SearchArguments,
+    DiagnoseResult,
+    _diagnose_infeasible,
+    read_only=True,
+)
+TOOLS: list[Tool[Any, Any]] = [
+    MODELING_GUIDE,
+    VALIDATE_SPEC,
+    SOLVE,
+    EXPLAIN_SOLUTION,
+    DIAGNOSE_INFEASIBLE,
+]

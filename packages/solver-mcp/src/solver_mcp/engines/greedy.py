@@ -1,12 +1,24 @@
 """A first answer: place the entities one by one, each where it adds the least penalty."""
 
+from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
 
 from solver_mcp.engines.interface import Found, Search
 from solver_mcp.levels import Level
-from solver_mcp.model import BoundedSums, Clashes, Costs, Integers, Model, Pairs, SquaredSums, Term
+from solver_mcp.model import (
+    BoundedSums,
+    Costs,
+    GroupTerm,
+    Integers,
+    Model,
+    Openings,
+    Pairs,
+    SquaredSums,
+    Stretches,
+    Term,
+)
 
 NAME = "greedy"
 
@@ -18,21 +30,24 @@ class _Tracker(Protocol):
     def place(self, entity: int, value: int) -> None: ...
 
 
-def construct(model: Model, search: Search) -> Found | None:
-    """None when time runs out first."""
+def construct(model: Model, search: Search, start: Mapping[int, int]) -> Found | None:
+    """The entities in `start` go there. None when time runs out first."""
     rank = {level: index for index, level in enumerate(Level)}
     trackers = [
         (rank[penalty.level], float(penalty.unit), _tracker(penalty.term, model))
         for penalty in model.penalties
     ]
     choice = [0] * model.entities
-    for entity in _hardest_first(model):
+    for entity in sorted(_hardest_first(model), key=lambda each: each not in start):
         if not search.seconds_left():
             return None
-        increase = np.zeros((len(Level), model.values))
+        increase = np.zeros((1 + len(Level), model.values))
+        increase[0] = ~model.allowed[entity]
         for level, unit, tracker in trackers:
-            increase[level] += unit * tracker.increase(entity)
-        choice[entity] = int(np.lexsort(increase[::-1])[0])
+            increase[1 + level] += unit * tracker.increase(entity)
+        kept = start.get(entity, -1)
+        is_kept = kept >= 0 and model.allowed[entity, kept]
+        choice[entity] = kept if is_kept else int(np.lexsort(increase[::-1])[0])
         for _, _, tracker in trackers:
             tracker.place(entity, choice[entity])
     return Found(NAME, choice)
@@ -40,7 +55,7 @@ def construct(model: Model, search: Search) -> Found | None:
 
 def _hardest_first(model: Model) -> list[int]:
     """By each entity's share in the hard rules: ruled-out values, conflicts, and weight."""
-    pressure = np.zeros(model.entities)
+    pressure = np.where(model.allowed.sum(axis=1) == 1, np.inf, 0)
     for penalty in model.on(Level.HARD):
         match penalty.term:
             case Costs(table=table):
@@ -56,6 +71,8 @@ def _hardest_first(model: Model) -> list[int]:
 def _tracker(term: Term, model: Model) -> _Tracker:
     if isinstance(term, Costs):
         return _CostTracker(term)
+    if isinstance(term, Stretches):
+        return _StretchTracker(term, model)
     return _PairTracker(term, model) if isinstance(term, Pairs) else _GroupTracker(term, model)
 
 
@@ -74,29 +91,39 @@ class _PairTracker:
     def __init__(self, term: Pairs, model: Model) -> None:
         self._term = term
         self._increase = np.zeros((model.entities, model.values), np.int64)
+        self._leads, self._follows = (_by_entity(x, model) for x in (term.first, term.second))
 
     def increase(self, entity: int) -> Integers:
         return np.asarray(self._increase[entity])
 
     def place(self, entity: int, value: int) -> None:
         term = self._term
-        leads, follows = np.flatnonzero(term.first == entity), np.flatnonzero(term.second == entity)
-        self._increase[term.second[leads]] += term.tables[term.table[leads], value, :]
-        self._increase[term.first[follows]] += term.tables[term.table[follows], :, value]
+        for pairs, partner, tables in (
+            (self._leads[entity], term.second, term.tables[:, value, :]),
+            (self._follows[entity], term.first, term.tables[:, :, value]),
+        ):
+            self._increase[partner[pairs]] += term.weight[pairs, None] * tables[term.table[pairs]]
+
+
+def _by_entity(side: Integers, model: Model) -> list[Integers]:
+    ends = np.cumsum(np.bincount(side, minlength=model.entities))
+    return np.split(np.argsort(side, kind="stable"), ends)
 
 
 class _GroupTracker:
-    def __init__(self, term: BoundedSums | SquaredSums | Clashes, model: Model) -> None:
+    def __init__(self, term: GroupTerm, model: Model) -> None:
         self._term = term
         self._groups = groups = term.groups
         self._values = model.values
         self._starts = np.searchsorted(groups.entity, np.arange(model.entities + 1))
         self._totals = np.zeros(groups.count, np.int64)
         # Members with one mark add to their group once between them.
-        labels = np.arange(len(groups.group)) if groups.label is None else groups.label
-        marks = groups.group * (labels.max(initial=0) + 1) + labels
-        self._mark = np.unique(marks, return_inverse=True)[1]
-        self._counted = np.zeros(len(marks), bool)
+        self._mark = np.arange(len(groups.group))
+        if groups.label is not None:
+            self._mark = np.unique(groups.label * groups.count + groups.group, return_inverse=True)[
+                1
+            ]
+        self._counted = np.zeros(len(self._mark), bool)
 
     def increase(self, entity: int) -> Integers:
         own = np.arange(self._starts[entity], self._starts[entity + 1])
@@ -123,5 +150,39 @@ class _GroupTracker:
                 return np.asarray(np.maximum(0, lack) + np.maximum(0, surplus))
             case SquaredSums():
                 return total * total
-            case Clashes():
+            case Openings(cost=cost):
+                return cost[group] * (total > 0)
+            case _:
                 return total * (total - 1) // 2
+
+
+class _StretchTracker:
+    """Only runs that grow too long count here: later entities may still mend the rest."""
+
+    def __init__(self, term: Stretches, model: Model) -> None:
+        self._term = term
+        self._values = model.values
+        self._starts = np.searchsorted(term.groups.entity, np.arange(model.entities + 1))
+        self._places = term.groups.amount if term.groups.label is None else term.groups.label
+        # At each position, the length of its run; with a margin on either side.
+        self._lengths = np.zeros((term.groups.count, term.settled.shape[1] + 2), np.int64)
+
+    def increase(self, entity: int) -> Integers:
+        term, own = self._term, slice(self._starts[entity], self._starts[entity + 1])
+        group, place = term.groups.group[own], self._places[own] + 1
+        joined = self._lengths[group, place - 1] + 1 + self._lengths[group, place + 1]
+        increase = np.zeros(self._values, np.int64)
+        if not term.gaps:
+            is_new = self._lengths[group, place] == 0
+            increase[term.groups.value[own]] = is_new & (joined > term.high[group])
+        return increase
+
+    def place(self, entity: int, value: int) -> None:
+        groups, start = self._term.groups, self._starts[entity]
+        for member in start + np.flatnonzero(
+            groups.value[start : self._starts[entity + 1]] == value
+        ):
+            row, place = self._lengths[groups.group[member]], self._places[member] + 1
+            if not row[place]:
+                before, after = row[place - 1], row[place + 1]
+                row[place - before : place + after + 1] = before + 1 + after

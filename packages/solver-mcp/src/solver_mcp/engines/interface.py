@@ -1,8 +1,9 @@
 """What an engine is given, and what it may report."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from solver_mcp.levels import Level
@@ -13,8 +14,8 @@ class Found:
     engine: str
     choice: Sequence[int]
     """The index of each entity's value."""
-    interim: bool = False
-    """Whether the engine's next find is sure to be at least as good."""
+    rank: tuple[float, ...] = ()
+    """Of one engine's finds, the least ranked is the best; among equals, the latest."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Bound:
 
     level: Level
     penalty: Fraction
+    if_feasible: bool
+    """Whether that is only known of feasible assignments."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Infeasible:
 class GaveUp:
     engine: str
     reason: str
+    hint: str = "Raise that limit, or make the spec smaller."
 
 
 Report = Found | Bound | Infeasible | GaveUp
@@ -49,6 +53,13 @@ class Search:
     seed: int
     report: Callable[[Report], None]
     """Any thread may call it."""
+    incumbent: Callable[[], Sequence[int]]
+    """The best assignment of any engine, so far as it has been checked."""
+    is_feasible: Callable[[], bool]
+    """Whether the incumbent is."""
+    is_proved: Callable[[Level], bool] = lambda _: False
+    """Whether the incumbent is known to be the best on this level and those above."""
+    stop: threading.Event = field(default_factory=threading.Event)
 
     def seconds_left(self) -> float:
-        return max(0.0, self.deadline - time.monotonic())
+        return 0.0 if self.stop.is_set() else max(0.0, self.deadline - time.monotonic())

@@ -1,9 +1,10 @@
 """The expression language: parsed, checked against the spec's data, and compiled to closures."""
 
-from solver_mcp.expr.checker import Scope, Vocabulary
+from solver_mcp.expr.checker import Scope
 from solver_mcp.expr.expression import Expression, compile_expression
 from solver_mcp.expr.kinds import Kind
 from solver_mcp.expr.tree import ENTITIES, VALUES, Bindings, Element, Slot
+from solver_mcp.expr.vocabulary import Vocabulary
 
 __all__ = [
     "ENTITIES",

@@ -4,7 +4,6 @@ An error is raised only where no data could make the operation work.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from itertools import chain
 from typing import Any, NamedTuple
@@ -22,24 +21,18 @@ from solver_mcp.expr.tree import (
     Name,
     Node,
     Operation,
+    Slot,
     Variable,
 )
 from solver_mcp.expr.values import Items, text_of
+from solver_mcp.expr.vocabulary import Vocabulary
 
 
 class Scope(Enum):
+    ENTITY = ("entity",)
     VALUE = ("value",)
     PLACEMENT = ("entity", "value")
     PAIR = ("a", "b", "entity", "value")
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """The data that expressions can read."""
-
-    entities: Sequence[dict[str, Any]]
-    values: Sequence[dict[str, Any]]
-    tables: dict[str, Any]
 
 
 class Remark(NamedTuple):
@@ -93,6 +86,8 @@ class _Checker:
                 return _Shape(kinds_of([value]))
             case Name(name="tables"):
                 return _Shape(Kind.OBJECT, [self._vocabulary.tables])
+            case Variable(slot=Slot.A_VALUE) if "value" not in self._names:
+                return self._unknown_name(node, "value")
             case Variable(name=name, slot=slot) if name in self._names:
                 data = self._vocabulary
                 return _Shape(Kind.OBJECT, data.entities if slot in ENTITIES else data.values)

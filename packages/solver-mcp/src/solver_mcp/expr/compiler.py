@@ -36,7 +36,11 @@ def compile_tree(node: Node, tables: dict[str, Any]) -> Closure:
 def _compile(node: Node, tables: dict[str, Any]) -> Closure:
     if shortcut := _read_element(node):
         return shortcut
-    operands = [compile_tree(operand, tables) for operand in node.operands]
+    return combine(node, [compile_tree(operand, tables) for operand in node.operands], tables)
+
+
+def combine(node: Node, operands: list[Closure], tables: dict[str, Any]) -> Closure:
+    """The node's own operation, on operands from anywhere."""
     match node:
         case Constant(value=value):
             return lambda _: value

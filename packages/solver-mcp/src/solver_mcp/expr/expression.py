@@ -1,15 +1,22 @@
 """A compiled expression that knows where in the spec it stands."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mcp_shared.contract import Finding, InvalidInput, Severity, has_errors
-from solver_mcp.expr.checker import Remark, Scope, Vocabulary, check
-from solver_mcp.expr.compiler import Closure, compile_tree
+from solver_mcp.expr import rewriting
+from solver_mcp.expr.checker import Remark, Scope, check
+from solver_mcp.expr.compiler import compile_tree
 from solver_mcp.expr.kinds import Kind
 from solver_mcp.expr.parser import ParseError, parse
 from solver_mcp.expr.tree import Bindings, Constant, Node, Operation, Slot
 from solver_mcp.expr.values import EvaluationError, Number, as_number, as_truth, key_of
+from solver_mcp.expr.vector import Axes, Spread
+from solver_mcp.expr.vocabulary import Vocabulary
 
 _T = TypeVar("_T")
 
@@ -17,26 +24,59 @@ _T = TypeVar("_T")
 class Expression:
     """`truth`, `number` and `key` raise InvalidInput, naming the rule and the entity."""
 
-    def __init__(self, tree: Node, tables: dict[str, Any], rule: str, path: str) -> None:
+    def __init__(self, tree: Node, data: Vocabulary, rule: str, path: str) -> None:
         self.slots = tree.slots
         self._tree = tree
-        self._tables = tables
+        self._data = data
         self._rule = rule
         self._path = path
-        self._closure = compile_tree(tree, tables)
+        self._closure = compile_tree(tree, data.tables)
         self.truth: Callable[[Bindings], bool] = self._reading(as_truth)
         self.number: Callable[[Bindings], Number] = self._reading(as_number)
         self.key: Callable[[Bindings], Hashable] = self._reading(key_of)
 
-    def parts_over(self, slots: frozenset[Slot]) -> list[Closure]:
+    def spread(self, axes: Axes) -> Spread:
+        return self._data.vectoriser.spread(self._tree, axes)
+
+    def holds(self, axes: Axes) -> NDArray[np.bool_]:
+        """`truth` all along flat `axes`."""
+        truths = np.broadcast_to(self.spread(axes).truths(), next(iter(axes.values())).shape)
+        for failing in self._data.bind({slot: x[truths == 2][:1] for slot, x in axes.items()}):
+            self.truth(failing)
+        return np.asarray(truths == 1)
+
+    def plain_numbers(self, axes: Axes) -> list[Number]:
+        """The results along flat `axes`, less any that are not finite numbers."""
+        codes, cells = self.spread(axes)
+        everywhere = np.broadcast_to(codes, next(iter(axes.values())).shape).tolist()
+        return [cells[code] for code in everywhere if type(cells[code]) in (int, Fraction)]
+
+    def parts_over(self, slots: frozenset[Slot]) -> list["Expression"]:
         """Bindings of `slots` for which these agree are alike to the whole expression."""
-        return [compile_tree(part, self._tables) for part in self._tree.largest_parts_over(slots)]
+        return list(map(self._like, self._tree.largest_parts_over(slots)))
+
+    def turned(self) -> "Expression":
+        """The same with `a` and `b` exchanged."""
+        return self._like(rewriting.turned(self._tree))
+
+    def as_products(
+        self, one: frozenset[Slot], other: frozenset[Slot]
+    ) -> list[tuple["Expression", "Expression"]]:
+        """Pairs of factors, over `one` and over `other`, whose products add up to it; or none."""
+        products = rewriting.as_products(self._tree, one, other)
+        return [(self._like(left), self._like(right)) for left, right in products]
+
+    @staticmethod
+    def required_by(tests: Sequence["Expression"], slots: frozenset[Slot]) -> "Expression | None":
+        """The `&&`-joined conditions of `tests` that read nothing but `slots`."""
+        parts = [x for test in tests for x in rewriting.chain(test._tree, "&&") if x.slots <= slots]
+        return tests[0]._like(Operation(0, tuple(parts), "&&")) if parts else None
 
     def may_hold_given(self, slots: frozenset[Slot]) -> Callable[[Bindings], bool]:
         """A test on `slots` alone, false where one of the `&&`-joined conditions already is."""
         tests = [
-            compile_tree(part, self._tables)
-            for part in _conjuncts(self._tree)
+            compile_tree(part, self._data.tables)
+            for part in rewriting.chain(self._tree, "&&")
             if part.slots and part.slots <= slots
         ]
 
@@ -54,6 +94,9 @@ class Expression:
         place = f" for {' '.join(named).removeprefix('on ')}" if named else ""
         message = f'Rule "{self._rule}" cannot be evaluated{place}: {problem}.'
         return InvalidInput(Finding.error("evaluation_failed", message, hint, path=self._path))
+
+    def _like(self, tree: Node) -> "Expression":
+        return Expression(tree, self._data, self._rule, self._path)
 
     def _reading(self, convert: Callable[[Any], _T]) -> Callable[[Bindings], _T]:
         closure = self._closure
@@ -83,9 +126,7 @@ def compile_expression(
     else:
         remarks = check(tree, scope, wanted, vocabulary)
     findings = [_place(remark, source, path) for remark in remarks]
-    return Expression(
-        null if has_errors(findings) else tree, vocabulary.tables, rule, path
-    ), findings
+    return Expression(null if has_errors(findings) else tree, vocabulary, rule, path), findings
 
 
 def _place(remark: Remark, source: str, path: str) -> Finding:
@@ -95,11 +136,3 @@ def _place(remark: Remark, source: str, path: str) -> Finding:
     return Finding(
         severity=remark.severity, code=remark.code, message=message, hint=remark.hint, path=path
     )
-
-
-def _conjuncts(node: Node) -> Iterator[Node]:
-    if isinstance(node, Operation) and node.symbol == "&&":
-        for operand in node.operands:
-            yield from _conjuncts(operand)
-    else:
-        yield node

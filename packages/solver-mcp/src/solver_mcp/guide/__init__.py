@@ -4,13 +4,30 @@ import json
 from importlib.resources import files
 from string import Template
 
+from mcp_shared.contract import Finding, InvalidInput, did_you_mean
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
 
+TOPICS = ("data", "rosters", "timetables", "repair")
 
-def modeling_guide() -> str:
-    frame = Template(files(__name__).joinpath("guide.md").read_text(encoding="utf-8"))
-    return frame.substitute(primitives="\n\n".join(map(_section, PRIMITIVES.values())))
+
+def modeling_guide(topic: str | None = None) -> str:
+    name = (topic or "").strip().lower()
+    if not name:
+        sections = "\n\n".join(map(_section, PRIMITIVES.values()))
+        return Template(_page("guide")).substitute(primitives=sections)
+    if name in PRIMITIVES:
+        return _section(PRIMITIVES[name])
+    if name not in TOPICS:
+        hint = did_you_mean(name, [*TOPICS, *PRIMITIVES]) or f"Topics: {', '.join(TOPICS)}."
+        raise InvalidInput(
+            Finding.error("unknown_topic", f'"{name[:40]}" is no topic.', hint, path="topic")
+        )
+    return _page(name)
+
+
+def _page(name: str) -> str:
+    return files(__name__).joinpath(f"{name}.md").read_text(encoding="utf-8")
 
 
 def _section(primitive: type[Rule]) -> str:

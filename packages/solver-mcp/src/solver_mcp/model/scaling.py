@@ -27,6 +27,9 @@ class Scaled(NamedTuple):
 def scale(numbers: Sequence[Number], ceiling: int) -> Scaled:
     """Exact if that is possible with integers no larger than `ceiling`."""
     distinct = set(numbers)
+    if all(type(number) is int for number in distinct) and largest_size(distinct) <= ceiling:
+        divisor = math.gcd(*map(int, distinct)) or 1
+        return Scaled(np.array(numbers, np.int64) // divisor, Fraction(divisor), Fraction(0))
     unit = common_unit(distinct, ceiling)
     error = Fraction(0)
     if unit is None:

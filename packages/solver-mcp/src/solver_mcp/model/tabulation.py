@@ -6,23 +6,25 @@ it, and so are columns (values, or pairs of them). One evaluation serves each cl
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from solver_mcp.expr import ENTITIES, VALUES, Bindings, Expression, Vocabulary
-from solver_mcp.expr.compiler import Closure
-from solver_mcp.expr.values import EvaluationError, Items
+from solver_mcp.expr import Bindings, Expression, Slot, Vocabulary
+from solver_mcp.expr.vector import Axes, combinations_of
 from solver_mcp.model.terms import Integers
 
 CellT = TypeVar("CellT", bound=Hashable)
+
+_PAIRS_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
 class Classes:
     index: Integers
     """The class of each row or column."""
-    examples: list[Bindings]
+    examples: Axes
+    count: int
 
 
 @dataclass(frozen=True)
@@ -38,53 +40,64 @@ class Table(Generic[CellT]):
         return self.codes[np.ix_(self.rows.index, self.columns.index)]
 
 
-def classify(bindings: Iterable[Bindings], parts: Sequence[Closure]) -> Classes:
-    class_of: dict[tuple[Any, ...], int] = {}
-    examples: list[Bindings] = []
-    index, alive = [], []
-    for bound in bindings:
-        results = [_attempt(part, bound) for part in parts]
-        signature = tuple(
-            [(type(each), id(each) if type(each) in (Items, dict) else each) for each in results]
-        )
-        if signature not in class_of:
-            class_of[signature] = len(examples)
-            examples.append(bound)
-            alive.append(results)  # or another list could come to have the same id
-        index.append(class_of[signature])
-    return Classes(np.array(index, np.int64), examples)
+def classify(axes: Axes, expressions: Iterable[Expression]) -> Classes:
+    parts = [part for each in expressions for part in each.parts_over(frozenset(axes))]
+    shape = next(iter(axes.values())).shape
+    examples, index = combinations_of((part.spread(axes) for part in parts), shape)
+    return Classes(index, {slot: axis[examples] for slot, axis in axes.items()}, len(examples))
 
 
-def tabulate(rows: Classes, columns: Classes, cell: Callable[[Bindings], CellT]) -> Table[CellT]:
+def tabulate(
+    data: Vocabulary,
+    rows: Classes,
+    columns: Classes,
+    expressions: Sequence[Expression],
+    cell: Callable[[Bindings], CellT],
+) -> Table[CellT]:
+    """`cell` may read its bindings through `expressions` only."""
+    if not rows.count:
+        return Table([], np.zeros((0, columns.count), np.int64), rows, columns)
+    axes = {slot: axis[:, None] for slot, axis in rows.examples.items()} | dict(columns.examples)
+    spreads = (each.spread(axes) for each in expressions)
+    examples, which = combinations_of(spreads, (rows.count, columns.count))
+    order = np.argsort(examples)  # so that the first failure is the one reported
+    chosen = {s: np.broadcast_to(x, which.shape).flat[examples[order]] for s, x in axes.items()}
     code_of: dict[CellT, int] = {}
-    codes = np.empty((len(rows.examples), len(columns.examples)), np.int64)
-    for number, (a, _, b, _) in enumerate(rows.examples):
-        codes[number] = [
-            code_of.setdefault(cell((a, a_value, b, b_value)), len(code_of))
-            for _, a_value, _, b_value in columns.examples
-        ]
-    return Table(list(code_of), codes, rows, columns)
+    codes = np.empty(len(examples), np.int64)
+    codes[order] = [code_of.setdefault(cell(each), len(code_of)) for each in data.bind(chosen)]
+    return Table(list(code_of), codes[which], rows, columns)
 
 
 def tabulate_placements(
     data: Vocabulary, expressions: Iterable[Expression | None], cell: Callable[[Bindings], CellT]
 ) -> Table[CellT]:
-    """`cell` for each entity and value. It may read them through `expressions` only."""
     used = [expression for expression in expressions if expression]
-    rows = classify(
-        ((entity, None, None, None) for entity in data.entities),
-        [part for expression in used for part in expression.parts_over(ENTITIES)],
-    )
-    columns = classify(
-        ((None, value, None, None) for value in data.values),
-        [part for expression in used for part in expression.parts_over(VALUES)],
-    )
-    return tabulate(rows, columns, cell)
+    rows = classify({Slot.A: np.arange(len(data.entities))}, used)
+    columns = classify({Slot.A_VALUE: np.arange(len(data.values))}, used)
+    return tabulate(data, rows, columns, used, cell)
 
 
-def _attempt(part: Closure, bound: Bindings) -> Any:
-    """A part may fail in a branch that the whole expression never takes."""
-    try:
-        return part(bound)
-    except (EvaluationError, OverflowError):
-        return EvaluationError
+def join(entities: Integers, test: Expression) -> tuple[Integers, Integers]:
+    """The ordered pairs, as places in `entities`, for which `test` is not false."""
+    left, right = (classify({slot: entities}, [test]) for slot in (Slot.A, Slot.B))
+    step = max(1, _PAIRS_AT_ONCE // max(1, right.count))
+    found = [np.zeros((0, 2), np.int64)]
+    for start in range(0, left.count, step):
+        some = left.examples[Slot.A][start : start + step, None]
+        truths = test.spread({Slot.A: some, **right.examples}).truths()
+        passing = np.argwhere(np.broadcast_to(truths, (len(some), right.count)))
+        found.append(passing + np.array([start, 0]))
+    left_class, right_class = np.concatenate(found).T
+    match, first = _members(left, left_class)
+    match, second = _members(right, right_class[match])
+    first = first[match]
+    return first[first != second], second[first != second]
+
+
+def _members(classes: Classes, wanted: Integers) -> tuple[Integers, Integers]:
+    """Every member of each wanted class, beside its place in `wanted`."""
+    sizes = np.bincount(classes.index, minlength=classes.count)
+    starts, counts = (np.cumsum(sizes) - sizes)[wanted], sizes[wanted]
+    owner = np.repeat(np.arange(len(wanted)), counts)
+    within = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+    return owner, np.argsort(classes.index, kind="stable")[starts[owner] + within]

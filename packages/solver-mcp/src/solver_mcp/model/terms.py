@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
+from solver_mcp.expr.vector import Spread, combinations_of
 from solver_mcp.levels import Level
 
 Integers = NDArray[np.int64]
@@ -27,19 +28,26 @@ class Costs:
 
 @dataclass(frozen=True)
 class Pairs:
-    """Pair `p` costs `tables[table[p], value of first[p], value of second[p]]`.
+    """Pair `p` costs `weight[p] * tables[table[p], value of first[p], value of second[p]]`.
 
-    Pairs that never cost anything are left out, and equal tables are held once.
+    Weights are above 0. Pairs that never cost are left out, and equal tables are held once.
     """
 
     first: Integers
     second: Integers
+    weight: Integers
     table: Integers
     tables: Integers
 
     @property
     def is_void(self) -> bool:
         return not len(self.first)
+
+    def among(self, entities: NDArray[np.bool_]) -> "Pairs":
+        kept = entities[self.first] & entities[self.second]
+        parts = self.first, self.second, self.weight, self.table
+        first, second, weight, table = (part[kept] for part in parts)
+        return Pairs(first, second, weight, table, self.tables)
 
 
 @dataclass(frozen=True)
@@ -71,10 +79,13 @@ class Groups:
     def _most(self, amount: Integers) -> Integers:
         once = self.entity if self.label is None else self.label
         width = int(once.max(initial=0)) + 1
-        shares, share_of = np.unique(self.group * width + once, return_inverse=True)
-        largest, total = np.zeros(len(shares), np.int64), np.zeros(self.count, np.int64)
-        np.maximum.at(largest, share_of, amount)
-        np.add.at(total, shares // width, largest)
+        total = np.zeros(self.count, np.int64)
+        if amount.max(initial=0) > 0:
+            keys = Spread(once * self.count + self.group, range(width * self.count))
+            examples, share_of = combinations_of([keys])
+            largest = np.zeros(len(examples), np.int64)
+            np.maximum.at(largest, share_of, amount)
+            np.add.at(total, self.group[examples], largest)
         return total
 
 
@@ -109,16 +120,51 @@ class SquaredSums:
 
 @dataclass(frozen=True)
 class Clashes:
-    """Each two entities in one group cost 1."""
+    """Each two entities in one group cost 1, unless both are among its `pinned` ones."""
 
     groups: Groups
+    pinned: Integers
 
     @property
     def is_void(self) -> bool:
         return bool((self.groups.reach[1] <= 1).all())
 
 
-Term = Costs | Pairs | BoundedSums | SquaredSums | Clashes
+@dataclass(frozen=True)
+class Openings:
+    """Each group that holds anything costs its `cost`. A group lies within one value."""
+
+    groups: Groups
+    cost: Integers
+
+    @property
+    def is_void(self) -> bool:
+        return not self.cost.any()
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """Each run of a group's labels, or each gap between runs, costs its length's excess.
+
+    `settled[group, label]` marks the positions that no free entity can change. The excess that
+    these make by themselves, `excused` in all, is not counted.
+    """
+
+    groups: Groups
+    low: Integers
+    high: Integers
+    gaps: bool
+    settled: NDArray[np.bool_]
+    excused: int
+
+    @property
+    def is_void(self) -> bool:
+        longest = self.settled.shape[1] - 2 * self.gaps
+        return longest < 1 or bool(((self.low <= 1) & (self.high >= longest)).all())
+
+
+GroupTerm = BoundedSums | SquaredSums | Clashes | Openings | Stretches
+Term = Costs | Pairs | GroupTerm
 
 
 @dataclass(frozen=True)
@@ -134,11 +180,28 @@ class Penalty:
 
 @dataclass(frozen=True)
 class Model:
-    """Give each entity one value, for the least penalty level by level. HARD ones are >= 0."""
+    """Give each entity one value, for the least penalty level by level. HARD ones are >= 0.
 
-    entities: int
-    values: int
+    Where entities may stay unassigned, the last value stands for none.
+    """
+
+    allowed: NDArray[np.bool_]
+    """By entity and value. Only pins narrow it."""
     penalties: list[Penalty]
+
+    @property
+    def entities(self) -> int:
+        return int(self.allowed.shape[0])
+
+    @property
+    def values(self) -> int:
+        return int(self.allowed.shape[1])
+
+    @cached_property
+    def lawful(self) -> NDArray[np.bool_]:
+        """The allowed placements that break no hard rule by themselves."""
+        tables = [x.term.table for x in self.on(Level.HARD) if isinstance(x.term, Costs)]
+        return reduce(np.logical_and, (table == 0 for table in tables), self.allowed)
 
     def on(self, level: Level) -> list[Penalty]:
         return [penalty for penalty in self.penalties if penalty.level is level]

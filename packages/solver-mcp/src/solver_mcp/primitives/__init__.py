@@ -4,12 +4,16 @@ from solver_mcp.primitives.all_different import AllDifferent
 from solver_mcp.primitives.balance import Balance
 from solver_mcp.primitives.base import Rule
 from solver_mcp.primitives.cardinality import Cardinality
+from solver_mcp.primitives.changed import Changed
+from solver_mcp.primitives.consecutive import Consecutive
 from solver_mcp.primitives.forbid import Forbid
 from solver_mcp.primitives.group_count import GroupCount
 from solver_mcp.primitives.group_sum import GroupSum
 from solver_mcp.primitives.objective import Objective
 from solver_mcp.primitives.pair_rule import PairRule
 from solver_mcp.primitives.require import Require
+from solver_mcp.primitives.unassigned import Unassigned
+from solver_mcp.primitives.used_values import UsedValues
 
 _ALL: list[type[Rule]] = [
     Require,
@@ -21,5 +25,9 @@ _ALL: list[type[Rule]] = [
     Cardinality,
     Balance,
     Objective,
+    Consecutive,
+    UsedValues,
+    Unassigned,
+    Changed,
 ]
 PRIMITIVES = {primitive.name: primitive for primitive in _ALL}

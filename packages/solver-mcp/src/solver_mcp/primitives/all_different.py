@@ -29,15 +29,18 @@ class AllDifferent(GroupedRule):
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         for _, _, members in self.groups(placements):
             for pair in combinations(members, 2):
-                yield Match(1, pair)
+                yield Match(1, pair, excused=all(each["id"] in self.data.pins for each, _ in pair))
 
     def lower(self) -> Lowered:
         members = self.membership()
-        return Lowered(Clashes(members.with_amounts(np.array(members.amounts, np.int64))))
+        pinned = np.array([self.pinned_totals.get(key, 0) for key in members.keys], np.int64)
+        return Lowered(Clashes(members.with_amounts(np.array(members.amounts, np.int64)), pinned))
 
     def why_never_met(self) -> str | None:
-        bound = [row for row in self.options() if all(row)]
-        results = {share.group for row in bound for share in row if share}
-        if len(bound) > len(results):
-            return f"{len(bound)} entities must differ, with {len(results)} possible result(s)"
+        bound = [(shares, count) for shares, count in self.options() if all(shares)]
+        entities = sum(count for _, count in bound)
+        entities -= sum(int(count) - 1 for count in self.pinned_totals.values())
+        results = {share.group for shares, _ in bound for share in shares if share}
+        if entities > len(results):
+            return f"{entities} entities must differ, with {len(results)} possible result(s)"
         return None

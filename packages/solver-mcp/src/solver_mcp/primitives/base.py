@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
-from mcp_shared.contract import Finding
-from solver_mcp.expr import Bindings, Element, Vocabulary
-from solver_mcp.expr.values import Number
+from mcp_shared.contract import Finding, InvalidInput
+from solver_mcp.expr import Bindings, Element, Expression, Scope, Vocabulary
+from solver_mcp.expr.values import Number, text_of
 from solver_mcp.levels import Level
 from solver_mcp.model import Term
 from solver_mcp.primitives.fields import CommonFields, Site
@@ -22,6 +22,13 @@ class Match(NamedTuple):
     amount: Number
     placements: Sequence[Placement] = ()
     facts: Sequence[str] = ()
+    excused: bool = False
+    """Whether only pinned entities could mend it, so that it is not scored."""
+
+    @property
+    def involved(self) -> list[str]:
+        placed = [f"entity:{x['id']}->{text_of(value['id'])}" for x, value in self.placements]
+        return sorted([*placed, *self.facts])
 
 
 class Lowered(NamedTuple):
@@ -43,13 +50,17 @@ class Rule(ABC):
     Fields: ClassVar[type[CommonFields]]
     levels: ClassVar[Sequence[Level]] = tuple(Level)
     """Those allowed, the default first."""
+    filter_scope: ClassVar[Scope] = Scope.PLACEMENT
 
     def __init__(self, fields: CommonFields, site: Site) -> None:
         self.id = fields.id
+        self.fields = fields
         self.path = site.path
         self.data: Vocabulary = site.data
         self.level, self.weight = site.level_and_weight(fields, self.levels)
-        self.filter = None if fields.filter is None else site.condition("filter", fields.filter)
+        self.filter = None
+        if fields.filter is not None:
+            self.filter = site.condition("filter", fields.filter, self.filter_scope)
         site.check_unused(fields)
 
     @abstractmethod
@@ -59,9 +70,21 @@ class Rule(ABC):
     @abstractmethod
     def lower(self) -> Lowered: ...
 
+    def is_broken(self, placements: Sequence[Placement]) -> bool:
+        return any(match.amount > 0 and not match.excused for match in self.matches(placements))
+
+    @property
+    def may_be_mended(self) -> bool:
+        """Whether placing one more entity can ever lower its penalty."""
+        return False
+
     def is_broken_for_good(self, placements: Sequence[Placement]) -> bool:
         """Whether it stays broken wherever the other entities go."""
-        return any(match.amount > 0 for match in self.matches(placements))
+        return not self.may_be_mended and self.is_broken(placements)
+
+    def cost_of_absence(self, entity: Element) -> Number:
+        """The penalty for leaving the entity unassigned."""
+        return 0
 
     def why_never_met(self) -> str | None:
         """A proof by counting, made without the model, that every assignment breaks it."""
@@ -69,3 +92,15 @@ class Rule(ABC):
 
     def selects(self, placement: Bindings) -> bool:
         return self.filter is None or self.filter.truth(placement)
+
+    def charge(self, amount: Expression | None, bound: Bindings) -> Number:
+        """The result of an `amount` field."""
+        size = amount.number(bound) if amount else 1
+        if amount and size < 0 and self.level is Level.HARD:
+            problem = f"a HARD amount cannot be negative, and this is {text_of(size)}"
+            raise amount.failure(problem, bound, "Write max(0, ...), or make the rule SOFT.")
+        return size
+
+    def refusal(self, code: str, problem: str, hint: str) -> InvalidInput:
+        message = f'Rule "{self.id}" {problem}.'
+        return InvalidInput(Finding.error(code, message, hint, path=self.path))

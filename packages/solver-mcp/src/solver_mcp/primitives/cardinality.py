@@ -3,8 +3,9 @@
 from typing import Any, ClassVar
 
 from solver_mcp.expr import Scope
-from solver_mcp.primitives.bounded import BoundedRule, BoundFields
+from solver_mcp.primitives.bounded import BoundedRule
 from solver_mcp.primitives.fields import Site, Text
+from solver_mcp.primitives.ranges import BoundFields
 
 
 class CardinalityFields(BoundFields):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, WithJsonSchema
 from pydantic.alias_generators import to_camel
 
 from mcp_shared.contract import Finding, did_you_mean
@@ -19,7 +19,9 @@ def _spelled(value: Any) -> Any:
     return text_of(value) if type(value) in (int, Fraction, bool) else value
 
 
-Text = Annotated[str, BeforeValidator(_spelled)]
+Text = Annotated[
+    str, BeforeValidator(_spelled), WithJsonSchema({"type": ["string", "number", "boolean"]})
+]
 """An id or an expression. A bare number or boolean stands for its spelling."""
 
 
@@ -35,6 +37,10 @@ class CommonFields(SpecObject):
     filter: Text | None = None
     filter_a: Text | None = None
     filter_b: Text | None = None
+
+
+class AmountFields(CommonFields):
+    amount: Text | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,9 @@ class Site:
 
     def quantity(self, key: str, source: str, scope: Scope = Scope.PLACEMENT) -> Expression:
         return self.expression(key, source, Kind.NUMERIC, scope)
+
+    def amount(self, fields: AmountFields, scope: Scope) -> Expression | None:
+        return None if fields.amount is None else self.quantity("amount", fields.amount, scope)
 
     def error(self, code: str, key: str, message: str, hint: str = "") -> None:
         self.findings.append(Finding.error(code, message, hint, path=self._path_of(key)))

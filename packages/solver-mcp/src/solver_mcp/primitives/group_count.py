@@ -2,9 +2,10 @@
 
 from typing import Any, ClassVar
 
-from solver_mcp.primitives.bounded import BoundedRule, BoundFields
+from solver_mcp.primitives.bounded import BoundedRule
 from solver_mcp.primitives.fields import Site, Text
 from solver_mcp.primitives.grouped import GroupBy, compile_keys
+from solver_mcp.primitives.ranges import BoundFields
 
 
 class GroupCountFields(BoundFields):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from solver_mcp.expr import Bindings, Expression
 from solver_mcp.expr.values import Number, text_of_key
 from solver_mcp.model import Groups, Integers
-from solver_mcp.model.tabulation import tabulate_placements
+from solver_mcp.model.tabulation import Table, tabulate_placements
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.fields import Site, Text
 
@@ -38,6 +39,7 @@ class Membership:
     share: Integers
     """Each member's index into `amounts`."""
     label: Integers | None
+    labels: list[Hashable]
 
     def with_amounts(self, amounts: Integers) -> Groups:
         return Groups(
@@ -77,15 +79,33 @@ class GroupedRule(Rule):
                 total = sum(share.amount for share, _ in found)
             yield key, total, [placement for _, placement in found]
 
-    def options(self) -> Iterator[list[Share | None]]:
-        """For each entity, its share on each value."""
-        for entity in self.data.entities:
-            yield [self.share((entity, value)) for value in self.data.values]
+    @cached_property
+    def table(self) -> Table[Share | None]:
+        read = [self.filter, self.value_filter, self.summand, self.distinct, *self.keys]
+        return tabulate_placements(self.data, read, self.share)
+
+    @cached_property
+    def pinned_totals(self) -> dict[GroupKey, Number]:
+        return {key: total for key, total, _ in self.groups(self.data.pinned)}
+
+    def options(self) -> Iterator[tuple[list[Share | None], int]]:
+        """The shares among which an entity can choose, and how many entities have that choice."""
+        free = self.table.rows.index[self.data.pin_index < 0]
+        for row, count in zip(*np.unique(free, return_counts=True), strict=True):
+            shares = [self.table.cells[code] for code in set(self.table.codes[row].tolist())]
+            yield [*shares, None] if self.data.allow_unassigned else shares, int(count)
+        for placement in self.data.pinned:
+            yield [self.share(placement)], 1
+
+    def shares_open_to(self, *, pinned: bool) -> list[Share]:
+        """What the free entities can add, or the pinned ones could if they moved."""
+        rows = np.unique(self.table.rows.index[(self.data.pin_index >= 0) == pinned])
+        cells = (self.table.cells[code] for code in np.unique(self.table.codes[rows]).tolist())
+        return [share for share in cells if share]
 
     def membership(self, standing: Sequence[GroupKey] = ()) -> Membership:
         """The `standing` groups come first, whether or not anything can join them."""
-        read = [self.filter, self.value_filter, self.summand, self.distinct, *self.keys]
-        table = tabulate_placements(self.data, read, self.share)
+        table = self.table
         number = {key: index for index, key in enumerate(standing)}
         labels: dict[Hashable, int] = {}
         group = np.array(
@@ -99,7 +119,9 @@ class GroupedRule(Rule):
         share = codes[entity, value]
         amounts = [each.amount if each else 0 for each in table.cells]
         labelled = label[share] if self.distinct else None
-        return Membership(list(number), amounts, entity, value, group[share], share, labelled)
+        return Membership(
+            list(number), amounts, entity, value, group[share], share, labelled, list(labels)
+        )
 
 
 def compile_keys(group_by: str | list[str], site: Site) -> list[Expression]:

@@ -27,10 +27,12 @@ class Objective(PerEntityRule):
     example: ClassVar[dict[str, Any]] = {"expr": "entity.attrs.hours * tables.rate[value.id]"}
     Fields = ObjectiveFields
     levels = (Level.SOFT, Level.MEDIUM)
+    excuses_pins = False
 
     def __init__(self, fields: ObjectiveFields, site: Site) -> None:
         super().__init__(fields, site)
         self.expression = site.quantity("expr", fields.expr)
+        self.reads = [self.expression]
         given = {"direction": fields.direction, "goal": fields.goal}
         signs = {_sign(key, word, site) for key, word in given.items() if word is not None}
         if len(signs) > 1:

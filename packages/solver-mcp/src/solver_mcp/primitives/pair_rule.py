@@ -1,24 +1,25 @@
 """`pair_rule`: a penalty for two entities and their values together."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, product
+from itertools import product
 from typing import Any, ClassVar
 
 import numpy as np
 
 from mcp_shared.contract import Finding, InvalidInput
 from solver_mcp.expr import ENTITIES, VALUES, Bindings, Element, Expression, Scope, Slot
-from solver_mcp.expr.compiler import Closure
-from solver_mcp.expr.values import Number, text_of, text_order
+from solver_mcp.expr.values import Number, text_order
+from solver_mcp.expr.vector import Axes
 from solver_mcp.levels import Level
-from solver_mcp.model import Pairs
-from solver_mcp.model.scaling import TERM_CEILING, scale
-from solver_mcp.model.tabulation import Table, classify, tabulate
+from solver_mcp.model import Integers
+from solver_mcp.model.pair_costs import factored_pairs, tabulated_pairs
+from solver_mcp.model.tabulation import Classes, Table, classify, join, tabulate
 from solver_mcp.primitives.base import Lowered, Match, Placement, Rule
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 
-_ORDER_PROBES = 40
+_ORDER_PROBES = 24
+_WORTH_FACTORING = 20_000
 
 
 class PairRuleFields(CommonFields):
@@ -34,7 +35,7 @@ class PairRule(Rule):
         "Each pair `a`, `b` that `pairFilter` accepts costs `amount` (default 1) if `forbid` (or "
         "`penalizeIf`) is true; with `amount`, the condition is optional. A pair counts once: in "
         "id order if `pairFilter` accepts it so, else the other way round. `filter` must hold for "
-        "both. Keep tests that do not read a value in `pairFilter`: that is faster."
+        "both."
     )
     example: ClassVar[dict[str, Any]] = {
         "pairFilter": "b.id in a.attrs.avoid",
@@ -61,74 +62,81 @@ class PairRule(Rule):
         if not self._condition and not self._amount:
             hint = "Give forbid, penalizeIf or amount."
             site.error("missing_pair_condition", "", "pair_rule has no condition.", hint)
-        selectors = [each for each in (self.filter, self._pair_filter) if each]
-        self._selects_by_value = any(each.slots & VALUES for each in selectors)
+        self._selectors = [each for each in (self.filter, self._pair_filter) if each]
+        self._selects_by_value = any(each.slots & VALUES for each in self._selectors)
+        # A mere amount is a cost, like an objective's, rather than something to be broken.
+        self._excuses_pins = bool(self._condition) or self.level is Level.HARD
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        if self._selects_by_value or len(placements) < len(self.data.entities):
-            pairs = self._accepted(placements)
-        else:
-            placed = {placement[0]["id"]: placement for placement in placements}
-            pairs = ((placed[a], placed[b]) for a, b in self._fixed_pairs)
-        for a, b in pairs:
-            if amount := self._penalty(a + b):
-                yield Match(amount, (a, b))
+        placed = {placement[0]["id"]: placement for placement in placements}
+        pins = self.data.pins if self._excuses_pins else {}
+        penalty = self._either_way if self._selects_by_value else self._penalty
+        for name, a in placed.items():
+            for other in self._partners.get(name, ()):
+                if (b := placed.get(other)) and (amount := penalty(a + b)):
+                    yield Match(amount, (a, b), excused=name in pins and other in pins)
 
     def lower(self) -> Lowered:
-        entities, values = self.data.entities, self.data.values
-        number = {entity["id"]: index for index, entity in enumerate(entities)}
-        cell: Callable[[Bindings], Number]
+        first, second = self._pairs
+        if self._excuses_pins:
+            live = (self.data.pin_index[first] < 0) | (self.data.pin_index[second] < 0)
+            first, second = first[live], second[live]
+        read = [each for each in (self._condition, self._amount) if each]
         if self._selects_by_value:
-            pairs, cell = list(combinations(sorted(number, key=text_order), 2)), self._either_way
-        else:
-            pairs, cell = self._fixed_pairs, self._penalty
-        indices = np.array([(number[a], number[b]) for a, b in pairs], np.int64).reshape(-1, 2)
-        rows = [(entities[a], None, entities[b], None) for a, b in indices.tolist()]
-        columns = ((None, one, None, other) for one, other in product(values, repeat=2))
-        table = tabulate(
-            classify(rows, self._parts(ENTITIES)), classify(columns, self._parts(VALUES)), cell
-        )
-        costs, unit, error = scale(table.cells, TERM_CEILING // (len(pairs) + len(values)))
-        distinct, which = np.unique(costs[table.codes], axis=0, return_inverse=True)
-        costly = np.count_nonzero(distinct, axis=1) > 0
-        table_of = which.reshape(-1)[table.rows.index]
-        kept = costly[table_of]
-        term = Pairs(
-            indices[kept, 0],
-            indices[kept, 1],
-            (np.cumsum(costly) - 1)[table_of[kept]],
-            distinct[costly][:, table.columns.index].reshape(-1, len(values), len(values)),
-        )
-        warnings = [*self._never_met(table), *self._order_dependence(table, rows)]
-        return Lowered(term, unit, error * len(pairs), warnings)
+            read += self._selectors
+            read += [each.turned() for each in read]
+        count = len(self.data.values)
+        one, other = np.divmod(np.arange(count * count), count)
+        rows = classify({Slot.A: first, Slot.B: second}, read)
+        columns = classify({Slot.A_VALUE: one, Slot.B_VALUE: other}, read)
+        warnings = list(self._order_dependence(rows, {Slot.A: first, Slot.B: second}, columns))
+        is_plain_cost = self._amount and not self._selects_by_value and self.level is not Level.HARD
+        if self._amount and is_plain_cost and rows.count * columns.count > _WORTH_FACTORING:
+            factored = factored_pairs(first, second, rows, columns, self._condition, self._amount)
+            if factored:
+                return Lowered(*factored, warnings)
+        cell = self._either_way if self._selects_by_value else self._penalty
+        table = tabulate(self.data, rows, columns, read, cell)
+        return Lowered(*tabulated_pairs(first, second, table), [*self._never_met(table), *warnings])
 
     @cached_property
-    def _fixed_pairs(self) -> list[tuple[str, str]]:
-        """The ids of the accepted pairs, where no filter reads a value."""
-        anywhere = [(entity, self.data.values[0]) for entity in self.data.entities]
-        return [(a[0]["id"], b[0]["id"]) for a, b in self._accepted(anywhere)]
+    def _partners(self) -> dict[str, list[str]]:
+        ids = [entity["id"] for entity in self.data.entities]
+        partners: dict[str, list[str]] = {}
+        for a, b in zip(*(side.tolist() for side in self._pairs), strict=True):
+            partners.setdefault(ids[a], []).append(ids[b])
+        return partners
 
-    def _accepted(self, placements: Sequence[Placement]) -> Iterator[tuple[Placement, Placement]]:
-        chosen = sorted(
-            filter(self.selects, placements), key=lambda each: text_order(each[0]["id"])
-        )
-        accepts = self._pair_filter.truth if self._pair_filter else lambda _: True
-        for a, b in combinations(chosen, 2):
-            if accepts(a + b):
-                yield a, b
-            elif accepts(b + a):
-                yield b, a
+    @cached_property
+    def _pairs(self) -> tuple[Integers, Integers]:
+        """The pairs that may cost: as accepted, or in id order where that depends on values."""
+        first, second = self._candidates()
+        if self._selects_by_value or not self._pair_filter or not len(first):
+            return first, second
+        backwards = ~self._pair_filter.holds({Slot.A: first, Slot.B: second})
+        first, second = np.where(backwards, second, first), np.where(backwards, first, second)
+        accepted = self._pair_filter.holds({Slot.A: first, Slot.B: second})
+        return first[accepted], second[accepted]
+
+    def _candidates(self) -> tuple[Integers, Integers]:
+        entities = self.data.entities
+        chosen = sorted(range(len(entities)), key=lambda index: text_order(entities[index]["id"]))
+        if self.filter and not self.filter.slots & VALUES:
+            chosen = [index for index in chosen if self.filter.truth((entities[index], None))]
+        order = np.array(chosen, np.int64)
+        tests = [each for each in (self._pair_filter, self._condition) if each]
+        if chosen and (test := Expression.required_by(tests, ENTITIES)):
+            one, other = join(order, test)
+            codes = np.sort(np.minimum(one, other) * len(order) + np.maximum(one, other))
+            early, late = np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(order))
+        else:
+            early, late = np.triu_indices(len(order), 1)
+        return order[early], order[late]
 
     def _penalty(self, pair: Bindings) -> Number:
         if self._condition and not self._condition.truth(pair):
             return 0
-        if not self._amount:
-            return 1
-        amount = self._amount.number(pair)
-        if amount < 0 and self.level is Level.HARD:
-            problem = f"a HARD amount cannot be negative, and this is {text_of(amount)}"
-            raise self._amount.failure(problem, pair, "Write max(0, ...), or make the rule SOFT.")
-        return amount
+        return self.charge(self._amount, pair)
 
     def _accepts(self, pair: Bindings) -> bool:
         if not (self.selects(pair) and self.selects(_turned(pair))):
@@ -139,26 +147,19 @@ class PairRule(Rule):
         way = next(filter(self._accepts, (pair, _turned(pair))), None)
         return self._penalty(way) if way else 0
 
-    def _parts(self, slots: frozenset[Slot]) -> list[Closure]:
-        read = [self._condition, self._amount]
-        if self._selects_by_value:
-            read += [self.filter, self._pair_filter]
-        parts = [part for each in read if each for part in each.parts_over(slots)]
-        return [*parts, *map(_on_turned, parts)] if self._selects_by_value else parts
-
     def _never_met(self, table: Table[Number]) -> Iterator[Finding]:
         costly = np.array([cell > 0 for cell in table.cells], bool)[table.codes].all(axis=1)
         if costly.any() and (self.level is Level.HARD or not self._amount):
-            a, _, b, _ = table.rows.examples[int(costly.argmax())]
+            a, _, b, _ = next(
+                self.data.bind({s: x[costly] for s, x in table.rows.examples.items()})
+            )
             message = f'Rule "{self.id}" can never be met: {_names(a, b)} always break it.'
             yield Finding.warning("never_met", message, "Check its condition.", path=self.path)
 
-    def _order_dependence(
-        self, table: Table[Number], rows: Sequence[Bindings]
-    ) -> Iterator[Finding]:
+    def _order_dependence(self, rows: Classes, pairs: Axes, columns: Classes) -> Iterator[Finding]:
         """Try a sample of pairs both ways round."""
-        entities = [*_sample(table.rows.examples), *_sample(rows)]
-        for (a, _, b, _), (_, one, _, other) in product(entities, _sample(table.columns.examples)):
+        entities = [*self._sample(rows.examples), *self._sample(pairs)]
+        for (a, _, b, _), (_, one, _, other) in product(entities, self._sample(columns.examples)):
             ways = ((a, one, b, other), (b, other, a, one))
             try:
                 differ = all(map(self._accepts, ways)) and len(set(map(self._penalty, ways))) > 1
@@ -173,17 +174,12 @@ class PairRule(Rule):
                 yield Finding.warning("depends_on_id_order", message, hint, path=self.path)
                 return
 
+    def _sample(self, axes: Axes) -> Iterator[Bindings]:
+        return self.data.bind({s: x[:: 1 + len(x) // _ORDER_PROBES] for s, x in axes.items()})
+
 
 def _turned(pair: Bindings) -> Bindings:
     return pair[2:] + pair[:2]
-
-
-def _on_turned(part: Closure) -> Closure:
-    return lambda pair: part(_turned(pair))
-
-
-def _sample(items: Sequence[Bindings]) -> Sequence[Bindings]:
-    return items[:: 1 + len(items) // _ORDER_PROBES]
 
 
 def _names(a: Element, b: Element) -> str:

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from solver_mcp.expr import Element
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Match, Placement, Rule
 from solver_mcp.spec.problem import Problem
+
+_NO_VALUE: Element = {"id": None, "attrs": {}}
 
 
 @dataclass(frozen=True)
@@ -27,18 +30,29 @@ class Scoring:
     """Sorted by id."""
 
     def penalty(self, level: Level) -> Number:
-        return sum(each.penalty for each in self.rules if each.rule.level is level)
+        return self.penalties[list(Level).index(level)]
 
     @cached_property
     def penalties(self) -> tuple[Number, ...]:
         """Of two scorings, the one with the lesser tuple is the better."""
-        return tuple(map(self.penalty, Level))
+        return tuple(sum(x.penalty for x in self.rules if x.rule.level is level) for level in Level)
 
-    @property
+    @cached_property
     def broken(self) -> list[RuleScore]:
         return [each for each in self.rules if each.rule.level is Level.HARD and each.penalty > 0]
 
 
-def score(problem: Problem, placements: Sequence[Placement]) -> Scoring:
-    rules = sorted(problem.rules, key=lambda rule: rule.id)
-    return Scoring(placements, [RuleScore(rule, list(rule.matches(placements))) for rule in rules])
+def score(
+    problem: Problem, placements: Sequence[Placement], unassigned: Sequence[Element] | None = None
+) -> Scoring:
+    """Where the spec allows it, entities that are not placed are `unassigned` by default."""
+    if unassigned is None:
+        unassigned = problem.unassigned(placements) if problem.data.allow_unassigned else []
+    scores = []
+    for rule in sorted(problem.rules, key=lambda rule: rule.id):
+        matches = [match for match in rule.matches(placements) if not match.excused]
+        for entity in unassigned:
+            if amount := rule.cost_of_absence(entity):
+                matches.append(Match(amount, [(entity, _NO_VALUE)]))
+        scores.append(RuleScore(rule, matches))
+    return Scoring(placements, scores)

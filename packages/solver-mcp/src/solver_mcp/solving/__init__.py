@@ -1,5 +1,5 @@
 """The `solve` job."""
 
-from solver_mcp.solving.portfolio import solve
+from solver_mcp.solving.job import solve
 
 __all__ = ["solve"]

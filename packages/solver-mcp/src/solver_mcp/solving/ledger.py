@@ -1,45 +1,67 @@
 """What is known so far: the best re-scored assignment, and what has been proved."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from mcp_shared.contract import Finding, Outcome
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement
 from solver_mcp.score import score
-from solver_mcp.spec import Problem
+from solver_mcp.spec import Grounding, Problem
 
 
 class Ledger:
     """The outcome follows from the direct evaluator's score, never from an engine's status."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, start: Mapping[int, int]) -> None:
         self.problem = problem
         self.findings: list[Finding] = list(problem.warnings)
         self.refuted_by: set[str] = set()
         """The methods that have shown that no assignment is feasible."""
-        self._bounds: dict[Level, Number] = {Level.HARD: 0}
+        self._bounds_of_all: dict[Level, Number] = {Level.HARD: 0}
+        self._bounds_of_feasible = dict(self._bounds_of_all)
         entities, values = len(problem.data.entities), len(problem.data.values)
-        self.best = score(problem, problem.place([index % values for index in range(entities)]))
-        self.found_by = "round robin"
+        self.choice = [start.get(index, index % values) for index in range(entities)]
+        self.best = score(problem, problem.place(self.choice))
+        self.found_by = "initial" if len(start) == entities else "round robin"
         self.scoring_seconds = 0.0
+
+    def enter_grounding(self, grounding: Grounding) -> None:
+        self.findings += grounding.warnings
+        if grounding.impossible:
+            self.refuted_by.add("counting")
+        for level in Level:
+            if not grounding.model.on(level):
+                self.raise_bound(level, 0)
+        if rounded := [f'"{each.rule}"' for each in grounding.model.penalties if each.error]:
+            message = f"The search rounded the numbers of {', '.join(rounded)}; the score is exact."
+            hint = "For a proof, round them in the spec, as in round(x * 100) / 100."
+            self.findings.append(Finding.note("rounded", message, hint))
 
     def consider(self, placements: Sequence[Placement], engine: str) -> None:
         started = time.monotonic()
         scoring = score(self.problem, placements)
         self.scoring_seconds = time.monotonic() - started
-        if scoring.penalties <= self.best.penalties:
+        if scoring.penalties < self.best.penalties and self.problem.admits(placements):
+            self.choice = self.problem.choice_of(placements)
             self.best, self.found_by = scoring, engine
 
-    def raise_bound(self, level: Level, penalty: Number) -> None:
-        self._bounds[level] = max(penalty, self._bounds.get(level, penalty))
+    def raise_bound(self, level: Level, penalty: Number, *, if_feasible: bool = False) -> None:
+        for bounds in [self._bounds_of_feasible, *([] if if_feasible else [self._bounds_of_all])]:
+            bounds[level] = max(penalty, bounds.get(level, penalty))
 
     @property
-    def choice(self) -> list[int]:
-        index = {value["id"]: number for number, value in enumerate(self.problem.data.values)}
-        chosen = {entity["id"]: index[value["id"]] for entity, value in self.best.placements}
-        return [chosen[entity["id"]] for entity in self.problem.data.entities]
+    def _bounds(self) -> dict[Level, Number]:
+        return self._bounds_of_feasible if self.is_feasible else self._bounds_of_all
+
+    def is_proved(self, level: Level) -> bool:
+        levels, first_open = list(Level), self.open_level
+        return first_open is None or levels.index(first_open) > levels.index(level)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.open_level is None and not self.is_contradicted
 
     @property
     def is_feasible(self) -> bool:

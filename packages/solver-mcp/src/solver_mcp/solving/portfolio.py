@@ -1,134 +1,140 @@
-"""The engines search in threads; this one checks what they report and offers the best."""
+"""The engines search in threads; this one checks what they report."""
 
+import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
 
-from mcp_shared.contract import Finding, Outcome
-from mcp_shared.jobs import JobContext
-from solver_mcp.engines import cpsat, greedy
+from mcp_shared.contract import Finding
+from solver_mcp.engines import greedy
+from solver_mcp.engines.floors import floor_of
 from solver_mcp.engines.interface import Bound, Found, GaveUp, Infeasible, Report, Search
+from solver_mcp.engines.lineup import Lineup
 from solver_mcp.levels import Level
-from solver_mcp.model import Model
-from solver_mcp.requests import SolveRequest
-from solver_mcp.results import SolveResult
 from solver_mcp.score import OutOfTime, find_feasible
 from solver_mcp.solving.ledger import Ledger
-from solver_mcp.solving.verdict import verdict
-from solver_mcp.spec import Grounding, ground, read_spec
+from solver_mcp.spec import Grounding
 
-_WIND_DOWN_SECONDS = 0.15
+_WIND_DOWN_SECONDS = 0.1
 _SECOND_OPINION_SECONDS = 2.0
-_REST_PER_CHECK = 4
+_REST_PER_CHECK = 8
 """Re-scoring takes at most one part in this many of one core."""
-
-Inbox = SimpleQueue[Report | Future[None]]
-
-
-def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResult:
-    ledger = Ledger(read_spec(request.spec.text, request.spec.file))
-    offered = None
-
-    def offer() -> None:
-        nonlocal offered
-        result = verdict(ledger, request.seconds)
-        context.offer(result)
-        if result.score != offered:
-            offered = result.score
-            context.progress(f"Best so far: {offered}")
-
-    offer()
-    grounding = ground(ledger.problem)
-    _enter_grounding(grounding, ledger)
-    inbox: Inbox = SimpleQueue()
-    search = Search(
-        context.deadline - _WIND_DOWN_SECONDS,
-        context.cores,
-        context.memory_bytes,
-        request.seed,
-        inbox.put,
-    )
-    if ledger.outcome is not Outcome.OPTIMAL and (
-        first := greedy.construct(grounding.model, search)
-    ):
-        _enter(first, ledger, search)
-    if ledger.outcome is not Outcome.OPTIMAL:
-        offer()
-        _run_engines(grounding.model, search, inbox, ledger, offer)
-    return verdict(ledger, request.seconds)
+_LEAST_REST_SECONDS = 0.02
+_SWITCH_SECONDS = 0.001
+"""The local search needs the interpreter between its slices, and must not wait long for it."""
 
 
-def _enter_grounding(grounding: Grounding, ledger: Ledger) -> None:
-    ledger.findings += grounding.warnings
-    if grounding.impossible:
-        ledger.refuted_by.add("counting")
-    for level in Level:
-        if not grounding.model.on(level):
-            ledger.raise_bound(level, 0)
-    if rounded := [f'"{each.rule}"' for each in grounding.model.penalties if each.error]:
-        message = f"The search rounded the numbers of {', '.join(rounded)}; the score is exact."
-        hint = "For a proof, round them in the spec, as in round(x * 100) / 100."
-        ledger.findings.append(Finding.note("rounded", message, hint))
+@dataclass(frozen=True)
+class Budget:
+    deadline: float
+    cores: int
+    memory_bytes: int
+    seed: int = 0
+    seconds_once_refuted: float = float("inf")
+    """For making the least bad assignment less bad."""
 
 
-def _run_engines(
-    model: Model, search: Search, inbox: Inbox, ledger: Ledger, offer: Callable[[], None]
-) -> None:
-    threads = ThreadPoolExecutor(1, "engine")
-    engine = threads.submit(
-        cpsat.run, model, search, ledger.choice, start_is_feasible=ledger.is_feasible
-    )
-    engine.add_done_callback(inbox.put)
-    threads.shutdown(wait=False)  # an engine that overruns ends with the job's process
-    for batch in _batches(inbox, search.deadline + _WIND_DOWN_SECONDS):
-        for report in batch:
-            _enter(report, ledger, search)
-        offer()
-        if not engine.done():
-            time.sleep(min(_REST_PER_CHECK * ledger.scoring_seconds, search.seconds_left()))
+class Portfolio:
+    def __init__(self, ledger: Ledger, budget: Budget, on_news: Callable[[], None]) -> None:
+        self._ledger = ledger
+        self._budget = budget
+        self._on_news = on_news
+        self._inbox: SimpleQueue[Report | Future[None]] = SimpleQueue()
+        self._unchecked: dict[str, Found] = {}
+        self._ranks: dict[str, tuple[float, ...]] = {}
+        self._search = Search(
+            budget.deadline - _WIND_DOWN_SECONDS,
+            budget.cores,
+            budget.memory_bytes,
+            budget.seed,
+            self._inbox.put,
+            lambda: ledger.choice,
+            lambda: ledger.is_feasible,
+            ledger.is_proved,
+        )
 
+    def run(self, grounding: Grounding, start: Mapping[int, int]) -> None:
+        ledger, model = self._ledger, grounding.model
+        ledger.enter_grounding(grounding)
+        for level in (Level.MEDIUM, Level.SOFT):
+            if (floor := floor_of(model, level)) is not None:
+                ledger.raise_bound(level, floor, if_feasible=True)
+        if not ledger.is_settled and (first := greedy.construct(model, self._search, start)):
+            ledger.consider(ledger.problem.place(first.choice), first.engine)
+            self._on_news()
+        if ledger.is_settled:
+            return
+        last_checks = min(2 * ledger.scoring_seconds, self._search.seconds_left() / 2)
+        self._search = replace(self._search, deadline=self._search.deadline - last_checks)
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        lanes = Lineup(model, self._search).lanes()
+        threads = ThreadPoolExecutor(len(lanes), "engine")
+        for lane in lanes:
+            threads.submit(lane).add_done_callback(self._inbox.put)
+        threads.shutdown(wait=False)  # an engine that overruns ends with the job's process
+        try:
+            self._follow(len(lanes))
+        finally:
+            self._search.stop.set()
+        if not ledger.is_feasible and ledger.problem.data.allow_unassigned:
+            ledger.consider(ledger.problem.data.pinned, "leaving all unassigned")
 
-def _batches(inbox: Inbox, deadline: float) -> Iterator[list[Report]]:
-    """What has come in since the last batch, less the finds that later ones supersede."""
-    ended = False
-    while not ended and (seconds := deadline - time.monotonic()) > 0:
-        arrived = []
-        with suppress(Empty):
-            arrived.append(inbox.get(timeout=seconds))
-            while True:
-                arrived.append(inbox.get_nowait())
-        finds = [each for each in arrived if isinstance(each, Found)]
-        stale = {id(find) for find in finds[:-1] if find.interim}
-        yield [each for each in arrived if not isinstance(each, Future) and id(each) not in stale]
-        for each in arrived:
-            if isinstance(each, Future):
-                each.result()
-                ended = True
+    def _follow(self, running: int) -> None:
+        ledger, search = self._ledger, self._search
+        end, next_check = search.deadline + _WIND_DOWN_SECONDS / 2, 0.0
+        while running and not ledger.is_settled and (now := time.monotonic()) < end:
+            if ledger.refuted_by:
+                end = min(end, now + self._budget.seconds_once_refuted)
+            if self._unchecked and now >= next_check:
+                self._check()
+                rest = max(_LEAST_REST_SECONDS, _REST_PER_CHECK * ledger.scoring_seconds)
+                next_check = time.monotonic() + rest
+                continue
+            with suppress(Empty):
+                wake = min(end, next_check) if self._unchecked else end
+                running -= self._take(self._inbox.get(timeout=wake - now))
+                if search.stop.is_set():  # an engine has searched everything
+                    break
+        while not self._inbox.empty():
+            self._take(self._inbox.get())
+        self._check()
 
+    def _take(self, report: Report | Future[None]) -> bool:
+        """Whether it is the end of a lane."""
+        ledger = self._ledger
+        match report:
+            case Future():
+                report.result()
+            case Found(engine=engine, rank=rank) if rank <= self._ranks.get(engine, rank):
+                self._unchecked[engine], self._ranks[engine] = report, rank
+            case Bound(level=level, penalty=penalty, if_feasible=if_feasible):
+                ledger.raise_bound(level, penalty, if_feasible=if_feasible)
+            case Infeasible(engine=engine) if engine not in ledger.refuted_by:
+                ledger.refuted_by.add(engine)
+                if len(ledger.refuted_by) == 1:
+                    self._seek_second_opinion()
+                self._on_news()
+            case GaveUp(engine=engine, reason=reason, hint=hint):
+                message = f"{engine} did not run: {reason}."
+                ledger.findings.append(Finding.note("engine_skipped", message, hint))
+        return isinstance(report, Future)
 
-def _enter(report: Report, ledger: Ledger, search: Search) -> None:
-    match report:
-        case Found(engine=engine, choice=choice):
-            ledger.consider(ledger.problem.place(choice), engine)
-        case Bound(level=level, penalty=penalty):
-            ledger.raise_bound(level, penalty)
-        case Infeasible(engine=engine) if engine not in ledger.refuted_by:
-            ledger.refuted_by.add(engine)
-            if len(ledger.refuted_by) == 1:
-                _seek_second_opinion(
-                    ledger, min(_SECOND_OPINION_SECONDS, search.seconds_left() / 2)
-                )
-        case GaveUp(engine=engine, reason=reason):
-            hint = "Raise that limit, or make the spec smaller."
-            message = f"{engine} stopped short: {reason}."
-            ledger.findings.append(Finding.note("engine_skipped", message, hint))
+    def _check(self) -> None:
+        for found in self._unchecked.values():
+            if found.choice != self._ledger.choice:
+                self._ledger.consider(self._ledger.problem.place(found.choice), found.engine)
+                self._on_news()
+        self._unchecked.clear()
 
-
-def _seek_second_opinion(ledger: Ledger, seconds: float) -> None:
-    with suppress(OutOfTime):
-        if placements := find_feasible(ledger.problem, time.monotonic() + seconds):
-            ledger.consider(placements, "exhaustive search")
-        else:
-            ledger.refuted_by.add("exhaustive search")
+    def _seek_second_opinion(self) -> None:
+        left = self._search.deadline - time.monotonic()
+        seconds = min(_SECOND_OPINION_SECONDS, left / 2, self._budget.seconds_once_refuted)
+        with suppress(OutOfTime):
+            placements = find_feasible(self._ledger.problem, time.monotonic() + seconds)
+            if placements is None:
+                self._ledger.refuted_by.add("exhaustive search")
+            else:
+                self._ledger.consider(placements, "exhaustive search")

@@ -1,8 +1,9 @@
 """A ledger as a result, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from mcp_shared.contract import Finding, Outcome
+from solver_mcp.assignments import name_some
 from solver_mcp.levels import Level
 from solver_mcp.report import name_rules, points, rule_total, total_score
 from solver_mcp.results import SolveResult, SolverStats
@@ -12,16 +13,17 @@ from solver_mcp.solving.ledger import Ledger
 def verdict(ledger: Ledger, seconds: float) -> SolveResult:
     outcome, bound = ledger.outcome, ledger.soft_bound
     confirmed = outcome is Outcome.UNSOLVABLE and len(ledger.refuted_by) > 1
-    placed = sorted((entity["id"], value["id"]) for entity, value in ledger.best.placements)
+    assignments = dict.fromkeys(sorted(ledger.problem.entity_index))
+    assignments |= {entity["id"]: value["id"] for entity, value in ledger.best.placements}
     limit = int(seconds) if seconds == int(seconds) else seconds
     return SolveResult(
         outcome=outcome,
         verified=outcome.is_answer or confirmed,
         findings=[*_findings(ledger), *ledger.findings],
-        message=_message(ledger),
+        message=_message(ledger) + _left_out(assignments),
         score=total_score(ledger.best),
         bound=None if bound is None else points(bound),
-        assignments=dict(placed),
+        assignments=assignments,
         per_constraint=[rule_total(scored) for scored in ledger.best.rules],
         solver_stats=SolverStats(
             time_limit_seconds=limit, elapsed_millis=0, solver=ledger.found_by
@@ -53,6 +55,11 @@ def _message(ledger: Ledger) -> str:
             )
 
 
+def _left_out(assignments: Mapping[str, str | None]) -> str:
+    names = [name for name, value in assignments.items() if value is None]
+    return f" Unassigned: {name_some(names)}." if names else ""
+
+
 def _findings(ledger: Ledger) -> Iterator[Finding]:
     if ledger.is_contradicted:
         message = "An engine's proof did not survive re-scoring, so none is claimed."
@@ -62,7 +69,7 @@ def _findings(ledger: Ledger) -> Iterator[Finding]:
     which = "found " if ledger.open_level is Level.HARD else ""
     message = f"The least bad assignment {which}breaks {name_rules(ledger.best.broken)}."
     if ledger.outcome is Outcome.UNSOLVABLE:
-        hint = "Loosen one of these or a rule it conflicts with, or make it MEDIUM."
+        hint = "diagnose_infeasible names the conflict and tries repairs."
         yield Finding.error("hard_infeasible", message, hint)
     else:
         yield Finding.warning("no_feasible_found", message, "Allow more time, or loosen a rule.")

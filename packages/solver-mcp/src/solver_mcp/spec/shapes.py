@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field, StrictBool, ValidationError
 from pydantic_core import ErrorDetails
 
 from mcp_shared.contract import Finding, did_you_mean, json_path
@@ -12,7 +12,13 @@ from solver_mcp.primitives.fields import SpecObject, Text
 
 ShapeT = TypeVar("ShapeT", bound=SpecObject)
 
-_WANTED = {"string_type": "text", "list_type": "a list", "dict_type": "an object"}
+_WANTED = {
+    "string_type": "text",
+    "list_type": "a list",
+    "dict_type": "an object",
+    "bool_type": "true or false",
+    "too_short": "an object of named lists",
+}
 
 
 class ElementShape(SpecObject):
@@ -20,13 +26,27 @@ class ElementShape(SpecObject):
     attrs: dict[str, Any] = Field(default_factory=dict)
 
 
+class EntityShape(ElementShape):
+    pinned: Text | None = None
+
+
+class FileShape(SpecObject):
+    file: str
+    sheet: Text | None = None
+
+
+class ProductShape(SpecObject):
+    product: dict[str, list[Any] | dict[str, Any]] = Field(min_length=1)
+
+
 class SpecShape(SpecObject):
     json_schema: str | None = Field(None, alias="$schema")
     name: Text = "unnamed"
     archetype: str = "ASSIGNMENT"
-    entities: list[Any] = Field(default_factory=list)
-    values: list[Any] = Field(default_factory=list)
+    entities: list[Any] | dict[str, Any] = Field(default_factory=list)
+    values: list[Any] | dict[str, Any] = Field(default_factory=list)
     tables: dict[str, Any] = Field(default_factory=dict)
+    allow_unassigned: StrictBool = False
     constraints: list[Any] = Field(default_factory=list)
 
 
@@ -43,8 +63,10 @@ def read_shape(
     try:
         return shape.model_validate(given)
     except ValidationError as invalid:
-        faults = {str(error["loc"][0]): error for error in invalid.errors()}
-    findings.extend(_explain(shape, given, key, error, place) for key, error in faults.items())
+        faults = {str(error["loc"][0]): error for error in reversed(invalid.errors())}
+    findings.extend(
+        _explain(shape, given, key, error, place) for key, error in reversed(faults.items())
+    )
     try:
         return shape.model_validate({key: given[key] for key in given.keys() - faults.keys()})
     except ValidationError:

@@ -1,5 +1,8 @@
 """OR-Tools CP-SAT on the ground model."""
 
+from solver_mcp.engines.cpsat.encoding import size
+from solver_mcp.engines.cpsat.feasibility import decide
 from solver_mcp.engines.cpsat.search import NAME, run
+from solver_mcp.engines.cpsat.solver import TINY
 
-__all__ = ["NAME", "run"]
+__all__ = ["NAME", "TINY", "decide", "run", "size"]

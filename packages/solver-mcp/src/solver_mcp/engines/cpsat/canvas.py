@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,17 +38,30 @@ class Sum:
         return LinearExpr.weighted_sum(self.variables, self.weights) + self.constant
 
 
+class Capacity(NamedTuple):
+    """A hard limit on a load that is 0 while its value is not in use."""
+
+    load: LinearExpr
+    limit: int
+
+
 class Canvas:
-    def __init__(self, allowed: NDArray[np.bool_], search: Search) -> None:
+    def __init__(
+        self, allowed: NDArray[np.bool_], optional: NDArray[np.bool_], search: Search
+    ) -> None:
         self.cp = CpModel()
+        self.allowed = allowed
         self._search = search
         self._unions: dict[tuple[int, ...], IntVar] = {}
+        self.capacities: dict[int, list[Capacity]] = {}
+        """By value. Only kept for the values that cost something to open."""
         self.on: list[dict[int, IntVar]] = []
         """For each entity, a literal for each value that it may take."""
-        for row in allowed:
+        for row, may_be_absent in zip(allowed, optional, strict=True):
             self.keep_time()
             literals = {value: self.cp.new_bool_var("") for value in np.flatnonzero(row).tolist()}
-            self.cp.add_exactly_one(literals.values())
+            choose = self.cp.add_at_most_one if may_be_absent else self.cp.add_exactly_one
+            choose(literals.values())
             self.on.append(literals)
 
     def keep_time(self) -> None:
@@ -71,4 +85,6 @@ class Canvas:
         return self.cp.new_int_var(least, most, "")
 
     def read(self, solution: Sequence[int]) -> list[int]:
-        return [next(v for v, literal in own.items() if solution[literal.index]) for own in self.on]
+        absent = self.allowed.shape[1]
+        chosen = ((v for v, literal in own.items() if solution[literal.index]) for own in self.on)
+        return [next(values, absent) for values in chosen]

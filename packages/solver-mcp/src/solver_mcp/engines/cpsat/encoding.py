@@ -1,19 +1,34 @@
 """The whole model in CP-SAT's terms, with one objective for each level."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 from ortools.sat.python.cp_model import LinearExpr
 
-from solver_mcp.engines.cpsat import groups, pairs
+from solver_mcp.engines.cpsat import groups, pairs, stretches
 from solver_mcp.engines.cpsat.canvas import Canvas, Sum
+from solver_mcp.engines.cpsat.symmetry import Symmetry
 from solver_mcp.engines.interface import Search
 from solver_mcp.levels import Level
-from solver_mcp.model import BoundedSums, Clashes, Costs, Model, Pairs, SquaredSums, Term
+from solver_mcp.model import (
+    BoundedSums,
+    Clashes,
+    Costs,
+    Model,
+    Openings,
+    Pairs,
+    SquaredSums,
+    Stretches,
+    Term,
+)
 from solver_mcp.model.scaling import common_unit
 
 _EXACT_IN_A_DOUBLE = 2**53
+_BYTES_PER_LITERAL = 1000
+_LITERALS_PER_SECOND = 300_000
 
 
 @dataclass(frozen=True)
@@ -29,19 +44,37 @@ class Objective:
 class Encoding:
     """A `strict` encoding admits feasible assignments only; the other kind admits them all."""
 
-    def __init__(self, model: Model, search: Search, *, strict: bool) -> None:
+    def __init__(
+        self,
+        model: Model,
+        search: Search,
+        *,
+        strict: bool,
+        optional: NDArray[np.bool_] | None = None,
+    ) -> None:
         self._model = model
+        self.strict = strict
+        self.size = size(model, strict=strict)
+        self._symmetry = Symmetry(model)
+        allowed = self._symmetry.narrow(model.lawful if strict else model.allowed)
+        absent = np.zeros(model.entities, bool) if optional is None else optional
+        self.canvas = Canvas(allowed, absent, search)
+        if any(isinstance(penalty.term, Openings) for penalty in model.penalties):
+            self.canvas.capacities = {value: [] for value in range(model.values)}
         forbidden = [penalty.term for penalty in model.on(Level.HARD)] if strict else []
-        allowed = np.ones((model.entities, model.values), bool)
-        for term in forbidden:
-            if isinstance(term, Costs):
-                allowed &= term.table == 0
-        self.canvas = Canvas(allowed, search)
         for term in forbidden:
             _forbid(term, self.canvas)
         self.levels = [
             level for level in Level if model.on(level) and not (strict and level is Level.HARD)
         ]
+
+    def hint(self, choice: Sequence[int]) -> None:
+        cp = self.canvas.cp
+        cp.clear_hints()  # type: ignore[no-untyped-call]
+        hint = cp.proto.solution_hint
+        for literals, chosen in zip(self.canvas.on, self._symmetry.relabel(choice), strict=True):
+            hint.vars.extend([literal.index for literal in literals.values()])
+            hint.values.extend([int(value == chosen) for value in literals])
 
     def objective(self, level: Level) -> Objective:
         """Adds the level's terms, so that no search is slowed by levels below its own."""
@@ -60,16 +93,25 @@ class Encoding:
 
 def size(model: Model, *, strict: bool) -> int:
     """About how many literals an encoding holds."""
-    total = 4 * model.entities * model.values
+    allowed = model.lawful if strict else model.allowed
+    total, present = 4 * int(allowed.sum()), np.asarray(allowed.any(axis=1))
     for penalty in model.penalties:
         match penalty.term:
             case Costs(table=table):
-                total += int(np.count_nonzero(table))
+                total += int(np.count_nonzero(table[allowed]))
             case Pairs() as term:
-                total += pairs.size(term, strict and penalty.level is Level.HARD)
+                total += pairs.size(term, present, strict and penalty.level is Level.HARD)
             case term:
-                total += len(term.groups.entity)
+                total += int(allowed[term.groups.entity, term.groups.value].sum())
+                total += stretches.size(term) if isinstance(term, Stretches) else 0
     return total
+
+
+def obstacle(model: Model, search: Search, *, strict: bool) -> str | None:
+    literals, room = size(model, strict=strict), search.memory_bytes / _BYTES_PER_LITERAL
+    if literals <= min(room, _LITERALS_PER_SECOND * max(1, search.seconds_left())):
+        return None
+    return f"its model would be too large for the {'memory' if literals > room else 'time'} limit"
 
 
 def _forbid(term: Term, canvas: Canvas) -> None:
@@ -82,8 +124,10 @@ def _forbid(term: Term, canvas: Canvas) -> None:
             groups.keep_within(term, canvas)
         case Clashes():
             groups.keep_apart(term, canvas)
-        case SquaredSums():
-            canvas.cp.add(groups.charge_squares(term, canvas).expression() <= 0)
+        case Stretches():
+            stretches.forbid(term, canvas)
+        case SquaredSums() | Openings():
+            canvas.cp.add(_charge(term, canvas).expression() <= 0)
 
 
 def _charge(term: Term, canvas: Canvas) -> Sum:
@@ -98,6 +142,10 @@ def _charge(term: Term, canvas: Canvas) -> Sum:
             return groups.charge_clashes(term, canvas)
         case SquaredSums():
             return groups.charge_squares(term, canvas)
+        case Openings():
+            return groups.charge_openings(term, canvas)
+        case Stretches():
+            return stretches.charge(term, canvas)
 
 
 def _charge_costs(term: Costs, canvas: Canvas) -> Sum:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from ortools.sat.python.cp_model import LinearExpr
 
-from solver_mcp.engines.cpsat.canvas import Canvas, Sum
+from solver_mcp.engines.cpsat.canvas import Canvas, Capacity, Sum
 from solver_mcp.model import Integers, Pairs
+from solver_mcp.model.cliques import Graph, exclusive_classes
 
 
 class _Band(NamedTuple):
@@ -18,10 +20,29 @@ class _Band(NamedTuple):
 
 
 def forbid(term: Pairs, canvas: Canvas) -> None:
-    bands = [list(_bands(np.sign(table))) for table in term.tables]
-    for first, second, table in _each_pair(term, canvas):
-        for rows, costs in bands[table]:
-            canvas.cp.add_at_most_one(canvas.literals(first, rows) + canvas.literals(second, costs))
+    present = np.asarray(canvas.allowed.any(axis=1))
+    term = term.among(present)
+    for number in np.unique(term.table).tolist():
+        if classes := exclusive_classes(term.tables[number]):
+            _forbid_cliques(Graph(term, [number], len(present)), classes, canvas)
+            continue
+        bands, own = list(_bands(np.sign(term.tables[number]))), term.table == number
+        for first, second in zip(term.first[own].tolist(), term.second[own].tolist(), strict=True):
+            canvas.keep_time()
+            for rows, costs in bands:
+                literals = canvas.literals(first, rows) + canvas.literals(second, costs)
+                canvas.cp.add_at_most_one(literals)
+
+
+def _forbid_cliques(graph: Graph, classes: list[list[int]], canvas: Canvas) -> None:
+    for clique in graph.cover():
+        canvas.keep_time()
+        for values in classes:
+            literals = [each for entity in clique for each in canvas.literals(entity, values)]
+            if len(literals) > 1:
+                canvas.cp.add_at_most_one(literals)
+                if canvas.capacities and len(values) == 1:
+                    canvas.capacities[values[0]].append(Capacity(LinearExpr.sum(literals), 1))
 
 
 def charge(term: Pairs, canvas: Canvas) -> Sum:
@@ -30,10 +51,10 @@ def charge(term: Pairs, canvas: Canvas) -> Sum:
     floors = term.tables.min(axis=(1, 2)).tolist()
     spans = np.ptp(term.tables, axis=(1, 2)).tolist()
     bands = [list(_bands(table - floor)) for table, floor in zip(term.tables, floors, strict=True)]
-    for first, second, table in _each_pair(term, canvas):
+    for first, second, weight, table in _each_pair(term, canvas):
         cost = canvas.integer(0, spans[table])
-        total.add(cost, largest=spans[table])
-        total.add_constant(floors[table])
+        total.add(cost, weight, largest=spans[table])
+        total.add_constant(weight * floors[table])
         partner = canvas.on[second]
         for rows, costs in bands[table]:
             if here := canvas.literals(first, rows):
@@ -45,17 +66,21 @@ def charge(term: Pairs, canvas: Canvas) -> Sum:
     return total
 
 
-def size(term: Pairs, forbidden: bool) -> int:
+def size(term: Pairs, present: NDArray[np.bool_], forbidden: bool) -> int:
     """About how many literals the encoding holds."""
     sizes = []
     for table in term.tables:
-        distinct = np.unique(np.sign(table) if forbidden else table - table.min(), axis=0)
-        sizes.append(np.count_nonzero(distinct) + 4 * np.count_nonzero(distinct.any(axis=1)))
-    return int(np.array(sizes, np.int64)[term.table].sum())
+        rows = {
+            row.tobytes(): row for row in (np.sign(table) if forbidden else table - table.min())
+        }
+        counts = [count for row in rows.values() if (count := np.count_nonzero(row))]
+        in_cliques = forbidden and exclusive_classes(table)
+        sizes.append(sum(counts) + (0 if in_cliques else 4 * len(counts)))
+    return int(np.array(sizes, np.int64)[term.among(present).table].sum())
 
 
-def _each_pair(term: Pairs, canvas: Canvas) -> Iterator[tuple[int, int, int]]:
-    for pair in zip(term.first.tolist(), term.second.tolist(), term.table.tolist(), strict=True):
+def _each_pair(term: Pairs, canvas: Canvas) -> Iterator[list[int]]:
+    for pair in np.c_[term.first, term.second, term.weight, term.table].tolist():
         canvas.keep_time()
         yield pair
 

@@ -1,0 +1,89 @@
+"""solver-mcp's gap to the best known value, beside a textbook CP-SAT model of each instance.
+
+The data folder holds a folder for each family, and best_known.tsv with the columns family, file
+and best_known. solver-mcp's time covers the whole call; the peer builds its model for free.
+"""
+
+import argparse
+import csv
+import math
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import psutil
+from ortools.sat.python import cp_model
+
+from assignment_families import FAMILIES, Instance
+from client import Server
+from solver_mcp.engines.local.compiler import compile_kernel
+
+
+def solve_watched(server: Server, **arguments: Any) -> tuple[dict[str, Any], float]:
+    """The result, and the most megabytes that the server's processes held at once."""
+    parent, peak = psutil.Process(server.process.pid), 0
+    with ThreadPoolExecutor(1) as thread:
+        call = thread.submit(server.call, "solve", **arguments)
+        while not wait([call], 0.2).done:
+            with suppress(psutil.Error):
+                family = [parent, *parent.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+    return call.result(), peak / 2**20
+
+
+def peer_cost(instance: Instance, seconds: float, workers: int) -> float:
+    model, solver = cp_model.CpModel(), cp_model.CpSolver()
+    values = instance.textbook(model)
+    solver.parameters.max_time_in_seconds, solver.parameters.num_workers = seconds, workers
+    if solver.solve(model) not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+        return math.inf
+    return instance.cost([solver.value(each) for each in values])
+
+
+def percent(gap: float) -> str:
+    return f"{gap:.2f}%" if math.isfinite(gap) else "no answer"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("families", nargs="*", default=list(FAMILIES))
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--workers", type=int, default=8, help="of the peer; 0 leaves it out")
+    options = parser.parse_args()
+    with (options.data / "best_known.tsv").open() as table:
+        rows = list(csv.DictReader(table, delimiter="\t"))
+    compile_kernel()
+    print("| Instance | solver-mcp | Outcome | Time | Memory | CP-SAT |\n|---|---|---|---|---|---|")
+    with Server("solver-mcp") as server:
+        server.call("modeling_guide")
+        for family in options.families:
+            gaps = []
+            for row in (row for row in rows if row["family"] == family):
+                instance = FAMILIES[family](options.data / family / row["file"])
+                result, memory = solve_watched(
+                    server, spec=instance.spec(), timeLimitSeconds=options.seconds
+                )
+                chosen = result["assignments"]
+                choice = [int(chosen[str(number)]) for number in range(len(chosen))]
+                costs = (
+                    instance.cost(choice) if chosen else math.inf,
+                    peer_cost(instance, options.seconds, options.workers)
+                    if options.workers
+                    else math.inf,
+                )
+                gaps.append([100 * (cost / float(row["best_known"]) - 1) for cost in costs])
+                ours, peer = map(percent, gaps[-1])
+                print(
+                    f"| {row['file']} | {ours} | {result['outcome']} | {server.seconds:.1f} s "
+                    f"| {memory:.0f} MB | {peer if options.workers else ''} |",
+                    flush=True,
+                )
+            ours, peer = (percent(mean(column)) for column in zip(*gaps, strict=True))
+            print(f"| **{family}, mean** | **{ours}** | | | | {peer if options.workers else ''} |")
+
+
+if __name__ == "__main__":
+    main()

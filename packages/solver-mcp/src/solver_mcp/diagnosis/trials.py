@@ -1,0 +1,109 @@
+"""Trying whether some hard rules can be met. Every "yes" is checked by the direct evaluator."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from solver_mcp.engines import cpsat
+from solver_mcp.engines.interface import Found, Search
+from solver_mcp.primitives.base import Placement, Rule
+from solver_mcp.score import score
+from solver_mcp.solving.ledger import Ledger
+from solver_mcp.solving.portfolio import Budget, Portfolio
+from solver_mcp.spec import Grounding, Problem, ground
+
+_SHARE_FOR_ONE_TRIAL = 0.5
+_LEAST_SECONDS = 0.15
+
+
+class Trial(NamedTuple):
+    """With neither a witness nor a refutation, time ran out."""
+
+    witness: Sequence[Placement] | None = None
+    refuted: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return self.witness is None and not self.refuted
+
+
+class Laboratory:
+    def __init__(self, problem: Problem, grounding: Grounding, budget: Budget) -> None:
+        self.problem = problem
+        self.grounding = grounding
+        self._budget = budget
+        self._deadline = budget.deadline
+        self._near: Sequence[int] = ()
+        """The least bad assignment, from which each trial starts."""
+
+    def allot(self, share: float) -> None:
+        """Let the coming trials take this share of the time that is left."""
+        now = time.monotonic()
+        self._deadline = now + share * (self._budget.deadline - now)
+
+    def seconds_left(self) -> float:
+        return max(0, self._deadline - time.monotonic())
+
+    def search(self, ledger: Ledger, seconds_once_refuted: float) -> None:
+        budget = replace(
+            self._budget, deadline=self._deadline, seconds_once_refuted=seconds_once_refuted
+        )
+        Portfolio(ledger, budget, lambda: None).run(self._ground(ledger.problem.rules), {})
+        self._near = ledger.choice
+
+    def try_rules(self, rules: Sequence[Rule]) -> Trial:
+        if self.seconds_left() < _LEAST_SECONDS:
+            return Trial()
+        grounding = self._ground(rules)
+        if grounding.impossible:
+            return Trial(refuted=True)
+        start = dict(enumerate(self._near))
+        ledger = Ledger(self.with_rules(rules), start)
+        if not ledger.is_feasible:
+            budget = replace(self._budget, deadline=self._end_of_trial(), seconds_once_refuted=0)
+            Portfolio(ledger, budget, lambda: None).run(grounding, start)
+        return (
+            Trial(ledger.best.placements)
+            if ledger.is_feasible
+            else Trial(refuted=bool(ledger.refuted_by))
+        )
+
+    def try_entities(self, rules: Sequence[Rule], needed: Collection[int]) -> Trial:
+        """The other entities may take part or not, as suits the rules. Pinned ones always do."""
+        if not self.seconds_left():
+            return Trial()
+        optional = self.problem.data.pin_index < 0
+        optional[list(needed)] = False
+        nearby = np.where(optional, len(self.problem.data.values), self._near).tolist()
+        if (witness := self._checked(rules, needed, nearby)) is not None:
+            return Trial(witness)
+        cores, memory = self._budget.cores, self._budget.memory_bytes
+        search = Search(self._end_of_trial(), cores, memory, 0, lambda _: None, list, bool)
+        answer = cpsat.decide(self._ground(rules).model, search, optional, self._near)
+        if isinstance(answer, Found):
+            return Trial(self._checked(rules, needed, answer.choice))
+        return Trial(refuted=answer is not None)
+
+    def with_rules(self, rules: Sequence[Rule]) -> Problem:
+        return replace(self.problem, rules=list(rules))
+
+    def _checked(
+        self, rules: Sequence[Rule], needed: Collection[int], choice: Sequence[int]
+    ) -> list[Placement] | None:
+        data, placements = self.problem.data, self.problem.place(choice)
+        left_out = [data.entities[each] for each in needed if choice[each] >= len(data.values)]
+        if left_out and not data.allow_unassigned:
+            return None
+        return None if score(self.with_rules(rules), placements, left_out).broken else placements
+
+    def _ground(self, rules: Sequence[Rule]) -> Grounding:
+        known = set(self.problem.rules)
+        kept = self.grounding.only({rule.id for rule in rules if rule in known})
+        return kept.joined(ground(self.with_rules([rule for rule in rules if rule not in known])))
+
+    def _end_of_trial(self) -> float:
+        seconds = max(2 * _LEAST_SECONDS, self.seconds_left() * _SHARE_FOR_ONE_TRIAL)
+        return min(self._deadline, time.monotonic() + seconds)

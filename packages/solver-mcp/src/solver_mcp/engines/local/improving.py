@@ -1,0 +1,121 @@
+"""Lowering one level's penalty, at temperatures that are measured on the model itself."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from solver_mcp.engines.local import records
+from solver_mcp.engines.local.climb import LEVELS, Climb
+from solver_mcp.engines.local.walker import Temper
+from solver_mcp.levels import Level
+from solver_mcp.model import UNBOUNDED, BoundedSums, Costs
+
+_PILOT_SHARE = 0.05
+_PILOT_RANGE = 3000
+_HOT, _FROZEN = 0.6, 0.04
+"""How far the penalty stands above the pilot's lowest, as a share of its range."""
+_COLDEST = 0.08
+"""Penalties change by whole units, so nothing goes uphill below this."""
+_MOST_COOLINGS = 8
+_SQUARED_ENTITIES_PER_SECOND = 2000
+"""A cooling that is longer than this allows gains less than a second one."""
+_TEMPER = Temper(rise=1.02, fall=0.999, drift=1.0005, habit=20, urgency=50)
+_FIRST_SLACK = 0.1
+_PRICE_STEP = 0.0006
+
+
+class Improver:
+    def __init__(self, climb: Climb, rank: int) -> None:
+        self._climb = climb
+        self._rank = rank
+        self._hot = self._cold = 0.0
+        self._cool: Callable[[float], None] = self._cool_plainly
+
+    def improve(self, seconds: float) -> None:
+        climb, end = self._climb, time.monotonic() + seconds
+        if not self._hot:
+            self._calibrate(min(1, _PILOT_SHARE * seconds))
+        fitting = seconds * _SQUARED_ENTITIES_PER_SECOND / climb.model.entities**2
+        for remaining in range(int(np.clip(fitting, 1, _MOST_COOLINGS)), 0, -1):
+            if left := climb.until(end):
+                climb.resume()
+                self._cool(left / remaining)
+
+    def _calibrate(self, seconds: float) -> None:
+        """A quick cooling finds the temperatures that matter, and a second the better way."""
+        climb, walker = self._climb, self._climb.walker
+        climb.resume()
+        start, top = climb.choice, 2 * self._typical_change()
+        walker.aim(self._rank, climb.best, top, _TEMPER)
+        totals = walker.state.levels["total"]
+        steps = climb.cooling(top, max(_COLDEST, top / _PILOT_RANGE), seconds)
+        trace = [(temperature, totals[self._rank]) for temperature, _ in steps] or [(top, 0)]
+        lowest, highest = min(x for _, x in trace), max(x for _, x in trace)
+
+        def coldest_above(share: float) -> float:
+            return min(t for t, total in trace if total >= lowest + share * (highest - lowest))
+
+        self._hot = coldest_above(_HOT) if highest > lowest else top
+        self._cold = max(_COLDEST, min(coldest_above(_FROZEN) / 2, self._hot / 5))
+        self._hot = max(self._hot, 5 * self._cold)
+        if self._has_priced_capacity() and self._is_linear():
+            self._cool = self._cool_with_prices
+        elif self._has_priced_capacity():
+            plain = walker.best
+            walker.load(start)
+            self._cool_with_prices(1.5 * seconds)
+            if walker.best < plain:
+                self._cool = self._cool_with_prices
+
+    def _cool_plainly(self, seconds: float) -> None:
+        self._climb.walker.aim(self._rank, self._climb.best, self._hot, _TEMPER)
+        self._climb.cool(self._hot, self._cold, seconds)
+
+    def _cool_with_prices(self, seconds: float) -> None:
+        """Capacities start as prices, which leave entities free to move, and harden into limits.
+
+        A group's weight settles where it is over its limit half of the time. While `rebate` is
+        near 1, room left unused earns nearly that weight, so the limit is a shallow well.
+        """
+        climb, walker = self._climb, self._climb.walker
+        cold = self._cold / 8
+
+        def pricing(step: float, fall: float, rebate: float) -> Temper:
+            return Temper(1 + step, 1 - fall * step, 1 - fall * step, 60, 0, rebate)
+
+        walker.aim(self._rank, climb.best, self._hot, pricing(0.01, 1, 1 - _FIRST_SLACK))
+        climb.cool(self._hot, 2 * cold, 0.15 * seconds)
+        step = _PRICE_STEP * max(1, (2 / max(seconds, 0.01)) ** 0.5)
+        for _, done in climb.cooling(2 * cold, cold, 0.77 * seconds):
+            walker.temper(pricing(step, 0.05**done, 1 - _FIRST_SLACK ** (1 - done)))
+        walker.temper(Temper(rise=1.005, fall=0.9999, drift=1, habit=60, urgency=30))
+        for _, done in climb.cooling(cold, cold, 0.08 * seconds):  # ever firmer, to end feasible
+            rise = 0.005 * 60**done
+            walker.temper(Temper(1 + rise, 0.9999, 1 + rise / 10 * done, habit=40, urgency=50))
+
+    def _has_priced_capacity(self) -> bool:
+        hard = [penalty.term for penalty in self._climb.model.on(Level.HARD)]
+        own = [penalty.term for penalty in self._climb.model.on(LEVELS[self._rank])]
+        limited = any(isinstance(x, BoundedSums) and (x.high < UNBOUNDED).any() for x in hard)
+        return limited and any(isinstance(term, Costs) for term in own)
+
+    def _is_linear(self) -> bool:
+        """Whether prices alone describe the problem's linear relaxation."""
+        penalties = [x for level in LEVELS[: self._rank + 1] for x in self._climb.model.on(level)]
+        return all(
+            isinstance(x.term, Costs) or (isinstance(x.term, BoundedSums) and x.level is Level.HARD)
+            for x in penalties
+        )
+
+    def _typical_change(self) -> float:
+        """The mean size of what moving one entity does to the level."""
+        state, members = self._climb.walker.state, self._climb.walker.arrays.layout.members
+        costs = state.costs[self._rank, :, :-1]
+        changes = abs(costs - costs[np.arange(len(costs)), state.value][:, None])[state.allowed]
+        members = members[:: 1 + len(members) // 10_000]
+        groups, sizes = state.groups[members["group"]], abs(members["amount"])
+        sizes = np.where(groups["kind"] == records.SQUARED, 4 * sizes**2, sizes)
+        sizes = np.where(groups["kind"] == records.OPENING, abs(groups["low"]) / 4, sizes)
+        sizes = (sizes * groups["unit"])[groups["level"] == self._rank]
+        return max(1.0, sum(float(x[x > 0].mean()) for x in (changes, sizes) if x.any()))

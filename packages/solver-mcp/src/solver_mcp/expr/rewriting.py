@@ -1,0 +1,41 @@
+"""Taking trees apart, to find the structure that makes grounding cheap."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+
+from solver_mcp.expr.tree import Constant, Node, Operation, Slot, Variable
+
+
+def chain(node: Node, symbol: str) -> Iterator[Node]:
+    """The operands of `x && y && z`, or of another operator, however they are bracketed."""
+    if isinstance(node, Operation) and node.symbol == symbol:
+        for operand in node.operands:
+            yield from chain(operand, symbol)
+    else:
+        yield node
+
+
+def turned(node: Node) -> Node:
+    if isinstance(node, Variable):
+        return replace(node, slot=Slot((node.slot + 2) % len(Slot)))
+    return replace(node, operands=tuple(map(turned, node.operands)))
+
+
+def as_products(
+    node: Node, one: frozenset[Slot], other: frozenset[Slot]
+) -> list[tuple[Node, Node]]:
+    products = []
+    for summand in chain(node, "+"):
+        factors = list(chain(summand, "*"))
+        left = [factor for factor in factors if factor.slots <= one]
+        right = [factor for factor in factors if factor.slots and factor.slots <= other]
+        if len(left) + len(right) < len(factors) or len(factors) == 1:  # + alone may join texts
+            return []
+        products.append((_product(left), _product(right)))
+    return products
+
+
+def _product(factors: list[Node]) -> Node:
+    one: Node = Constant(0, (), 1)
+    return reduce(lambda left, right: Operation(0, (left, right), "*"), factors, one)

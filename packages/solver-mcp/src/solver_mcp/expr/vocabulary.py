@@ -1,0 +1,53 @@
+"""The data of a spec."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from solver_mcp.expr.tree import ENTITIES, Bindings, Element, Slot
+from solver_mcp.expr.vector import Axes, Integers, Vectoriser
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    entities: Sequence[Element]
+    values: Sequence[Element]
+    tables: dict[str, Any]
+    pins: Mapping[str, Element] = field(default_factory=dict)
+    """The value that each pinned entity keeps, by the entity's id."""
+    allow_unassigned: bool = False
+
+    @cached_property
+    def vectoriser(self) -> Vectoriser:
+        return Vectoriser(self.entities, self.values, self.tables)
+
+    @cached_property
+    def value_index(self) -> dict[str, int]:
+        return {value["id"]: index for index, value in enumerate(self.values)}
+
+    @cached_property
+    def pin_index(self) -> Integers:
+        """The index of each entity's pinned value, or -1."""
+        pins = (self.pins.get(entity["id"]) for entity in self.entities)
+        return np.array([self.value_index[pin["id"]] if pin else -1 for pin in pins], np.int64)
+
+    @cached_property
+    def pinned(self) -> list[tuple[Element, Element]]:
+        return [(each, self.pins[each["id"]]) for each in self.entities if each["id"] in self.pins]
+
+    def bind(self, axes: Axes) -> Iterator[Bindings]:
+        """The elements along flat `axes`."""
+        columns = [
+            map(
+                (self.entities if slot in ENTITIES else self.values).__getitem__,
+                axes[slot].tolist(),
+            )
+            if slot in axes
+            else repeat(None)
+            for slot in Slot
+        ]
+        return zip(*columns, strict=False)

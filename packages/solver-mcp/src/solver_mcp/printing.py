@@ -1,0 +1,45 @@
+"""Results as lines of plain text, for the terminal and a run's report."""
+
+from collections.abc import Iterable, Iterator
+
+from mcp_shared.contract import Result
+from solver_mcp.results import DiagnoseResult, ExplainResult, RuleDetail, SolveResult
+
+
+def heading(result: Result) -> str:
+    return f"{result.outcome}{', verified' if result.verified else ''}"
+
+
+def solution(result: SolveResult) -> Iterator[str]:
+    if result.score is None:
+        return
+    yield from (result.message, "")
+    width = max(map(len, [*result.assignments, *(rule.id for rule in result.per_constraint)]))
+    for entity, value in result.assignments.items():
+        yield f"  {entity:{width}}  {'(unassigned)' if value is None else value}"
+    yield ""
+    for rule in result.per_constraint:
+        yield f"  {rule.id:{width}}  {rule.brief or 'met'}"
+    if result.artifacts:
+        yield from ("", f"Saved as {result.artifacts['result']}")
+
+
+def explanation(result: ExplainResult) -> Iterator[str]:
+    if result.score is not None:
+        yield result.summary
+        yield from _details(result.per_constraint)
+    for rule in result.what_if.per_constraint if result.what_if else ():
+        yield from ("", f"With the moves, {rule.id}: {rule.change.brief}")
+        yield from (f"  {match.score.brief}  {match.text}" for match in rule.new_matches)
+
+
+def diagnosis(result: DiagnoseResult) -> Iterator[str]:
+    if result.score is not None:
+        yield result.message
+        yield from _details(result.broken_hard_constraints)
+
+
+def _details(rules: Iterable[RuleDetail]) -> Iterator[str]:
+    for rule in rules:
+        yield from ("", f"{rule.id}: {rule.score.brief or 'met'}")
+        yield from (f"  {match.score.brief or 0}  {match.text}" for match in rule.matches)

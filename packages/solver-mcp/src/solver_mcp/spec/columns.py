@@ -1,0 +1,117 @@
+"""A sheet's cells as numbers, booleans, text and lists. A column has one type."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from mcp_shared.contract import Finding, Severity
+from solver_mcp.expr.values import Items, Number, read_number
+from solver_mcp.spec.sheets import Sheet
+
+_TRUTHS = {"true": True, "false": False}
+_SUMMARIES = ("total", "totals", "sum", "grand total", "subtotal")
+
+
+def _numerals(point: str, grouping: str) -> re.Pattern[str]:
+    """A leading zero marks a code, such as 007, not a number."""
+    whole = rf"0|[1-9]\d*|[1-9]\d{{0,2}}([{grouping} '\u00a0\u202f]\d{{3}})+"
+    return re.compile(
+        rf"[-+\u2212]?(({whole})([{point}]\d+)?|[{point}]\d+)([eE][-+]?\d+)?", re.ASCII
+    )
+
+
+_WITH_POINT, _WITH_COMMA = _numerals(".", ","), _numerals(",", ".")
+
+
+class Record(NamedTuple):
+    line: int
+    id: str
+    fields: dict[str, Any]
+
+
+def read_records(sheet: Sheet, findings: list[Finding], as_text: str = "") -> list[Record]:
+    """`as_text` heads a column that holds ids, in any letter case."""
+    records = [Record(line, cells[sheet.id_column], {}) for line, cells in sheet.rows]
+    for place, heading in enumerate(sheet.header.cells):
+        if not heading or place == sheet.id_column:
+            continue
+        texts = [cells[place] for _, cells in sheet.rows]
+        column: list[Any]
+        if heading.lower() == as_text:
+            heading, column = as_text, [text or None for text in texts]
+        else:
+            column = _Column(sheet, heading, findings).read(texts)
+        for record, cell in zip(records, column, strict=True):
+            record.fields[heading.removesuffix("[]").strip()] = cell
+    if records and records[-1].id.lower().rstrip(":") in _SUMMARIES:
+        message = f'"{records[-1].id}" is read as an id like any other.'
+        fault = sheet.fault("summary_row", records[-1].line, message, "Delete a row of totals.")
+        findings.append(_as_warning(fault))
+    return records
+
+
+class _Column:
+    def __init__(self, sheet: Sheet, heading: str, findings: list[Finding]) -> None:
+        self._sheet = sheet
+        self._heading = heading
+        self._findings = findings
+
+    def read(self, texts: list[str]) -> list[Any]:
+        if not self._heading.endswith("[]"):
+            meaning = self._meanings(texts, [[text] if text else [] for text in texts])
+            return [meaning.get(text, text) if text else None for text in texts]
+        lists = [[item.strip() for item in text.split(";") if item.strip()] for text in texts]
+        meaning = self._meanings(texts, lists)
+        if comma := next(
+            (x for each in lists for x in each if "," in x and x not in meaning), None
+        ):
+            problem = "is read as one item"
+            self._warn("comma_in_list", texts, comma, problem, "Separate items with semicolons.")
+        return [Items(meaning.get(x, x) for x in each) if each else None for each in lists]
+
+    def _meanings(self, texts: list[str], items: list[list[str]]) -> dict[str, Any]:
+        """Empty for a column of text."""
+        distinct = list(dict.fromkeys(item for each in items for item in each))
+        if all(item.lower() in _TRUTHS for item in distinct):
+            return {item: _TRUTHS[item.lower()] for item in distinct}
+        point = dict(_numbers(distinct, _WITH_POINT, "."))
+        comma = (
+            dict(_numbers(distinct, _WITH_COMMA, ","))
+            if len(point) < len(distinct) or any("," in x for x in distinct)
+            else {}
+        )
+        if len(point) == len(comma) == len(distinct):
+            unclear = next(item for item in distinct if "," in item)
+            problem, hint = "may have a decimal comma or a thousands mark", "Write 1234 or 1.234."
+            self._findings.append(self._fault("ambiguous_number", texts, unclear, problem, hint))
+        numbers = max(point, comma, key=len)
+        if len(numbers) == len(distinct):
+            return numbers
+        if 2 * len(numbers) >= len(distinct):
+            odd = next(item for item in distinct if item not in numbers)
+            problem = "is not a number, so the whole column is read as text"
+            self._warn("mixed_column", texts, odd, problem, "Correct it, or leave the cell empty.")
+        return {}
+
+    def _warn(self, code: str, texts: list[str], item: str, problem: str, hint: str) -> None:
+        self._findings.append(_as_warning(self._fault(code, texts, item, problem, hint)))
+
+    def _fault(self, code: str, texts: list[str], item: str, problem: str, hint: str) -> Finding:
+        rows = zip(self._sheet.rows, texts, strict=True)
+        line = next(
+            row.line for row, text in rows if item in map(str.strip, [text, *text.split(";")])
+        )
+        return self._sheet.fault(code, line, f'"{item[:40]}" in {self._heading} {problem}.', hint)
+
+
+def _numbers(texts: list[str], form: re.Pattern[str], point: str) -> Iterator[tuple[str, Number]]:
+    for text in texts:
+        if form.fullmatch(text):
+            plain = re.sub(rf"[^-+\deE{point}]", "", text.replace("\u2212", "-"))
+            with suppress(ValueError):
+                yield text, read_number(plain.replace(",", "."))
+
+
+def _as_warning(finding: Finding) -> Finding:
+    return finding.model_copy(update={"severity": Severity.WARNING})
