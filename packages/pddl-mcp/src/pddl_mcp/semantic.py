@@ -12,6 +12,7 @@ from pddl_mcp.templates.template import Template
 
 _LONGEST_QUOTE = 160
 _MOST_DOUBTS = 12
+_WORDS_A_SIGN = 6
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Interpretation:
 
 def interpret(text: str) -> Interpretation:
     parsed = sentences(text)
-    said = [stem(token.word) for sentence in parsed for token in sentence]
+    said = {stem(token.word) for sentence in parsed for token in sentence}
     readers = [(t, t.reader) for t in TEMPLATES.values() if t.reader]
     tries = []
     for template, reader in readers:
@@ -36,7 +37,16 @@ def interpret(text: str) -> Interpretation:
     if not tries:
         whole = Doubt("not_understood", "", (len(text) - len(text.lstrip()), len(text.rstrip())))
         return Interpretation(None, Reading(), [_finding(whole, text)])
-    return _best(tries)
+    return min(tries, key=lambda each: _distance(each, said))
+
+
+def _distance(attempt: Interpretation, said: set[str]) -> tuple[int, int]:
+    """Where no reader has every word, the subject that the text names most is likeliest."""
+    assert attempt.template
+    assert attempt.template.reader
+    unread = attempt.reading.words_unread
+    signs = sum(len(sign) > 2 for sign in attempt.template.reader.signs & said)
+    return unread and unread + _WORDS_A_SIGN * max(0, 3 - signs), len(attempt.faults)
 
 
 def _best(tries: list[Interpretation]) -> Interpretation:

@@ -29,25 +29,34 @@ def inflections(verb: str) -> set[str]:
     return {verb, plural(verb), past, f"{stem}ing", *_IRREGULAR.get(verb, "").split()}
 
 
-IDLE_ASIDES = """also, please, kindly, directly, simply, additionally, in addition, meanwhile,
-    furthermore, moreover, similarly, likewise, however, notably, specifically, separately,
-    individually, independently, as well, too, in turn, lastly, finally, further, safely,
-    successfully, correctly, exactly, precisely, of course, as usual, in total, altogether, overall,
-    importantly, important to note, on the other hand, side by side, efficiently, optimally,
-    somehow, neatly, firmly, conveniently, correspondingly, completely, entirely, strategically, thankfully,
-    fortunately, hi, hello, hey, thanks, thank you, good luck, okay, ok, step by step, for me,
-    by itself, by themselves, on its own, on their own, at our disposal, at your disposal,
-    请, 帮 我, 谢 谢, 安 全 地, 安 全"""
+IDLE_ASIDES = """also, please, kindly, directly, simply, additionally, in addition, meanwhile, very,
+    furthermore, moreover, similarly, likewise, however, notably, specifically, as well, too,
+    safely, successfully, correctly, exactly, precisely, of course, as usual, in total, altogether,
+    overall, importantly, important to note, on the other hand, efficiently, optimally, somehow,
+    neatly, firmly, conveniently, appropriately, accordingly, properly, accurately, effectively,
+    in particular, in other words, apart from these, essentially, basically, squarely, securely,
+    interestingly, crucially, correspondingly, completely, entirely, strategically, thankfully,
+    fortunately, conversely, in contrast, in summary, as a result, hi, hello, hey, thanks,
+    thank you, good luck, have fun, okay, ok, step by step, for me, at our disposal,
+    at your disposal, 请, 帮 我, 谢 谢, 安 全 地, 安 全"""
+APART_ASIDES = """separately, individually, independently, side by side, in turn, by itself,
+    by themselves, on its own, on their own, elsewhere, lastly, finally, further, immediately,
+    sequentially, in sequence"""
 START_ASIDES = """initially, currently, originally, presently, at first, at the start, at present,
-    at the beginning, in the beginning, at the outset, at the moment, to begin with, to start with,
+    at the beginning, in the beginning, at the outset, at the moment, at this moment, at this point,
+    to begin with, to start with,
     already, 最 初, 初 始 时, 初 始 状 态, 一 开 始, 开 始 时, 目 前, 当 前, 起 初"""
 END_ASIDES = "in the end, at the end, by the end, eventually, ultimately, 最 终, 最 后"
-ORDER_ASIDES = "then, first, next, afterwards, afterward, after that, subsequently, 然 后, 再, 先"
+ORDER_ASIDES = """then, first, next, afterwards, afterward, after that,
+    following that, following this, after this, from there,
+    thereafter, subsequently, 然 后, 再, 先"""
 ALSO_ADJECTIVES = words("first next further overall")
 NOT_AFTER = {
     "as well": words("as"),
     "next": words("to door"),
     "in addition": words("to"),
+    "following this": words("order pattern sequence"),
+    "following that": words("order pattern sequence"),
     "at the start": words("of"),
     "at the beginning": words("of"),
     "at the end": words("of"),
@@ -72,22 +81,25 @@ COLOURS = words(
 
 # These carry meaning of their own, so that none may vanish into a name.
 NEVER_NAMES = frozenset(NUMBERS) | words(
-    """a an the this that these those it its they them their we us our you your my me he him his she
-    her who whom whose which what where when why how there here itself themselves
-    and or but nor if unless until till while whereas because since so as than though although
-    not no never none nothing nobody neither either without except only just even still yet again
-    all any each every both some several few many much more most less least other others another
-    else rest remaining same different such one ones everything something anything everyone
-    anywhere everywhere somewhere nowhere elsewhere twice once always sometimes maybe perhaps etc
-    is are am was were be been being has have had having do does did done can could may might must
-    shall should will would need needs want wants get gets go goes
-    in on at to from of by for with into onto over under above below beneath between among through
-    via across along alongside around near beside besides inside outside within behind before after
-    during up down off out away back about against toward towards atop upon per plus next first
-    last then now later soon today tonight tomorrow yesterday noon midnight early late fast slow
-    together apart alone instead nearest closest farthest furthest nearby adjacent opposite
-    previous former latter original initial final starting current respective usual wrong
-    empty full free clear open shut broken busy heavy fragile dangerous unsafe dead stuck frozen
-    specific certain particular following given various corresponding designated these
-    map game scenario problem puzzle setup upward upwards downward downwards way move time place position location destination goal top bottom side table-top time order"""
+    """a an the this that these those it its they them their we us our you your my me he him
+        his she her who whom whose which what where when why how there here itself themselves
+        and or but nor if unless until till while whereas because since so as than though
+        although not no never none nothing nobody neither either without except only just
+        even still yet again all any each every both some several few many much more most
+        less least other others another else rest remaining same different such one ones
+        everything something anything everyone anywhere everywhere somewhere nowhere
+        elsewhere twice once always sometimes maybe perhaps etc is are am was were be been
+        being has have had having do does did done can could may might must shall should will
+        would need needs want wants get gets go goes in on at to from of by for with into
+        onto over under above below beneath between among through via across along alongside
+        around near beside besides inside outside within behind before after during up down
+        off out away back about against toward towards atop upon per plus next first last
+        then now later soon today tonight tomorrow yesterday noon midnight early late fast
+        slow together apart alone instead nearest closest farthest furthest nearby adjacent
+        opposite previous former latter original initial final starting current respective
+        usual wrong empty full free clear open shut broken busy heavy fragile dangerous
+        unsafe dead stuck frozen specific certain particular following given various
+        corresponding designated these single another part available include includes map
+        game scenario problem puzzle setup upward upwards downward downwards way move time
+        place position location destination goal top bottom side table-top time order"""
 )

@@ -29,6 +29,7 @@ class Mention:
     last: str = ""
     """The label at which a range ends."""
     alias: str = ""
+    is_definite: bool = False
     is_bare: bool = False
     """A word with no article, capital or digit to show that it is a name."""
 
@@ -60,7 +61,7 @@ class Nouns:
                     yield end + 3, replace(mention, label=alias, alias=mention.label)
 
     def ranges(self, scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
-        """Those that can be nothing else. "Room1 to room3" may be a route, and is left to `spans`."""
+        """Those that can be nothing else: "room1 to room3" may be a route."""
         for end, span in self.spans(scan, at):
             says_through = {"through", "thru"}.intersection(scan.words[at:end])
             if span.is_plural or (says_through and self.kind.get(stem(span.label)) != "place"):
@@ -91,10 +92,15 @@ class Nouns:
             ):
                 return
             elif noun == word and not (label and (_is_code(label) or label.isdigit())):
-                yield at + 1, Mention(noun)
+                yield at + 1, Mention(noun, is_definite=article and scan.words[at - 1] == "the")
         if self._is_modifier(word) and second in self.kind and not tokens[at + 1].begins_line:
-            yield at + 2, Mention(second, modifier=word)
-            if third and (label := self._label(tokens[at + 2], False)):
+            if not (_is_code(third) or third.isdigit()) or tokens[at + 2].begins_line:
+                yield at + 2, Mention(second, modifier=word, is_definite=True)
+            if (
+                self.kind[second] == "place"
+                and third
+                and (label := self._label(tokens[at + 2], False))
+            ):
                 yield at + 3, Mention(second, label, word)
         if noun in self.kind:
             return
@@ -102,9 +108,12 @@ class Nouns:
             yield at + 1, Mention(label=label)
         elif self._is_modifier(word):
             is_proper = tokens[at].is_capital and at > 0
-            yield at + 1, Mention(modifier=word, is_bare=not (article or is_proper))
+            yield (
+                at + 1,
+                Mention(modifier=word, is_definite=is_proper, is_bare=not (article or is_proper)),
+            )
             if is_proper and self._is_modifier(second) and tokens[at + 1].is_capital:
-                yield at + 2, Mention(modifier=f"{word}-{second}")
+                yield at + 2, Mention(modifier=f"{word}-{second}", is_definite=True)
 
     def _has_apposition(self, scan: Scan, at: int) -> bool:
         """ "A robot, r1," is one thing, while "the hall, room1" begins a list."""

@@ -37,7 +37,8 @@ PHRASES: dict[str, str | Terminal] = {
     "the": "the/your/our/my/this/these/those/their/its/his/her",
     "det": "<the> | a/an",
     "should": """should/must/shall/will | (need/needs/has/have/ought/want/wants) to
-        | <be> [supposed/meant/intended/required/expected/going/destined/scheduled/set/slated] to""",
+        | <be> [both/all/each]
+        [supposed/meant/intended/required/expected/going/destined/scheduled/set/slated] to""",
     "can": "can/may/could | <be> able/allowed/permitted to",
     "cannot": """(can/may/must/should/shall) not/never | <be> not/never allowed/permitted/able to
         | <be> unable/forbidden to""",

@@ -67,7 +67,7 @@ class Reader:
     def __init_subclass__(cls) -> None:
         if not cls.signs:
             return
-        phrases: dict[str, str | Terminal] = {}
+        phrases: dict[str, str | Terminal] = dict(cls.terminals())
         members: dict[str, Any] = {}
         for ancestor in reversed(cls.__mro__):
             phrases |= vars(ancestor).get("phrases", {})
@@ -79,6 +79,11 @@ class Reader:
             if callable(meaning)
             for role, pattern, cost in getattr(meaning, "patterns", ())
         ]
+
+    @classmethod
+    def terminals(cls) -> dict[str, Terminal]:
+        """Phrases that depend on the subclass's own words."""
+        return {}
 
     def __init__(self) -> None:
         self.reading = Reading()
@@ -160,6 +165,10 @@ class Reader:
         self._awaits_goal = False
         return when
 
+    def in_this_manner(self, cues: set[Cue]) -> None:
+        """The clause just read had a word such as "first" or "separately"."""
+        raise Unclear("An order or manner of doing things cannot be planned for.")
+
     def wants(self) -> None:
         """Note an order, so that a clause with no verb after it is part of the order."""
         self._previous, self._awaits_goal = When.GOAL, False
@@ -181,6 +190,8 @@ class Reader:
             self.goal_is_that(clause)
         try:
             clause.rule.meaning(self, clause)
+            if manner := clause.cues & {Cue.ORDER, Cue.APART}:
+                self.in_this_manner(manner)
         except Unclear as why:
             span = first.start, clause.tokens[-1].end
             self.reading.doubts.append(Doubt("unclear", str(why), span))
@@ -195,16 +206,18 @@ class Reader:
         self.reading.doubts.append(Doubt("not_understood", "", (tokens[0].start, tokens[-1].end)))
 
     @rule(
-        ",/;/and/but/while/whereas/- | \\( | \\) | as well as | and so | 并且/并/而且/而/且/同时",
+        ",/;/and/but/while/whereas/- | \\( | \\) | as well as | 并且/并/而且/而/且/同时",
         role=Role.JOINT,
         cost=0.1,
     )
     @rule(
         "[<we> should] note/remember/assume/suppose/imagine/consider/say/given [that]",
         "it is important/worth [to] note/noting that | keep in mind that | <we> know that",
-        "(in/for/within <det> {<bland>} | in) (<topic> [<game>] [<game>] | <game> | <layout> | case)",
-        "(can/could/would/will you | help me/us [to] | let us | try to | so | here)",
-        "[<the>] rule/rules/constraint/constraints/restriction/restrictions/catch (<be> [that] | :)",
+        """(in/for/within <det> {<bland>} | in) [current] (<topic> [<game>] [<game>
+            | <layout>] | <game> [<game>] | <layout> | case)""",
+        "(can/could/would/will you | help me/us [to] | let us | try to | here)",
+        """[<the>] rule/rules/constraint/constraints/restriction/restrictions/catch (<be>
+            [that] | :)""",
         "其中/已知/假设/但是/但",
         role=Role.LEAD,
     )
@@ -216,17 +229,25 @@ class Reader:
         role=Role.TAIL,
     )
     @rule(
-        "[(find/give/show/make/provide/compute/list/tell/plan | what <be> | <we> need/want) [me]] <plan>",
-        "how (can/do/should/would/does/could) (<we> | he/she/they/one) (do it/this/that/so | proceed)",
+        """[(find/give/show/make/provide/compute/list/tell/plan | what <be>
+            | <we> need/want) [me]] <plan>""",
+        """how (can/do/should/would/does/could) (<we> | he/she/they/one) (do it/this/that/so
+            | proceed)""",
         "how can this/it/that be done/achieved | is it/this/that possible | can it/this be done",
         "what should/do <we> do | solve it/this | plan it/this | <we> need help",
         "how many <effort> (<be> needed/required | does it take | do <we> need)",
         "what is the <few> number of <effort> [needed/required]",
-        "[solve | <we> [are] play~ | consider | this is | here is | welcome to] [<det>] <topic> [<game>]",
+        """[solve | <we> [are] play~ | consider | this is | here is
+            | welcome to] [<det>] <topic> [<game>]""",
         "怎么办/怎么做/该怎么做/给出方案/给出计划/给出步骤/求解",
     )
     def says_nothing(self, clause: Clause) -> None:
         pass
+
+    @rule("so", role=Role.JOINT, cost=1.5)
+    def so(self, clause: Clause) -> None:
+        if self._awaits_goal:
+            self.goal_is_that(clause)
 
     @rule(":", role=Role.JOINT, cost=0.1)
     def colon(self, _: Clause) -> None:
@@ -236,12 +257,13 @@ class Reader:
     @rule(
         "(in/for/as | according to | regarding) <a_start>",
         "<a_start> (<be> [that] | has/have/includes/include/shows/involves/features | consists of)",
-        "start/initial/init/given/before/setup :",
-        "(<we> | [<det>] [<topic>] <game> | it) start~/begin~ [off/out] with/by",
+        "start/initial/init/given/before/setup : | to start/begin ,",
+        "(<we> | [<det>] [<topic>] <game> | it) [<be>] start~/begin~ [off/out] with/by",
         role=Role.LEAD,
     )
     @rule(
-        "[here <be>] [all] <a_start> [of/for <det> [<topic>] <game>] [<be> [<arranged>] | look~] [<as_follows>]",
+        """[here <be>] [all] <a_start> [of/for <det> [<topic>] <game>] [<be> [<arranged>]
+            | look~] [<as_follows>]""",
         "<we> start~/begin~ [off] (<as_follows> | with/from <a_start>)",
     )
     def start_is(self, _: Clause) -> None:
@@ -259,8 +281,10 @@ class Reader:
         "<our_aim> (<be> | will be | :) [to | for | how to]",
         "<we> (<should> | would like [to] | want/need/aim/wish/hope/plan/intend/require [to/for])",
         "<we> <be> (asked/trying/aiming/looking to | tasked with)",
-        "how (can/do/should/would/could) <we> | [(plan/show/tell/explain | work/figure out) [me]] how to",
-        "[(find/give/show/make/provide/compute/tell/plan | what <be> | <we> need/want) [me]] <plan> to/for",
+        """how (can/do/should/would/could) <we> | [(plan/show/tell/explain
+            | work/figure out) [me]] how to""",
+        """[(find/give/show/make/provide/compute/tell/plan | what <be>
+            | <we> need/want) [me]] <plan> to/for""",
         "is it possible to | is there <plan> to | can/could <we>",
         "how many <effort> (<be> needed/required | does it take | do <we> need) to",
         "what is the <few> number of <effort> [needed/required] to",
@@ -279,7 +303,7 @@ class Reader:
         "(in/for/as | according to) <an_end> | to <achieve> <an_end>",
         "<an_end> (<be> [that/to] | has/have/requires/includes | <should> be/have) [that]",
         "[to] (ensure~ | make~ sure) [that] | final/end/target/after :",
-        "when [<we> are] done/finished",
+        "when [<we> are] done/finished | to win/succeed [the <game>]",
         role=Role.LEAD,
     )
     @rule("so/such that | 使得/使", role=Role.JOINT)

@@ -19,6 +19,7 @@ VERBS = """move put take bring carry deliver send transport transfer relocate st
     standing lying waiting holding carrying placing stacking moving supporting supports containing
     found set named known stored parked placed locked closed linked joined tower pile column"""
 
+_EACH = ("each", "all", "each one", "every one")
 _PAST = words(
     """moved delivered carried brought transported transferred relocated sent shipped travelled
     traveled headed walked navigated reached placed positioned dropped hauled shifted"""
@@ -54,62 +55,72 @@ class SceneReader(Reader):
         "others": "other/remaining | rest of the",
         "rest": "the rest/others | everything else | all [the] others",
         "every": """[all/both/each] [of] [<the>] [<number:count>] <plural:every>
-            | each/every <kind:every> | <everything:all> | <rest:others>
+            | each/every [single/individual] <kind:every> | <everything:all> | <rest:others>
             | [all] [the] <others:others> [<number>] <kind:every>""",
-        "everything": "everything | all",
-        "subject": """<things:x> | <it:it> | <them:them> | <every>
-            | <every> (\\( <things:x> \\) | ,/: <things:x> [,] | <named> <roster:x>)""",
+        "everything": "everything | all | each/every [single] one | each",
+        "subject": """<things:x> | [<the>] <number:count> <plural:every> <things:x>
+            | <it:it> | <them:them> | <every>
+            | <every> (\\( <things:x> \\) | ,/: <things:x> [,] | <named> <roster:x> [,]
+                | [,] from <span:x> [,])""",
         "posture": """placed/located/situated/stationed/positioned/parked/sitting/resting/stacked
             | standing/lying/perched/found/waiting/stored/kept/set/put/based/arranged/present/laid
-            | piled/settled/docked""",
+            | piled/settled/docked/balanced/mounted/seated/sat/laying/residing""",
         "rests": "sit/sits/rest/rests/stand/stands/lie/lies/reside/resides/wait/waits",
         "starts": "start/starts/begin/begins/starting/beginning [out/off]",
         "ends": "end~/wind~ up | end~/finish~/settle~/land~/appear~/arrive~/belong~ | finds itself",
         "stays": "remain~/stay~",
         "is": "<be> | <rests> | can be found",
         "each": "all/both/each",
-        "state": """[<each>] (<is:plain> [<each>] [<posture>] | <posture> | <starts:start> [<posture>]
-            | [<should> | to] [<each>] (<ends:goal> | <stays:goal>) [<posture>]
-            | <shall:goal> [<each>] (be [<each>] [<posture>] | <rests>)) [alone]""",
-        "shall": "<should> | to",
-        "which": "which/who/that",
+        "state": """[<each>] (<is:plain> [<each> | still] [<posture>] | <posture>
+            | <starts:start> [<posture>] | [<should> | to] [<each>] [still] (<ends:goal>
+            | <stays:goal>) [<posture>] | <shall:goal> [<each>] (be [<each>] [<posture>]
+            | <rests>)) [alone]""",
+        "shall": "<should> [still] | to | (<be> | <should> be) moved/placed/positioned/arranged to",
+        "which": "which/who/that [itself] | both/all/each of which",
         "send": """move~/bring~/take~/carry~/deliver~/transport~/transfer~/relocate~/send~/ship~
-            | get~/haul~/shift~/convey~/route~""",
+            | get~/haul~/shift~/convey~/route~/reposition~/dispatch~/redirect~/direct~/forward~""",
         "goes": "<send> | go~/travel~/head~/drive~/fly~/walk~/navigate~/proceed~/come~ | destined",
         "to": "[over/back] to/into/onto",
-        "sent": """[<should> | to] [<each>] ([<be> | be] [<each>] <goes> [from <thing:from>] <to>
-            | reach~ | make~ (it | its way) to) | <be> bound/destined/meant/intended for""",
+        "sent": """[<should> | to] [<each>] ([<be> | be] [<each>] <goes> [from <thing:from>]
+            <to> | reach~ | make~ (it | its way) to) | <be>
+            bound/destined/meant/intended/headed for | <be> needed/required/wanted/expected
+            at/in""",
         "put": "put~/place~/set~/position~/leave~/drop~ [off/down]",
         "respectively": "[,] respectively | [,] in that order",
         "where": "<thing:y> | <roster:y> <respectively:respectively>",
-        "some": """[<det>] {<bland> | [a] few | many | a set/series/number/variety/collection/fleet/group of}""",
+        "some": """[<det>] {<bland> | [a] few | many | a
+            set/series/number/variety/collection/fleet/group of}""",
         "stuff": """<some> (<plural:generic> | objects/vehicles/entities/elements/things/resources)
             [involved/available]""",
         "stuffs": listing("(<stuff> | a/an <kind>)"),
-        "spread": """[,] [that/which <be> | <be>] (<posture> | distributed/scattered/spread/organized
-            | set up | laid out) [<as_follows> | in/at <a_start> | in/across/at/among/around/throughout <stuffs>]
-            | <as_follows> | in <a_start> | across <stuffs> | to manage/move/deliver/transport/consider
-            | to (work | deal) with | in play | available | involved | ready for use""",
-        "group": """[<det>] {<bland>} [a total/set/fleet/group/collection/series/number/variety of]
-            (<number:count> {<bland>} <kind:kind> | <plural:kind>) [involved/available] [in <det> <game>]
+        "spread": """[,] [that/which <be> | <be>] (<posture>
+            | distributed/scattered/spread/organized | set up | laid out) [<as_follows>
+            | in/at <a_start> | in/across/at/among/around/throughout <stuffs>]
+            | <as_follows> | in <a_start> | across <stuffs>
+            | to manage/move/deliver/transport/consider | to (work | deal) with | in play
+            | available | involved | ready for use""",
+        "group": """[<det>] {<bland>} [a
+            total/set/fleet/group/collection/series/number/variety of] (<number:count>
+            {<bland>} <kind:kind> | <plural:kind>) [involved/available] [in <det> <game>]
             | <det> {<bland>} <kind:kind>""",
-        "called": "[,/:/-] [[which/that] <be>] [<named>] [from] | <be> [as follows] : | <be> involved , <named>",
+        "called": """[,/:/-] [[which/that] <be>] [<named>] [from] | <be> [as follows] :
+            | <be> involved , <named> | include/includes""",
         "rearrange": """<send> | rearrange~/reorganize~/reorganise~/reconfigure~/arrange~/restack~
             | stack~/redistribute~/distribute~/organize~/reposition~/reorder~/maneuver~/manage~""",
         "destination": """[<det>] {[,] <bland> | <later> | correct/proper/right/assigned/stacked}
             (destination/destinations/targets/locations/positions/places/rooms/spots | <layout>)""",
     }
 
-    def __init_subclass__(cls) -> None:
-        terminals: dict[str, str | Terminal] = {
-            "thing": cls.nouns.mentions,
-            "range": cls.nouns.ranges,
-            "span": cls.nouns.spans,
-            "kind": cls.nouns.kinds,
-            "plural": cls.nouns.plurals,
+    @classmethod
+    def terminals(cls) -> dict[str, Terminal]:
+        nouns = cls.nouns
+        return {
+            "thing": nouns.mentions,
+            "range": nouns.ranges,
+            "span": nouns.spans,
+            "kind": nouns.kinds,
+            "plural": nouns.plurals,
         }
-        cls.phrases = terminals | cls.phrases
-        super().__init_subclass__()
 
     @classmethod
     def surcharge(cls, captures: Captures) -> float:
@@ -133,6 +144,7 @@ class SceneReader(Reader):
         self.subjects: list[str | Every] = []
         self.latest: list[str | Every] = []
         self.several: list[str | Every] = []
+        self._several_are_near = False
 
     def survey(self, clauses: list[Clause]) -> None:
         mentions = [
@@ -185,9 +197,8 @@ class SceneReader(Reader):
                 raise Unclear(f"It counts {clause.get('count')} but names {len(found)}.")
         elif "it" in clause:
             found = [self.it(clause)]
-        elif "them" in clause:
-            if not (found := self.several):
-                raise Unclear('Nothing comes before it that "they" could mean.')
+        elif "them" in clause or (clause.get("all") in _EACH and self._several_are_near):
+            found = self._them(clause)
         elif "all" in clause or "others" in clause or "every" in clause:
             found = [Every(clause.get("every", ""), "others" in clause)]
             if "count" in clause:
@@ -200,7 +211,23 @@ class SceneReader(Reader):
     def remember(self, subjects: list[str | Every]) -> None:
         self.subjects = self.latest = subjects
         if len(subjects) > 1 or isinstance(subjects[0], Every):
-            self.several = subjects
+            self.several, self._several_are_near = subjects, True
+        elif self.is_movable(subjects[0]):
+            self.several, self._several_are_near = [Every()], False
+
+    def begin_sentence(self) -> None:
+        super().begin_sentence()
+        self._several_are_near = False
+
+    def _them(self, clause: Clause) -> list[str | Every]:
+        if not self.several:
+            raise Unclear('Nothing comes before it that "they" could mean.')
+        first = self.several[0]
+        if self._several_are_near or isinstance(first, Every) or not self.is_movable(first):
+            return self.several
+        if set(self.several) >= set(self.members(Every())) or clause.says("all"):
+            return [Every()]
+        raise Unclear('"They" could be all of them, or only those named last.')
 
     def it(self, clause: Clause) -> str:
         if len(self.subjects) != 1 or not isinstance(self.subjects[0], str):
@@ -278,7 +305,8 @@ class SceneReader(Reader):
     @rule(
         "<subject> [[,] <which:relative>] <state> <prep> <where>",
         "<subject> [<each>] <prep> <where>",
-        "<prep> <thing:y> [,] ([there] <is:plain> | [there] <shall:goal> be | <stays:goal>) <subject>",
+        """<prep> <thing:y> [,] ([there] <is:plain> | [there] <shall:goal> be
+            | <stays:goal>) <subject>""",
         "<prep> <thing:y> [,] <we> [will/can] have/find/see <subject>",
         "<prep> <thing:y> , <subject> <state> [there]",
     )
@@ -288,10 +316,13 @@ class SceneReader(Reader):
         self.put_all(self.subject(clause), self.when(clause), clause)
 
     @rule("as/so <be> <subject> | so do/does/should/must <subject>")
+    @rule("(as well as | along with) <things:x>", role=Role.TAIL, cost=4)
     def so_is(self, clause: Clause) -> None:
         if not self.placements:
             raise Unclear("Nothing comes before it.")
         model = self.placements[-1]
+        if clause.says("well", "along") and self.latest != self.subjects:
+            raise Unclear("It is not clear where these are.")
         for thing in self.subject(clause):
             self.put(thing, model.where, model.when, clause)
 
@@ -300,6 +331,7 @@ class SceneReader(Reader):
         "<send> <subject> [from <thing:from>] <to> <where>",
         "<send> <subject> to <thing:y> from <thing:from>",
         "<put> <subject> [back/down/off] <prep> <where>",
+        "<prep> <thing:y> [,] [<we> [<should>]] <put> <things:x>",
         "<subject> ([<should> | to] ([<be> | be] moved | go/goes)) <prep> <where>",
     )
     @rule("<sent> <where>", cost=2.5)
@@ -325,7 +357,8 @@ class SceneReader(Reader):
     @rule(
         "there <be> | <we> (have [got] [that] | own/control/operate/see/find | <be> given)",
         "<we> <be> (dealing/working/playing [<det> <topic> [<game>]] | provided/presented) with",
-        "<det> [<topic>] (<game> | map/setup/network/system) involves/has/includes/features/comprises",
+        """<det> [<topic>] (<game> | map/setup/network/system)
+            involves/has/includes/features/comprises""",
         "<det> [<topic>] (<game> | map/setup/network/system) (consists of | contains)",
         "[to] have | end up with | 有",
         role=Role.LEAD,
@@ -338,7 +371,8 @@ class SceneReader(Reader):
         "<group> [<spread>]",
         "<group> [<spread>] <called> <roster:x> [<spread>]",
         "<group> \\( <roster:x> \\) [<spread>]",
-        "<things:x> [,] ([which] <be> [<each>] [<named>] | [each] <named> | serve~/act~ as) [a/an/the] <kind:kind>",
+        """<things:x> [,] ([which] <be> [<each>] [<named>] | [each] <named> | being
+            | serve~/act~ as) [a/an/the] <kind:kind>""",
         cost=1.4,
     )
     def introduces(self, clause: Clause) -> None:
@@ -353,9 +387,7 @@ class SceneReader(Reader):
     def mentions(self, clause: Clause) -> None:
         self._only_describes(clause)
         names = self.names(clause, "x")
-        if not all(
-            self.kind_of(name) and stem(name) != name or self.register.kind(name) for name in names
-        ):
+        if not (all(each.label for each in clause.all("x")) and all(map(self.kind_of, names))):
             raise Unclear("Nothing is said about it.")
         self.remember(list(names))
 
@@ -370,20 +402,39 @@ class SceneReader(Reader):
             raise Unclear("Say what should become of it, or leave it out.")
 
     @rule(
-        """<rearrange> (<some> [specific/certain] [<number>] <plural:every> | all [of] [<the>]
-            [<number>] <plural:every> | each/every <kind:every> | them) [around]
-            [(to/into/in | according to | [in order] to <achieve>) <destination>] [as follows | like this]""",
+        """<rearrange> (<some> [specific/certain] [<number>] <plural:every>
+            | all [of] [<the>] [<number>] <plural:every> | each/every <kind:every>
+            | them) [around] [(to/into/in | according to
+            | [in order] to <achieve>) <destination>] [as follows | like this]""",
         """(all [of] [<the>] | <some>) <plural:every> (<be> [delivered/moved] | reach | end up)
             [to/at/in] <destination>""",
-        "[to] (<achieve> | ensure) (<an_end> | <det> {<bland>} [<kind>] (<layout> | deliveries)) [as follows]",
+        """[to] (<achieve> | ensure) (<an_end> | <det> {<bland>} [<kind>] (<layout>
+            | deliveries)) [as follows]""",
     )
     def announces_goal(self, clause: Clause) -> None:
         noun = clause.get("every")
         has_goals = any(each.when is When.GOAL for each in self.placements)
+        if noun:
+            self.remember([Every(noun)])
         if noun and not self.drops_noun:
             is_of_all = has_goals or clause.says("all", "each", "every")
             self.promised[noun] = self.promised.get(noun, False) or is_of_all
         self.goal_is_that(clause)
+
+    @rule(
+        """<things:x> [<should> | to] [<each>] (<stays> | be left) (where (it is | they are)
+            | in place | put/unchanged | as (it is | they are)
+            | in/at its/their [original/current/initial]
+            place/places/position/positions/location/locations)"""
+    )
+    def ends_where_it_starts(self, clause: Clause) -> None:
+        self.wants()
+        starts = {p.thing: p.where for p in self.placements if p.when is When.START}
+        for name in self.names(clause, "x"):
+            if name not in starts:
+                raise Unclear(f"It is not yet said where {name} starts.")
+            self.put(name, starts[name], When.GOAL, clause)
+            self.assume(f"{name} ends where it starts, but may be moved on the way.")
 
     @rule("so [that] they <be> in <destination>", role=Role.TAIL)
     def in_that_way(self, clause: Clause) -> None:
@@ -395,6 +446,6 @@ class SceneReader(Reader):
             raise Unclear("It is not clear what this belongs to.")
 
     @rule("where | in which", role=Role.JOINT, cost=1.5)
-    def where_in_goal(self, clause: Clause) -> None:
-        if not self.is_in_goal and self.placements:
-            raise Unclear("It is not clear what this refers to.")
+    def where_it_holds(self, clause: Clause) -> None:
+        if self._awaits_goal:
+            self.goal_is_that(clause)

@@ -16,6 +16,8 @@ class Cue(Enum):
     NOW = auto()
     END = auto()
     ORDER = auto()
+    APART = auto()
+    """ "Separately", "lastly": often only a way to go on talking, but perhaps a demand."""
 
 
 @dataclass(slots=True)
@@ -52,6 +54,7 @@ _ASIDES: dict[tuple[str, ...], Cue | None] = {
         Cue.START: lexicon.START_ASIDES,
         Cue.NOW: "now, right now, 现 在",
         Cue.END: lexicon.END_ASIDES,
+        Cue.APART: lexicon.APART_ASIDES,
         Cue.ORDER: lexicon.ORDER_ASIDES,
     }.items()
     for phrase in phrases.split(",")

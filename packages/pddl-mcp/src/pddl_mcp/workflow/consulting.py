@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from mcp_shared.contract import Failure, Finding, Severity
+from mcp_shared.contract import Failure, Finding, Outcome, Severity
 from mcp_shared.progress import report_progress
 from pddl_mcp.config import Config
 from pddl_mcp.llm import prompts
@@ -48,7 +48,7 @@ class _Consultation:
         templates = (await answer(DESCRIBE, TemplateQuery(), self._deadline)).templates
         prompt, shape = prompts.choosing(templates)
         await report_progress("Asking the language model what kind of task this is")
-        kind = (await self._endpoint.ask(self._opening(prompt), shape)).get("template")
+        kind = str((await self._endpoint.ask(self._opening(prompt), shape)).get("template"))
         if kind == prompts.NONE:
             raise NoReading("it found no planning task in the text")
         if kind in [each["name"] for each in templates] and (model := await self._fill(kind)):
@@ -71,10 +71,15 @@ class _Consultation:
     async def _check_pddl(self, reply: Reply) -> Model:
         started = time.perf_counter()
         texts = {name: str(reply.get(name) or "") for name in ("domain", "problem")}
-        check = await answer(CHECK_PDDL, PddlRequest(**texts), self._deadline)
+        try:
+            faults = (await answer(CHECK_PDDL, PddlRequest(**texts), self._deadline)).findings
+        except Failure as failure:
+            if failure.outcome is not Outcome.INVALID_INPUT:
+                raise
+            faults = failure.findings
         return Model(
             understood=Understood(facts=texts),
-            faults=check.findings_of(Severity.ERROR),
+            faults=[fault for fault in faults if fault.severity is Severity.ERROR],
             domain=texts["domain"],
             problem=texts["problem"],
             seconds={"knowledge": 0, "modeling": time.perf_counter() - started},

@@ -6,8 +6,9 @@ from typing import Any
 from pddl_mcp.grammar.lexicon import COLOURS, words
 from pddl_mcp.grammar.names import Mention, Nouns
 from pddl_mcp.grammar.parsing import Clause, Role
+from pddl_mcp.grammar.prose import ProseReader
 from pddl_mcp.grammar.reader import Unclear, When, rule
-from pddl_mcp.grammar.scene import VERBS, Every, SceneReader
+from pddl_mcp.grammar.scene import VERBS, Every
 from pddl_mcp.grammar.tokens import Cue
 
 TABLE = "table"
@@ -16,38 +17,58 @@ _NOUNS = Nouns(
 )
 
 
-class BlocksReader(SceneReader):
+class BlocksReader(ProseReader):
     signs = words(
         "block blocks cube cubes brick bricks blocksworld table stack tower on atop 积 块 叠 堆"
     )
     nouns, cargo, drops_noun = _NOUNS, "block", True
+    vague = words(
+        """stack stacks stacked stacking tower towers pile piles column table on top bottom
+            base order single separate separated another other unstack unstacked flat random
+            randomly pick picking up put putting down around arm hand robotic robot empty
+            free ready forming making rest rests resting sit sits sitting stand stands
+            standing alone atop any"""
+    )
     phrases = {
         "topic": "blocksworld/blocks-world/block-stacking | blocks/block world/stacking",
-        "prep": "on/onto/atop/upon/above | on/onto [the] top of",
-        "table": "[the/a] table/floor/ground/tabletop [surface]",
+        "prep": """on/onto/atop/upon/above/over | (at/on the top/bottom/base
+            | as the base/foundation) [of <that_pile>] [,] [<posture>] on [top of]
+            | in its/their [original/current] place/position/positions on | at the top of
+            | on/onto [the] top of""",
+        "table": """[the/a] table/floor/ground/tabletop [surface] [itself]
+            | the bottom/base [of <that_pile>] [on the table]""",
         "where": "<thing:y> | <table:table> | it/that | <things:y> <respectively:respectively>",
-        "put": "put~/place~/set~/position~/stack~/move~/leave~/lay~/add~/get~/pile~ [down]",
+        "put": "put~/place~/set~/position~/stack~/move~/leave~/keep~/lay~/add~/get~/pile~ [down]",
         "arm": "[<det>] [robot/robotic/mechanical] ['s] arm/hand/gripper/claw",
         "idle": "empty/free | (not holding (anything | any/a block/blocks) | holding nothing)",
-        "able": """[,] [and] [<be>] [ready/available/free/able] to [start/begin] (work | move~/pick~/rearrange~/stack~
-            [up] [<the> | any] blocks/block/them [around] [as needed] [to/into <destination>] [to <achieve> <an_end>])
-            | [,] [and] ready [for use/action | to start/begin]""",
-        "pile": "[a/an/the/one/another] [single/separate/new/second/tall] (tower/stack/pile/column)",
+        "able": """[,] [and] [<be>] ([ready/available/free/able] to/for
+            | allowing/enabling you to) [start/begin] (work
+            | move~/pick~/rearrange~/stack~ [up] [<the>
+            | any] blocks/block/them [around] [as needed] [to/into <destination>] [to
+            <achieve> <an_end>]) | [,] [and] ready [for use/action | to start/begin]""",
+        "pile": """[a/an/the/one/another] [single/separate/new/second/tall]
+            (tower/stack/pile/column)""",
         "that_pile": "the/this/that stack/tower/pile",
-        "upward": """[from] [the] bottom (to [the] top | up/upward/upwards) | bottom-up/bottom-to-top
-            | [starting] from the table/bottom/base [up/upward/upwards]""",
-        "downward": "[from] [the] top (to [the] bottom | down/downward/downwards) | top-down/top-to-bottom",
-        "direction": "[,/:] [\\(] [listed/ordered/reading/going] (<upward:up> | <downward:down>) [\\)]",
+        "nth": "another/one | [a/the] first/second/third/fourth/fifth/next/last/other/separate/new",
+        "upward": """[from] [the] bottom (to [the] top | up/upward/upwards)
+            | bottom-up/bottom-to-top | [starting] from the table/bottom/base
+            [up/upward/upwards]""",
+        "downward": """[from] [the] top (to [the] bottom | down/downward/downwards)
+            | top-down/top-to-bottom""",
+        "direction": """[,/:] [\\(] [listed/ordered/reading/going] (<upward:up>
+            | <downward:down>) [\\)]""",
         "in_order": "[,] in (that/this | the [following/specified/given/same]) order",
         "at_base": "[<be> | being] (at/on the bottom/base [[<posture>] on <table>] | as the base)",
         "at_peak": "[<be> | being] (at/on [the] top)",
         "extreme": "<thing:base> <at_base> | <thing:peak> <at_peak>",
         "extremes": "[,] [with | \\(] <extreme> [[,] [and/to] <extreme>] [\\)]",
-        "stacked": """[<is:plain> | <shall:goal> be] stacked/piled/arranged [on (each other | one another | top of each other)]
-            [in/into <pile>] | (<forms:plain> | <shall:goal> form/make) <pile> | <is:plain> in <pile>""",
+        "stacked": """[<is:plain> | <shall:goal> be] stacked/piled/arranged [on (each other
+            | one another | top of each other)] [in/into <pile>] | (<forms:plain>
+            | <shall:goal> form/make) <pile> | <is:plain> in <pile>""",
         "forms": "form/forms/make",
         "build": "build~/make~/form~/create~/construct~",
-        "sequence": "<thing:x> (, <things:x> | and <thing:x> | - <thing:x> {- <thing:x>}) | <range:x>",
+        "sequence": """<thing:x> (, <things:x> | and <thing:x> | - <thing:x> {- <thing:x>})
+            | <range:x>""",
         "order": "[on <table>] [<in_order>] (<direction> | <extremes>)",
         "zh": "[积木/方块] <thing> [积木/方块] [号]",
         "zhs": "<zh> {, <zh>} [<and> <zh>]",
@@ -57,7 +78,7 @@ class BlocksReader(SceneReader):
 
     def __init__(self) -> None:
         super().__init__()
-        self._clear: dict[When, list[str]] = {when: [] for when in When}
+        self._clear: dict[When, list[str | Every]] = {when: [] for when in When}
         self._top: str | None = None
         self._rests_on_block = False
         self._reverses = False
@@ -84,12 +105,10 @@ class BlocksReader(SceneReader):
         return self._top
 
     def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
-        if "from" in clause:
-            raise Unclear("Say what it starts on in a sentence of its own.")
         if clause.says("remain", "remains", "stay", "stays") and clause.says("must"):
             self.assume('"Must stay" is about the end: on the way the block may be moved.')
-        if Cue.ORDER in clause.cues and when is When.GOAL:
-            self.assume('"First" and "then" tell the final towers, not the order of the moves.')
+        if clause.says("keep", "keeping") and "table" not in clause:
+            raise Unclear("Only the end can be planned for, not what holds on the way.")
         is_pronoun = "y" not in clause and "table" not in clause
         if is_pronoun and self._rests_on_block and self.placements[-1].when is not when:
             raise Unclear('"It" could be either of two blocks.')
@@ -97,7 +116,11 @@ class BlocksReader(SceneReader):
         self._top = things[0] if len(things) == 1 and isinstance(things[0], str) else None
         self._rests_on_block = "table" not in clause
         if "table" in clause:
-            self.latest = things
+            self.latest = self.subjects = things
+
+    def in_this_manner(self, cues: set[Cue]) -> None:
+        if Cue.ORDER in cues and self.is_in_goal:
+            self.assume('"First" and "then" tell the final towers, not the order of the moves.')
 
     def _tower(self, bottom_up: list[str], when: When, clause: Clause) -> None:
         for below, block in pairwise([TABLE, *bottom_up]):
@@ -116,7 +139,9 @@ class BlocksReader(SceneReader):
         self.put_all(self.subject(clause), self.when(clause), clause)
 
     @rule(
-        "followed by <thing:x> ([,] and <thing:more> | , <things:more>) [at the top [of <that_pile>] | on top]",
+        """followed by <thing:x> ([,] and <thing:more>
+            | , <things:more>) [at the top [of <that_pile>]
+            | on top] [[stacked] [on top] <in_order>]""",
         role=Role.TAIL,
         cost=1.65,
     )
@@ -127,20 +152,53 @@ class BlocksReader(SceneReader):
             self.put(block, below, when, clause)
         self._top = rising[-1]
 
-    @rule("<as_follows>", role=Role.TAIL, cost=2)
-    def as_follows(self, clause: Clause) -> None:
-        if not clause.says("following", "follows", "below"):
-            raise Unclear("It is not said which arrangement.")
+    @rule("(next/adjacent to | beside/alongside) (it/them | <thing>) | nearby", role=Role.TAIL)
+    def is_nearby(self, _: Clause) -> None:
+        if self.is_in_goal or self._rests_on_block or not self.placements:
+            raise Unclear("Where on the table a block stands cannot be planned for.")
+
+    @rule(
+        """[<posture> | going] <prep> it/that/this [,] (<is:plain> | comes/goes
+            | <shall:goal> be | <we> have) <thing:x>"""
+    )
+    @rule("<posture> <prep> <thing:y> [,] <is:plain> <thing:x>")
+    def is_above_that(self, clause: Clause) -> None:
+        self.is_at(clause)
+
+    @rule(
+        "<thing:base> <at_base> [,] <thing:x> in the middle [,] [and] <thing:peak> <at_peak>",
+        "<thing:peak> <at_peak> [,] <thing:x> in the middle [,] [and] <thing:base> <at_base>",
+    )
+    def tower_of_three(self, clause: Clause) -> None:
+        blocks = [self.names(clause, label)[0] for label in ("base", "x", "peak")]
+        self._tower(blocks, self.when(clause), clause)
+
+    @rule("swap/switch/flip/reverse (them | the blocks/order) so [that]", role=Role.LEAD)
+    def changes_so_that(self, clause: Clause) -> None:
+        self.goal_is_that(clause)
+
+    @rule("(<every> | <which:relative>) [<state>] on <table:table> : <things:x>")
+    def are_listed_on_the_table(self, clause: Clause) -> None:
+        self.is_at(clause)
+
+    @rule("<thing:x> [<state>] at the bottom/base [of <that_pile> | of <pile>]", cost=1.3)
+    def is_at_the_base(self, clause: Clause) -> None:
+        self.stands_alone(clause)
 
     @rule("with | followed by | [and] continuing with | topped by/with", role=Role.JOINT, cost=0.5)
     @rule(
         "(this/it | the stack/tower/sequence) continues with | continuing [up/upward/upwards]",
-        "continue/proceed/finish/start/begin/follow [this/that] by/with | on the table",
+        """[starting] from the bottom/base/table [up]
+            | continue/proceed/finish/start/begin/follow [this/that] by/with | on the table""",
         "continue [stacking/building] [[the] blocks/stack/tower] [<as_follows>]",
         "complete/finish the (<layout> | stack/tower) by/with",
-        "another/one (set/group/stack/tower/pile | <layout>) [of blocks] (has/sees/features/shows | should have)",
+        """<nth> (stack/tower/pile/column/set/group) [of blocks] ([should]
+            (has/have/include~/feature~/contain~/show~/be/is | consist~ of
+            | start~/begin~ with) | :)""",
+        "in/for <nth> stack/tower/pile/column/set/group",
+        """another/one (set/group/stack/tower/pile | <layout>) [of blocks]
+            (has/sees/features/shows | should have)""",
         "the only exception is [that] | for the remaining/other blocks",
-        "in/for (another/one | a separate/second/third | the first/second/third/other) stack/tower/pile",
         role=Role.LEAD,
         cost=1.5,
     )
@@ -153,19 +211,26 @@ class BlocksReader(SceneReader):
         self.is_at(clause)
 
     @rule(
-        "<thing:y> [,] [<which:relative>] (<has:plain> | <shall:goal> have) <thing:x> [<posture>] (<prep> it | on top)",
+        """<thing:y> [,] [<which:relative>] (<has:plain>
+            | <shall:goal> have) <thing:x> [<posture>] (<prep> it | on top)""",
         "<thing:y> [,] [<which:relative>] (<bears:plain> | <shall:goal> support) <thing:x>",
+        "<thing:x> (<tops:plain> | <shall:goal> top/cover) <thing:y>",
+        """<thing:x> [<shall:goal>] complete/completes/finish/finishes <that_pile> [,]
+            [<posture>] <prep> <thing:y>""",
+        "<thing:x> [<shall:goal>] serve~/act~ <prep> <where>",
         "<thing:y> [<state>] under/beneath/below/underneath <thing:x>",
         "under/beneath/below/underneath <thing:x> <is:plain> <thing:y>",
     )
     def bears(self, clause: Clause) -> None:
         self.put_all(self.subject(clause), self.when(clause), clause)
 
+    phrases["tops"] = "tops/covers/caps"
     phrases["has"] = "has"
     phrases["bears"] = "supports | holds up"
 
     @rule(
-        "(supporting | [which/and] supports) <thing:x>",
+        """(supporting/bearing/carrying | holding up | [which/and] supports/bears) <thing:x>
+            [on top [of it] | on it]""",
         "which/and has <thing:x> [<posture>] (<prep> it | on top)",
         role=Role.TAIL,
         cost=1.3,
@@ -175,7 +240,11 @@ class BlocksReader(SceneReader):
             raise Unclear("It could be about either of two blocks.")
         self.put_all(self.subject(clause), self.when(clause), clause)
 
-    @rule("<subject> (<stands:plain> | <shall:goal> stand/be) alone", cost=1.5)
+    @rule(
+        """<things:x> (<is:plain> | <shall:goal> be | <forms:plain>
+            | <shall:goal> form) [at] the base/bottom [of <that_pile> | of <pile>]"""
+    )
+    @rule("<subject> (<stands:plain> | <shall:goal> stand/be | standing/sitting) alone", cost=1.5)
     def stands_alone(self, clause: Clause) -> None:
         self.is_at(Clause(clause.rule, clause.tokens, (*clause.captures, ("table", ""))))
 
@@ -184,10 +253,14 @@ class BlocksReader(SceneReader):
     @rule(
         "<things:x> <stacked> <order>",
         "<things:x> <stacked> <in_order> <extremes>",
-        "[<pile> | <every> <stacked>] [<is:plain> | <shall:goal> be | has] [<in_order>] <direction> [,/:] [<is:plain>] <sequence>",
-        "[<every> <stacked>] [<pile>] [<is:plain> | <shall:goal> be] [of/with] [<in_order>] [:] <sequence> <order>",
-        "<ordering:goal> (<every> | <pile> [of/with/from]) [in/into <pile>] [<in_order>] <direction> [,/:] <sequence>",
-        "<ordering:goal> [<pile> [of/with/from] | <every> [in/into <pile>] <in_order>] [:] <sequence> [in/into <pile>] <order>",
+        """[<pile> | <every> <stacked>] [<is:plain> | <shall:goal> be
+            | has] [<in_order>] <direction> [,/:] [<is:plain>] <sequence>""",
+        """[<every> <stacked>] [<pile>] [<is:plain> | <shall:goal> be] [of/with] [<in_order>]
+            [:] <sequence> <order>""",
+        """<ordering:goal> (<every> | <pile> [of/with/from]) [in/into <pile>] [<in_order>]
+            <direction> [,/:] <sequence>""",
+        """<ordering:goal> [<pile> [of/with/from] | <every> [in/into <pile>] <in_order>] [:]
+            <sequence> [in/into <pile>] <order>""",
     )
     def tower(self, clause: Clause) -> None:
         blocks = self.names(clause, "x")
@@ -233,33 +306,42 @@ class BlocksReader(SceneReader):
         self.put(Every(), TABLE, When.GOAL, clause)
 
     @rule(
-        "no/none [of the] block/blocks [<be> | <should> be] [stacked] <prep> (each other | one another | another | them | any other) [block/blocks]",
-        "(no blocks | nothing | none [of them]) [<be>] stacked",
+        """no/none [of the] block/blocks [<be> | <should> be] [stacked] <prep> (each other
+            | one another | another | any other) [block/blocks]""",
+        """(no blocks | nothing | none [of them]) [<be>] stacked [<prep> (another
+            | each other | one another)]""",
+        "without [any] (stacking | blocks stacked) [<prep> (them | each other | one another)]",
     )
     def none_stacked(self, clause: Clause) -> None:
         self.put(Every(), TABLE, self.when(clause), clause)
 
     @rule(
         "<things:x> [<is:plain> | <shall:goal> be] [<each>] clear/uncovered",
-        "<things:x> (<owns:plain> | <shall:goal> have) (nothing | no block/blocks) (<prep> it/them | on top)",
-        "(nothing | no block/blocks) [<is:plain> | <shall:goal> be] <prep> <things:x>",
+        "[<is:plain> | <shall:goal> be] clear",
+        """<things:x> (<owns:plain> | <shall:goal> have) (nothing
+            | no block/blocks) (<prep> it/them | on top)""",
+        """(nothing | no [other] block/blocks) [<is:plain>
+            | <shall:goal> be] [<posture>] (<prep> (<things:x> | it/them) | on top)""",
         "<clears:goal> <things:x>",
     )
     def is_clear(self, clause: Clause) -> None:
-        self._clear[self.when(clause)] += self.names(clause, "x")
+        when, blocks = self.when(clause), self.names(clause, "x") or self.subjects
+        if not blocks:
+            raise Unclear("It does not say which block.")
+        self._clear[when] += blocks
 
     phrases["owns"] = "has/have"
     phrases["clears"] = "clear/uncover"
 
     @rule(
-        "<arm> [<be> | <starts> | <should> be] <idle> [<able>]",
-        "an/your empty/free [robot/robotic] arm/hand/gripper [<able>]",
+        "<arm> [<be> | <starts> | <should> be] (<idle> | available/unoccupied) [<able>]",
+        "[with] an/your empty/free [robot/robotic] arm/hand/gripper [<able>]",
         "nothing [is] in <arm> | <we> <be> <idle> | <arm> holds nothing | <arm> <be> ready <able>",
         "[<we> | <arm>] can [only] (move/lift/hold | pick up) [only] one block <at_a_time>",
         "only one block can/may be moved <at_a_time> | [moving] one [block] at a time",
         "meaning/so <we> can pick up blocks [and move them [around]]",
         "(achieving/reaching) (<an_end> | this <layout>) is <our_aim>",
-        "here is how [<the>] blocks <be> <posture>",
+        "[<we> <can> make] [only] one action/move <at_a_time>",
         "a table | 机械臂/手 [是] 空的/为空",
     )
     def is_as_always(self, _: Clause) -> None:
@@ -287,19 +369,25 @@ class BlocksReader(SceneReader):
 
     def facts(self) -> dict[str, Any]:
         start, goal = self.positions()
+        if not start.keys() == goal.keys() == self.named.keys():
+            self.reading.doubts += self.hints
         self._stand_the_rest(start)
         if self._reverses:
             self._reverse(start, goal)
-        for block in self._clear[When.START]:
+        clear = {
+            when: [b for each in blocks for b in ([each] if isinstance(each, str) else self.named)]
+            for when, blocks in self._clear.items()
+        }
+        for block in clear[When.START]:
             if block in start.values():
                 self.contradict(f"{block} is said to be clear, but a block starts on it.")
-        for block in self._clear[When.UNSURE]:
+        for block in clear[When.UNSURE]:
             if block in start.values() or block in goal.values() or block not in goal:
                 self.lack(f"Is {block} clear at the start, or in the end?")
         are_labels = all(len(n) == 1 or n[-1].isdigit() or n in COLOURS for n in self.named)
         if not (are_labels or self._speaks_of_blocks):
             self.lack("Nothing says that these things are blocks.")
-        return {"start": start, "goal": goal, "clear": self._clear[When.GOAL]}
+        return {"start": start, "goal": goal, "clear": clear[When.GOAL]}
 
     def _stand_the_rest(self, start: dict[str, str]) -> None:
         counted = sum(self.counts.values())

@@ -18,23 +18,32 @@ class FloorplanReader(SceneReader):
         "one_way": "one-way | one way | unidirectional",
         "two_way": "two-way/bidirectional/open/unlocked | two way",
         "locked": "locked",
-        "opening": """door/doors/doorway/doorways/passage/passages/path/paths/road/roads/link/links
-            | connection/connections/corridor/corridors/hallway/hallways/bridge/tunnel/route/routes""",
+        "opening": """door/doors/doorway/doorways/passage/passages/path/paths/road/roads
+            | link/links/connection/connections/corridor/corridors/hallway/hallways
+            | bridge/tunnel/route/routes""",
         "door": "[<det>] [<one_way:one_way> | <two_way> | <locked:locked>] <opening>",
         "by_door": "[by/via/through <door>]",
-        "direction": """[,] [\\(] (<only_so:one_way> | [in] both ways/directions | and back | and vice versa) [\\)]""",
-        "only_so": "[only] <one_way> [only] | in one direction [only] | but not (back | the other way [round/around] | vice versa)",
-        "joins": """connect~/link~/lead~/open~ to/with/into/onto | adjoins/adjoin/borders/connects
-            | [<be>] (connected/linked/joined/adjacent/next/attached) to/with | has/have <door> to/into""",
+        "direction": """[,] [\\(] (<only_so:one_way> | [in] both ways/directions | and back
+            | and vice versa) [\\)]""",
+        "only_so": """[only] <one_way> [only] | in one direction [only] | but not (back
+            | the other way [round/around] | vice versa)""",
+        "joins": """connect~/link~/lead~/open~ to/with/into/onto
+            | adjoins/adjoin/borders/connects | [<be>]
+            (connected/linked/joined/adjacent/next/attached) to/with | has/have <door> to/into""",
         "pair": "[between] <thing:a> and <thing:b> | <thing:a> - <thing:b>",
         "pairs": listing("<pair>"),
         "ways": listing("<way>"),
         "way": "[from] <thing:a> to/into <thing:b>",
-        "the_door": "<door> (between <thing:a> and <thing:b> | from <thing:a> to/into <thing:b> | to/into/of <thing:b>) | [the] <thing:b> ['s] door",
-        "needs": "need~/require~ | [can] [only] (opens | [be/is] opened/unlocked/entered) [only] with/by/using",
-        "enter": "enter~/visit~/cross~/use~ | go~/pass~/move~/travel~/drive~/walk~ through/into/via | step~ in/into",
+        "the_door": """<door> (between <thing:a> and <thing:b>
+            | from <thing:a> to/into <thing:b> | to/into/of <thing:b>)
+            | [the] <thing:b> ['s] door""",
+        "needs": """need~/require~ | [can] [only] (opens | [be/is] opened/unlocked/entered)
+            [only] with/by/using""",
+        "enter": """enter~/visit~/cross~/use~ | go~/pass~/move~/travel~/drive~/walk~
+            through/into/via | step~ in/into""",
         "shut": "blocked/closed/sealed/impassable/jammed [off]",
-        "barred": "off-limits/forbidden/prohibited/restricted/inaccessible | off limits | out of bounds | <shut>",
+        "barred": """off-limits/forbidden/prohibited/restricted/inaccessible | off limits
+            | out of bounds | <shut>""",
         "places": "<thing> {, <thing>} [[,] and/or/nor <thing>]",
     }
 
@@ -47,8 +56,12 @@ class FloorplanReader(SceneReader):
         self.shut: list[tuple[str | None, str]] = []
         self.forbidden: list[str] = []
         self.actors: set[str] = set()
-        self.all_connected = False
+        self.all_connected = self._was_door_last = False
         self._door: tuple[str | None, str] | None = None
+
+    def begin_sentence(self) -> None:
+        super().begin_sentence()
+        self._was_door_last = False
 
     def places(self, clause: Clause, label: str) -> list[str]:
         names = self.names(clause, label)
@@ -66,6 +79,7 @@ class FloorplanReader(SceneReader):
             if "locked" in clause:
                 self.locks.setdefault((a, b), None)
             self._door, self.latest = (a, b), [b]
+        self._was_door_last = len(pairs) == 1 and clause.says("door")
         if "one_way" not in clause and clause.says("lead", "leads", "from"):
             self.assume("Doors go both ways, unless they are called one-way.")
 
@@ -101,7 +115,8 @@ class FloorplanReader(SceneReader):
             self.joins(clause)
 
     @rule(
-        "<door> [[that/which] (connect~/link~/join~/run~/exist~) | <be> | :] [:] <pairs> [<direction>]",
+        """<door> [[that/which] (connect~/link~/join~/run~/exist~) | <be>
+            | :] [:] <pairs> [<direction>]""",
         "<door> [[that/which] (connect~/link~/join~/lead~/go~/run~) | :] <ways> [<direction>]",
         "<pairs> <be> connected/linked/joined/adjacent [to each other] <by_door> [<direction>]",
         "<thing:a> <and> <thing:b> (相连/连通/相通/相邻 | 之间有门)",
@@ -118,7 +133,8 @@ class FloorplanReader(SceneReader):
         self.doors_between(clause)
 
     @rule(
-        "<things:a> (<be> [connected/arranged/linked] in | form) a (<line> | <ring:ring>) [<in_turn>]"
+        """<things:a> (<be> [connected/arranged/linked] in | form) a (<line>
+            | <ring:ring>) [<in_turn>]"""
     )
     def in_a_row(self, clause: Clause) -> None:
         row = self.places(clause, "a")
@@ -135,8 +151,10 @@ class FloorplanReader(SceneReader):
         self._connect(list(combinations(self.places(clause, "a"), 2)), clause)
 
     @rule(
-        "(all [the] | the) rooms/places/locations <be> [all] [fully] connected [to (each other | one another)]",
-        "every/each room/place/location <joins> (every other [room/place/location] | all [the] others)",
+        """(all [the] | the) rooms/places/locations <be> [all] [fully] connected [to (each
+            other | one another)]""",
+        """every/each room/place/location <joins> (every other [room/place/location]
+            | all [the] others)""",
     )
     def everything_joins(self, clause: Clause) -> None:
         self.all_connected = clause.says("all", "every", "each", "fully", "other", "another")
@@ -164,8 +182,10 @@ class FloorplanReader(SceneReader):
 
     @rule(
         "(<the_door> | <thing:b> | that/this/the door) <be> locked [with/by <thing:key>]",
-        "(<the_door> | that/this/the door | entering <thing:b> | <thing:b>) <needs> <thing:key> [to open/enter/unlock [it]]",
-        "[only] <thing:key> (opens/unlocks | can open/unlock | is needed/required (for | to open/enter/unlock)) (<the_door> | that/this/the door | it | <thing:b>)",
+        """(<the_door> | that/this/the door | entering <thing:b>
+            | <thing:b>) <needs> <thing:key> [to open/enter/unlock [it]]""",
+        """[only] <thing:key> (opens/unlocks | can open/unlock | is needed/required (for
+            | to open/enter/unlock)) (<the_door> | that/this/the door | it | <thing:b>)""",
     )
     @rule("[it | <which>] <needs> <thing:key> [to open/unlock [it]]", cost=2)
     def is_locked(self, clause: Clause) -> None:
@@ -185,12 +205,20 @@ class FloorplanReader(SceneReader):
         self.remember([key])
 
     @rule(
-        "<thing:key> (to/for | <which> opens/unlocks) (<the_door> | that/this/the door | it | <thing:b>) <state> <prep> <thing:y>",
+        """<thing:key> (to/for | <which> opens/unlocks) (<the_door> | that/this/the door
+            | it | <thing:b>) <state> <prep> <thing:y>""",
         "its <thing:key> <state> <prep> <thing:y>",
     )
     def key_lies(self, clause: Clause) -> None:
         self.is_locked(clause)
         self.put_all(self.subjects, self.when(clause), clause)
+
+    @rule("it/which is locked [with/by <thing:key>]")
+    def that_is_locked(self, clause: Clause) -> None:
+        if not self._was_door_last:
+            raise Unclear("It is not clear which door is meant.")
+        self.locks.setdefault(self._named_door(clause), None)
+        self.is_locked(clause)
 
     @rule("<the_door> <be> <shut>")
     def is_shut(self, clause: Clause) -> None:
@@ -200,7 +228,8 @@ class FloorplanReader(SceneReader):
 
     @rule(
         "(without | [and/but] never/not) <enter> <places:no>",
-        "[while] avoiding <places:no> | (staying/keeping) (out of | away from | clear of) <places:no>",
+        """[while] avoiding <places:no> | (staying/keeping) (out of | away from
+            | clear of) <places:no>""",
         "(不要/不能/不得/不/禁止) (经过/进入/通过) <places:no> | 避开/绕过/绕开 <places:no>",
         role=Role.TAIL,
     )

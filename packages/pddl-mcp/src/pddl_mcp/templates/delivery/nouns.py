@@ -8,7 +8,8 @@ from pddl_mcp.grammar.patterns import Scan
 from pddl_mcp.grammar.scene import VERBS
 
 NOUNS = Nouns(
-    f"{VERBS} door doors doorway passage open opens unlock unlocks connect lead grab gripper hand navigate guide",
+    f"{VERBS} door doors doorway passage open opens unlock unlocks connect lead grab "
+    "gripper hand navigate guide",
     robot="""robot bot rover drone agent courier truck van forklift cart vehicle agv porter
         worker driver messenger""",
     item="""package parcel box crate ball item object letter book cup mug bottle tool tray pallet
@@ -25,9 +26,10 @@ _ZH_NOUNS = {
     "robot": "机器人 无人机 快递员 配送员 小车 卡车 货车",
     "package": "包裹 货物 箱子 快递 物品 杯子 文件",
     "key": "钥匙",
-    "place": """房间 位置 地点 仓库 客户家 客户 厨房 客厅 卧室 书房 餐厅 走廊 大厅 办公室 实验室 会议室
-        商店 超市 车间 工厂 学校 医院 车站 码头 门口 阳台 花园 车库 前台 食堂 宿舍 图书馆 配送中心
-        配送站 充电站 储藏室 卫生间 浴室 北京 上海 广州 深圳 家""",
+    "place": """房间 位置 地点 仓库 客户家 客户 厨房 客厅 卧室 书房 餐厅 走廊
+        大厅 办公室 实验室 会议室 商店 超市 车间 工厂 学校 医院 车站 码头
+        门口 阳台 花园 车库 前台 食堂 宿舍 图书馆 配送中心 配送站 充电站 储藏室
+        卫生间 浴室 北京 上海 广州 深圳 家""",
 }
 CHINESE = {word: noun for noun, words in _ZH_NOUNS.items() for word in words.split()}
 

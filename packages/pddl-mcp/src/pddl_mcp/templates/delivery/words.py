@@ -37,8 +37,11 @@ class DeliveryReader(FloorplanReader):
         "thing": _mentions,
         "topic": "delivery/navigation/gripper/grippers/robot",
         "prep": "at/in/inside/on",
-        "actor": "<thing:actor> [[,] [\\(] [<which> <be>] [<posture> | starting] <prep> <thing:base> [,] [\\)]] | it/he/she | <we>",
-        "does": "[<actor> [<should>] | have/let/make <actor> | tell/ask/get/use/need/want <actor> to | <actor> to]",
+        "actor": """<thing:actor> [[,] [\\(] [<which> <be>] [<posture>
+            | starting] <prep> <thing:base> [,] [\\)]] | it/he/she | <we>""",
+        "does": """[<actor> [<should>] | have/let/make <actor>
+            | tell/ask/get/use/need/want <actor> to | <actor> to
+            | [how] can/could/does/should <actor>]""",
         "carry": "carry~/hold~/transport~/take~/lift~/handle~/move~/fit~ | pick~ up",
         "load": "<kind> | thing/things | of them",
         "goods": "<things:x> | <it:it> | <them:them> | <every>",
@@ -56,6 +59,7 @@ class DeliveryReader(FloorplanReader):
         self._capacity: dict[str | Every, int] = {}
         self._symbols: dict[str, str] = {}
         self._errands: list[Placement] = []
+        self._is_ordered = False
         self._picked: list[str | Every] = []
         self._returns: list[str | Every] = []
         self._last_items: list[str | Every] = []
@@ -113,12 +117,23 @@ class DeliveryReader(FloorplanReader):
         if not any(self._is(each, "robot") or self._is(each, "place") for each in subjects):
             self._last_items = subjects
 
+    def in_this_manner(self, cues: set[Cue]) -> None:
+        if self.is_in_goal:
+            # "..., and then return" orders nothing: a robot's end is last in any case.
+            is_homeward = self._errands and not self._is_errand_last()
+            self._is_ordered |= not is_homeward
+        elif Cue.ORDER in cues:
+            self._is_ordered = True
+
+    def _is_errand_last(self) -> bool:
+        return not self._returns and self.placements[-1] == self._errands[-1]
+
     def it(self, clause: Clause) -> str:
         robots = self.members(Every("robot"))
         is_carried = clause.says(*_CARRYING, "take", "pick", "grab") or "actor" in clause
-        if (is_carried or self._picked) and len(self._last_items) == 1:
-            if isinstance(item := self._last_items[0], str):
-                return item
+        item = self._last_items[0] if len(self._last_items) == 1 else None
+        if (is_carried or self._picked) and isinstance(item, str):
+            return item
         if not self._last_items and len(robots) == 1 and (self.is_in_goal or "goal" in clause):
             return robots[0]
         if (
@@ -135,8 +150,6 @@ class DeliveryReader(FloorplanReader):
             if self._is(thing, "robot") and clause.says("stay", "stays", "remain", "remains"):
                 raise Unclear("A robot cannot be made to stay put; only its end can be given.")
             is_errand = not self._is(thing, "robot")
-            if is_errand and self._errands and Cue.ORDER in clause.cues:
-                raise Unclear("An order among deliveries cannot be planned for.")
             if is_errand:
                 self._errands.append(Placement(thing, where, when))
             if is_errand and isinstance(thing, str) and clause.says(*_CARRYING):
@@ -145,11 +158,14 @@ class DeliveryReader(FloorplanReader):
 
     @rule(
         "<does> (<send> | fetch) <goods> [from <thing:from>] [back] <to> <where> [<with_robot>]",
-        "<does> <send> <goods> [,] [\\(] [<which> <be>] [<posture>] <prep> <thing:from> [\\)] [,] <to> <where>",
-        "<does> (drive/navigate/guide/steer/direct/fly/lead | <send>) <thing:x> [from <thing:from>] to <thing:y>",
+        """<does> <send> <goods> [,] [\\(] [<which> <be>] [<posture>] <prep> <thing:from>
+            [\\)] [,] <to> <where>""",
+        """<does> (drive/navigate/guide/steer/direct/fly/lead
+            | <send>) <thing:x> [from <thing:from>] to <thing:y>""",
         "<does> (<put> | deliver) <goods> [off/down] <prep> <where>",
         "[<actor> [需要/要/必须]] 把/将 <goods> [都] [从 <thing:from>] <zh_to> <zh_place>",
-        "[让/用] <actor> [需要/要] 从 <thing:from> (把/将 | <zh_send> | 取) <goods> <zh_to> <zh_place>",
+        """[让/用] <actor> [需要/要] 从 <thing:from> (把/将 | <zh_send>
+            | 取) <goods> <zh_to> <zh_place>""",
         "让/用 <actor> 把/将 <goods> [从 <thing:from>] <zh_to> <zh_place>",
         "[让] [<zh_send>] <goods> [需要/要/必须] [从 <thing:from> [出发 [,]]] <zh_to> <zh_place>",
         "从 <thing:from> (把/将 | <zh_send>) <goods> <zh_to> <zh_place>",
@@ -159,6 +175,8 @@ class DeliveryReader(FloorplanReader):
         self.actor(clause)
         self.names(clause, "from")  # so that numbered symbols follow the text's order
         self.goes_to(clause)
+        if clause.says("with", "using"):
+            self.latest = list(self.names(clause, "actor"))
 
     phrases["with_robot"] = "with/using <actor>"
 
@@ -192,7 +210,8 @@ class DeliveryReader(FloorplanReader):
                 self.put(thing, place, When.START, clause)
 
     @rule(
-        "<does> (<go> [from <thing:from>] [back] to/into | reach | return~ [back] to | end up in/at | finish in/at) <thing:y>",
+        """<does> (<go> [from <thing:from>] [back] to/into | reach | return~ [back] to
+            | end up in/at | finish in/at) <thing:y>""",
         "<does> <go> to <thing:y> from <thing:from>",
         "从 <thing:from> <zh_to> <zh_place> | 回到/返回 <zh_place>",
         "<plan> [for <actor>] from <thing:from> to <thing:y>",
@@ -204,9 +223,9 @@ class DeliveryReader(FloorplanReader):
         self.put_all(who, When.GOAL, clause)
 
     def _travellers(self, clause: Clause) -> list[str | Every]:
-        if clause.says("it") and self.subjects and not self._is(self.subjects[0], "robot"):
-            if not self._errands:
-                return [self.it(clause)]
+        follows_an_item = self.subjects and not self._is(self.subjects[0], "robot")
+        if clause.says("it") and follows_an_item and not self._errands:
+            return [self.it(clause)]
         robots = self.members(Every("robot"))
         if len(robots) > 1:
             raise Unclear("It does not say which robot.")
@@ -218,7 +237,8 @@ class DeliveryReader(FloorplanReader):
         return "robot1"
 
     @rule(
-        "<does> (return | come/go back) [to (where it started/began | its starting point/place/position/room/location | the start)]"
+        """<does> (return | come/go back) [to (where it started/began
+            | its starting point/place/position/room/location | the start)]"""
     )
     def returns(self, clause: Clause) -> None:
         if not self._errands:
@@ -258,17 +278,21 @@ class DeliveryReader(FloorplanReader):
             self.put(item, str(holders[0]), when, clause)
 
     @rule(
-        "[<carriers>] (<can> [only] <carry> | carries/holds [only]) [<at_most>] <number:n> [<load>] [<at_a_time>] [each]",
+        """[<carriers>] (<can> [only] <carry> | carries/holds [only]) [<at_most>] <number:n>
+            [<load>] [<at_a_time>] [each]""",
         "[<carriers>] <cannot> <carry> more than <number:n> [<load>] [<at_a_time>]",
-        "[<carriers>] (has/have a [carrying] capacity of | has/have capacity | has/have room for) [<at_most>] <number:n> [<load>]",
+        """[<carriers>] (has/have a [carrying] capacity of | has/have capacity
+            | has/have room for) [<at_most>] <number:n> [<load>]""",
         "(<thing:x> 's | its/the) [carrying] capacity is <number:n> [<load>]",
         "[<carriers>] has/have [only] (<number:n> <hands> | <two_hands:two>)",
-        "[<carriers>] [一次/每次] [最多] [只] [能/可以] 携带/搬运/运送/拿/带/搬/运/装 <number:n> 个/件 [包裹/货物/箱子/物品]",
+        """[<carriers>] [一次/每次] [最多] [只] [能/可以] 携带/搬运/运送/拿/带/搬/运/装
+            <number:n> 个/件 [包裹/货物/箱子/物品]""",
         cost=1.05,
     )
     @rule(
         "(<which> <can> [only] <carry> | carrying) [<at_most>] <number:n> [<load>] [<at_a_time>]",
-        "[each] with (a [carrying] capacity [of] <number:n> [<load>] | <number:n> <hands> | <two_hands:two>)",
+        """[each] with (a [carrying] capacity [of] <number:n> [<load>] | <number:n> <hands>
+            | <two_hands:two>)""",
         "[only] <number:n> [<load>] <at_a_time>",
         role=Role.TAIL,
         cost=1.3,
@@ -290,7 +314,8 @@ class DeliveryReader(FloorplanReader):
 
     @rule(
         "[all/both] [<the>] [robots/robot ['s] | <thing> 's] <hands> <be> [all/both] free/empty",
-        "[<carriers>] (<be> empty-handed/empty | <starts> empty-handed/empty | <be> holding/carrying nothing)",
+        """[<carriers>] (<be> empty-handed/empty | <starts> empty-handed/empty
+            | <be> holding/carrying nothing)""",
         "each/every <hands> (<can> hold/carry | holds) [only] one <load> [<at_a_time>]",
     )
     def is_unladen(self, _: Clause) -> None:
@@ -316,6 +341,8 @@ class DeliveryReader(FloorplanReader):
             self.lack(
                 "With several robots, an errand or a ban cannot be given to just one of them."
             )
+        if self._is_ordered and max(len(goal.keys() - robots), len(goal.keys() & robots)) > 1:
+            self.lack("An order or manner of several errands cannot be planned for.")
         if not goal:
             self.lack("It is not said what should end where.")
         facts = {
@@ -360,7 +387,7 @@ class DeliveryReader(FloorplanReader):
             kind = self.nouns.kind[noun]
             named = len(self.members(Every(noun))) or found[kind]
             if named != counted and (
-                kind != "place" or self.forbidden and named < counted and not self.doors
+                kind != "place" or (self.forbidden and named < counted and not self.doors)
             ):
                 self.contradict(f"{counted} {plural(noun)} are counted, but {named} are named.")
 

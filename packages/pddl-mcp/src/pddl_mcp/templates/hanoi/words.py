@@ -44,14 +44,17 @@ class HanoiReader(Reader):
         "disks": "disks/discs/rings/disk/disc/ring",
         "peg": "[the] (<rod> <label> | <label> [<rod> | one])",
         "pegs": listing("<peg>"),
-        "tower": """[all] [of] [the | a/the tower/stack/pile of] [<number:disks>] <disks> [of different/decreasing/increasing sizes/size]
-            | them [all] | it | the [whole/entire] tower/stack/pile | everything | a <number:disks> disk/disc tower/stack""",
+        "tower": """[all] [of] [the | a/the tower/stack/pile of] [<number:disks>] <disks> [of
+            different/decreasing/increasing sizes/size] | them [all] | it
+            | the [whole/entire] tower/stack/pile | everything
+            | a <number:disks> disk/disc tower/stack""",
         "move": "move~/transfer~/get~/shift~/bring~/take~",
         "larger": "[a/any/no] larger/bigger/large/big/wider [<disks>]",
         "smaller": "[a/any] smaller/small/narrower [<disks> | one/ones]",
         "onto": "on/onto/above/over | on top of",
         "put": "put~/place~/stack~/set~/go~/sit~/rest~/move~",
-        "size": "(with/for/of/using | ,/: | and) (<number:disks> <disks> | <number:pegs> <rods>) | on <number:pegs> <rods>",
+        "size": """(with/for/of/using | ,/: | and) (<number:disks> <disks>
+            | <number:pegs> <rods>) | on <number:pegs> <rods>""",
     }
 
     def __init__(self) -> None:
@@ -77,11 +80,13 @@ class HanoiReader(Reader):
         "[there <be> | <we> have] <tower> [<be> | start~/sit~] [all] [stacked] on <peg:start>",
         "<peg:start> has/holds <tower>",
         "[there <be> | <we> have] (<number:disks> <disks> | <number:pegs> <rods>)",
-        "[there <be> | <we> have] [<number:pegs> | the] <rods> [,/: | <be>] [\\(] [<named>] <pegs:peg> [\\)]",
+        """[there <be> | <we> have] [<number:pegs> | the] <rods> [,/:
+            | <be>] [\\(] [<named>] <pegs:peg> [\\)]""",
         "there <be> (<number:spares> | a) spare/auxiliary/extra/helper (<rod> | <rods>)",
     )
     @rule(
-        "(using/with/via) <peg:peg> [as [a/an/the] spare/auxiliary/helper/buffer/intermediate [<rod>]]",
+        """(using/with/via) <peg:peg> [as [a/an/the]
+            spare/auxiliary/helper/buffer/intermediate [<rod>]]""",
         "(using/with) (<number:spares> | a) spare/auxiliary/extra/helper (<rod> | <rods>)",
         "(using/with) <number:pegs> <rods>",
         role=Role.TAIL,
@@ -99,14 +104,17 @@ class HanoiReader(Reader):
     @rule(
         "[moving] [only] one [<disk>] <at_a_time>",
         "(never/without | do not) [ever] <put> <larger> <onto> <smaller>",
-        "[with the] largest/biggest [<disk>] at/on the bottom | [with the] smallest [<disk>] on top",
-        "in (decreasing order [of size] | order of [decreasing] size) | (following/under/with/by) the usual/standard/classic rules",
+        """[with the] largest/biggest [<disk>] at/on the bottom
+            | [with the] smallest [<disk>] on top""",
+        """in (decreasing order [of size] | order of [decreasing] size)
+            | (following/under/with/by) the usual/standard/classic rules""",
         role=Role.TAIL,
     )
     @rule(
         "[<we> <can>] [only] move [only] one <disk> <at_a_time>",
         "only one <disk> (<can> be moved | <can> move | moves) <at_a_time>",
-        "<larger> (<cannot> | never) [be] <put> <onto> <smaller> | <larger> <cannot> be <onto> <smaller>",
+        """<larger> (<cannot> | never) [be] <put> <onto> <smaller>
+            | <larger> <cannot> be <onto> <smaller>""",
         "no (larger/bigger <disks> | <disk>) <can> [ever] [be] <put> <onto> <smaller>",
         "<we> <cannot> <put> <larger> <onto> <smaller> | the usual/standard rules apply",
     )

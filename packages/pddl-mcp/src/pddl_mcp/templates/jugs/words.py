@@ -42,20 +42,26 @@ class JugsReader(Reader):
         "size": "<number> [<units:unit>]",
         "sizes": listing("[a/an/one] <size>"),
         "plain": "{empty/unmarked [,]}",
-        "holding": "of [size/sizes/capacity/capacities] | [that/which] [can] hold~ | with [a] capacity/capacities [of] | sized",
-        "sized": """[a/an/one] <plain> <size:size> <jug> | [a/an/one] <plain> <jug> <holding> <size:size>
-            | (one | another | the other) [<jug>] (<holding> | is) <size:size> | [a/an] <size:size> one""",
-        "set": f"""{listing("<sized>")} | [<number:count>] <plain> <jugs> [,/: | \\(] [<holding>] <sizes:size> [\\)] [respectively]
+        "holding": """of [size/sizes/capacity/capacities] | [that/which] [can] hold~
+            | with [a] capacity/capacities [of] | sized""",
+        "sized": """[a/an/one] <plain> <size:size> <jug> | [a/an/one] <plain> <jug> <holding>
+            <size:size> | (one | another | the other) [<jug>] [<holding> | is] <size:size>
+            | [a/an] <size:size> one""",
+        "set": f"""{listing("<sized>")} | [<number:count>] <plain> <jugs> [,/:
+            | \\(] [<holding>] <sizes:size> [\\)] [respectively]
             | <plain> <sizes:size> (<jugs> | <jug>)""",
         "which": "the (<size:jug> | <largest:jug> | <smallest:jug>) (<jug> | one)",
         "largest": "larger/largest/bigger/biggest/big/large",
         "smallest": "smaller/smallest/small/little",
-        "measure": "measure~ [out] | get~/obtain~/make~/produce~/leave~/have/need/want | end up with",
+        "measure": """measure~ [out] | get~/obtain~/make~/produce~/leave~/have/need/want
+            | end up with""",
         "any": "one/either/any [of the] (<jug> | <jugs>) | one of them | a [single] <jug>",
-        "tap": """[a/an/the] (tap/faucet/well/fountain/river/pump/sink/lake | [unlimited/endless/infinite] [water] supply/source <liquid>
+        "tap": """[a/an/the] (tap/faucet/well/fountain/river/pump/sink/lake
+            | [unlimited/endless/infinite] [water] supply/source <liquid>
             | unlimited/endless water)""",
-        "act": """fill [<it>] [up] [from/at <tap>] | empty [<it>] [out] | pour [water] [from] [<it> | one [<jug>]]
-            [between (them | [the] <jugs>) | to/into (another | the other) [<jug>]]""",
+        "act": """fill [<it>] [up] [from/at <tap>] | empty [<it>] [out]
+            | pour [water] [from] [<it> | one [<jug>]] [between (them | [the] <jugs>)
+            | to/into (another | the other) [<jug>]]""",
         "it": "it/them | a/any/either/each <jug> | [the] <jugs>",
     }
 
@@ -73,8 +79,10 @@ class JugsReader(Reader):
             self.contradict(f"The amounts are in {' and '.join(sorted(units))}. Use one unit.")
 
     @rule(
-        "[there <be> | <we> (have [got] | <be> given) | given | solve the <topic> <game> with/for] [only/just] <set>",
-        "[用/有/使用] [一个] <size:size> [的] [<zh_jug>] {(, | 和) [一个] <size:size> [的] [<zh_jug>]}",
+        """[there <be> | <we> (have [got] | <be> given) | given
+            | solve the <topic> <game> with/for] [only/just] <set>""",
+        """[用/有/使用] {[一个] <size:size> [的] [<zh_jug>] (,
+            | 和)} [一个] <size:size> [的] <zh_jug>""",
         role=Role.LEAD,
     )
     @rule("(with/using/from) [only/just] <set>", role=Role.JOINT)
@@ -123,13 +131,15 @@ class JugsReader(Reader):
     phrases["nothing"] = "empty"
 
     @rule(
-        "[there is] no (tap/faucet | [other] water source/supply | other water) | <we> have no tap/faucet"
+        """[there is] no (tap/faucet | [other] water source/supply | other water)
+            | <we> have no tap/faucet"""
     )
     def has_no_tap(self, _: Clause) -> None:
         self._can["can_fill"] = False
 
     @rule(
-        "no water <can> be spilled/wasted/discarded | <we> <cannot> (spill/waste/discard [any] water | pour [any] water away/out)"
+        """no water <can> be spilled/wasted/discarded
+            | <we> <cannot> (spill/waste/discard [any] water | pour [any] water away/out)"""
     )
     @rule("without spilling/wasting [any] [water]", role=Role.TAIL)
     def spills_nothing(self, _: Clause) -> None:
@@ -147,7 +157,8 @@ class JugsReader(Reader):
         self._has_tap = True
 
     @rule(
-        "(both/all [<jugs>] | [the] [other] <jugs> | they | the others) (<be> | start [out]) [both/all] empty/unmarked",
+        """(both/all [<jugs>] | [the] [other] <jugs> | they | the others) (<be>
+            | start [out]) [both/all] empty/unmarked""",
         "([the] <jugs> | they) have no marks/markings | neither [<jug>] has [any] marks/markings",
     )
     @rule("with no marks/markings | without [any] marks/markings | both empty", role=Role.TAIL)

@@ -1,18 +1,18 @@
 """Logistics, in words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from collections import Counter
 from typing import Any
 
 from pddl_mcp.grammar.lexicon import plural, words
 from pddl_mcp.grammar.names import Mention, Nouns, stem
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Captures
-from pddl_mcp.grammar.phrases import listing
+from pddl_mcp.grammar.prose import ProseReader
 from pddl_mcp.grammar.reader import Unclear, When, rule
-from pddl_mcp.grammar.scene import VERBS, Every, SceneReader
+from pddl_mcp.grammar.scene import VERBS, Every
 from pddl_mcp.grammar.tokens import Cue
 
 _NOUNS = Nouns(
@@ -41,25 +41,31 @@ def _kind_by_words(mention: Mention) -> str | None:
     return _NOUNS.kind.get(mention.noun) or _ABBREVIATIONS.get(stem(mention.label))
 
 
-class LogisticsReader(SceneReader):
+class LogisticsReader(ProseReader):
     signs = words(
         "city cities town towns airport airports airplane airplanes plane planes logistics"
     )
     nouns, cargo = _NOUNS, "package"
+    vehicles = frozenset(
+        form
+        for noun, kind in _NOUNS.kind.items()
+        if kind in _VEHICLES
+        for form in (noun, plural(noun))
+    )
     phrases = {
         "topic": "logistics [planning] | transportation/shipping",
+        "each_of": "each/every [of the/these] <kind> | each | [all] [<the>] <plural>",
+        "put": "put~/place~/position~/leave~/keep~/drop~ [off]",
         "prep": "at/in/within/inside/on/aboard | over in",
-        "with": "[along/together] with | alongside | accompanied/joined by",
+        "with": "[along/together/co-located] with | alongside | accompanied/joined by",
         "contains": """contain~/include~/have~/comprise~/encompass~/house~/host~/feature~/cover~
             | consist~ of | is home to | is made up of""",
         "belongs": """belong~ to | [<be>] part of | [<be>] associated with | <be> assigned to""",
-        "facility": """[a/an/one/two | its own | both a | their] {<bland> | own} (<kind> | vehicles)
-            [location/locations/point]""",
-        "facilities": listing("<facility>"),
-        "each_of": "each/every [of the/these] <kind> [and <kind>] | each | [all] [<the>] <plural> [and <plural>]",
-        "stuff": """<some> [<number>] (<plural:generic> | objects/vehicles/entities/elements/things/resources)
-            [involved/available]""",
-        "its_city": "<det> {<bland> | own} city/cities",
+        "stuff": """<some> [<number>] (<plural:generic> |
+            objects/vehicles/entities/elements/things/resources) [involved/available]""",
+        "crowd": """<things:x> [[,] <with> <things:x> [,]] (<state> [there] [<with>
+            <things:x>] | accompany <things:x>) | (<we> have/find
+            | there <be>) <things:x> [[,] (<with> | and) <things:x>]""",
     }
 
     @classmethod
@@ -84,7 +90,7 @@ class LogisticsReader(SceneReader):
         if mention.noun and not (mention.label or mention.modifier):
             kind = self.nouns.kind[mention.noun]
             alike = [name for name in self.register.nouns if self.register.kind(name) == kind]
-            if kind in _PLACES and set(alike) - {mention.noun} or len(alike) > 1:
+            if (kind in _PLACES and set(alike) - {mention.noun}) or len(alike) > 1:
                 raise Unclear(f"It does not say which {mention.noun}.")
             if alike:
                 return alike[0]
@@ -115,9 +121,13 @@ class LogisticsReader(SceneReader):
         if self.nouns.kind[noun] in _VEHICLES or noun not in self.counts:
             super().count(noun, number)
 
+    def in_this_manner(self, cues: set[Cue]) -> None:
+        if self.is_in_goal and Cue.ORDER in cues:
+            super().in_this_manner(cues)
+        if self.is_in_goal:
+            self.assume("Packages may travel together, and arrive in any order.")
+
     def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
-        if when is When.GOAL and Cue.ORDER in clause.cues:
-            raise Unclear("An order among deliveries cannot be planned for.")
         super().put_all(things, when, clause)
         self._spot, self._spot_time = self.names(clause, "y"), when
 
@@ -128,6 +138,8 @@ class LogisticsReader(SceneReader):
         if not things:
             raise Unclear("It does not say what it is about.")
         if all(self.kind_of(target) == "city" for target in targets):
+            if not all(isinstance(t, str) and self.kind_of(t) in ("place", None) for t in things):
+                things = list(self._spot) or things
             spot, subjects = self._spot, self.subjects
             self._link(things, targets, clause)
             self._spot, self.subjects = spot, subjects
@@ -145,8 +157,7 @@ class LogisticsReader(SceneReader):
         "<things:x> <be> [<each>] <kind:kind> [<posture>] <prep> <thing:y>",
         "<things:x> [[,] <with> <things:x> [,]] <starts:start> from <thing:y>",
         "<group> <called> <things:x> [,] [<which>] [<state>] <prep> <where>",
-        "<prep> <thing:y> [,] <things:x> [,] <with> <things:x> [,] <state> [there]",
-        "<prep> <thing:y> [,] <things:x> (<state> [there] <with> | accompany) <things:x>",
+        "<prep> <thing:y> [,] <crowd>",
         cost=1.2,
     )
     def are_together(self, clause: Clause) -> None:
@@ -171,8 +182,9 @@ class LogisticsReader(SceneReader):
             self.put(name, self._spot[0], When.START, clause)
 
     @rule(
-        "<prep> <thing:city> , [at] <thing:y> , <things:x> [[,] <with> <things:x> [,]] (<state> [there] [<with> <things:x>] | accompany <things:x>)",
-        "<prep> <thing:y> in <thing:city> , <things:x> [[,] <with> <things:x> [,]] (<state> [there] [<with> <things:x>] | accompany <things:x>)",
+        "<prep> <thing:city> [,] [at] <thing:y> , <crowd>",
+        "<thing:city> <contains> <things:x> [[,] (<with> | and) <things:x>] at <thing:y>",
+        "<prep> <thing:y> in <thing:city> , <crowd>",
     )
     def are_together_in_a_city(self, clause: Clause) -> None:
         self._link(list(self.names(clause, "y")), self.names(clause, "city"), clause)
@@ -201,13 +213,24 @@ class LogisticsReader(SceneReader):
     def belongs(self, clause: Clause) -> None:
         self._link(list(self.names(clause, "x")), self.names(clause, "y"), clause)
 
+    @rule("\\( [which is] an airport \\) | which is an airport", role=Role.TAIL)
+    def last_is_an_airport(self, _: Clause) -> None:
+        if not (self.latest and isinstance(last := self.latest[-1], str)):
+            raise Unclear("It does not say which place.")
+        self.declare([last], "airport")
+
+    @rule("in (another/one | a different | the first/second/third/last/next) city", role=Role.LEAD)
+    def in_some_city(self, clause: Clause) -> None:
+        self._only_describes(clause)
+
     @rule("<things:x> <be> the airport/airports of/in/for <where>")
     def is_airport_of(self, clause: Clause) -> None:
         self.declare(self.names(clause, "x"), "airport")
         self.belongs(clause)
 
     @rule(
-        "<things:x> [<be> [<each>] [<named>] | serve~/act~/function~ as] [an] airport location/locations",
+        """<things:x> [<be> [<each>] [<named>] | serve~/act~/function~ as] [an] airport
+            location/locations""",
         "airport locations <called> <things:x>",
     )
     def are_airports(self, clause: Clause) -> None:
@@ -216,42 +239,24 @@ class LogisticsReader(SceneReader):
     @rule(
         "a/an <kind:kind> [location/point] \\( <roster:x> \\)",
         "<each_of> <contains> a/an <kind:kind> [location/point] \\( <roster:x> \\)",
-        "[with] <each_of> [,] (\\( <things:x> \\) | <named> <things:x> [,]) (serve~ as | <be>) a location",
+        """[with] <each_of> [,] (\\( <things:x> \\) | <named> <things:x> [,]) (serve~ as
+            | <be>) a location""",
     )
     def is_in_each_city(self, clause: Clause) -> None:
         self.declare(self.names(clause, "x"), self.nouns.kind[clause.get("kind", "place")])
 
     @rule(
-        "[with] <each_of> (<contains> | with/having) <facilities>",
-        "<each_of> [<be>] (<named> | serve~ as) a/an <kind> [in <its_city>]",
-        "for the/these <stuffs> | for <stuffs> | for transportation",
-        "<stuffs> , which include~ <stuffs> | <some> objects [,] (which include | including) <stuffs>",
-        "transporting/moving them to <stuffs> | across <stuffs>",
-        "<each_of> (<state> <prep> | <belongs>) <facilities>",
-        "each vehicle <state> <prep> <facilities> | to win the game | <stuffs> <be> <posture>",
-        "in/within/among (each/every <kind> | these/the <plural>) [,] [there <be> <facilities>]",
-        "<some> <plural> and their {<bland>} <plural> <be> [as follows]",
-        "<some> <plural> contain <stuff> [as follows]",
-        "[<the>] {<bland>} <layout> <be> (<as_follows> | known/designated/specified)",
-        "[<the>] positioning/placement of (<each_of> | <stuffs>) [within/in a/each/the <kind>] <be> <as_follows>",
-        "<a_start> [of/for <stuffs>] <be> (<as_follows> | known/designated/specified)",
-        "<stuffs> <starts> as follows | <stuffs> <be> <posture> at/in <a_start>",
-        "trucks [can] [only] drive/move/travel/operate [only] (within/inside [a/their/one/each] [own] city/cities)",
+        """trucks [can] [only] drive/move/travel/operate [only] (within/inside
+            [a/their/one/each] [own] city/cities)""",
         "airplanes/planes [can] [only] fly/move/travel [only] between airports/cities",
         cost=1.3,
     )
     def describes_the_world(self, clause: Clause) -> None:
-        """What holds of every task. Each place's city must still be given."""
         self._only_describes(clause)
 
     @rule("with", role=Role.LEAD, cost=0.5)
     def with_follows(self, clause: Clause) -> None:
         pass
-
-    @rule("using/by <stuffs> [across <stuffs>]", role=Role.TAIL, cost=2)
-    def by_the_usual_means(self, clause: Clause) -> None:
-        if not (clause.says("truck", "trucks") and clause.says("airplane", "airplanes", "planes")):
-            raise Unclear("A limit on the vehicles to use cannot be planned for.")
 
     def _is_airport(self, name: str) -> bool:
         hints = (
@@ -262,7 +267,7 @@ class LogisticsReader(SceneReader):
         return name in self._airports or "airport" in hints
 
     def _guess_kinds(self) -> None:
-        """What stands in a city is a place; what is sent somewhere, and is no vehicle, a package."""
+        """Names with one stem are of one kind; what is in a city is a place, and the reverse."""
         pairs = [(p.thing, p.where, p.when) for p in self.placements if isinstance(p.thing, str)]
         by_stem = {stem(n): k for n in self.named if (k := self.kind_of(n)) and stem(n) != n}
         for name in self.named:
@@ -303,6 +308,8 @@ class LogisticsReader(SceneReader):
         for airport in airports:
             if airport not in start:
                 self.lack(f"It is not said which city {airport} is in.")
+        if self.has_chatted:
+            self._check_cities(cities, airports, set(of_kind["truck"].values()))
         if len(cities) > 1 and not of_kind["airplane"]:
             self.assume("Trucks drive only within their city, and there is no airplane.")
             if not airports:
@@ -315,6 +322,16 @@ class LogisticsReader(SceneReader):
             "packages": of_kind["package"],
             "goal": goal,
         }
+
+    def _check_cities(
+        self, cities: dict[str, list[str]], airports: list[str], garages: set[str]
+    ) -> None:
+        """Loose prose may have implied these, so that their absence proves nothing."""
+        for city, places in cities.items():
+            if len(cities) > 1 and set(places).isdisjoint(airports):
+                self.lack(f"It is not said which place in {city} is an airport.")
+            if len(places) > 1 and garages.isdisjoint(places):
+                self.lack(f"No truck is said to start in {city}.")
 
     def _check_stock(self, start: dict[str, str]) -> None:
         for name in self.named:

@@ -20,7 +20,8 @@ _NOT_CARGO = _ROWERS | words(
     take carry bring move puzzle problem riddle classic crossing river-crossing solve plan"""
 )
 _CHINESE = {
-    "狼": "wolf", "山羊": "goat", "羊": "goat", "白菜": "cabbage", "卷心菜": "cabbage", "菜": "cabbage",
+    "狼": "wolf", "山羊": "goat", "羊": "goat", "白菜": "cabbage",
+    "卷心菜": "cabbage", "菜": "cabbage",
     "狐狸": "fox", "鸡": "chicken", "鹅": "goose", "米": "rice", "玉米": "corn", "谷物": "grain",
     "狗": "dog", "猫": "cat", "鱼": "fish", "老鼠": "mouse", "兔子": "rabbit", "胡萝卜": "carrot",
 }  # fmt: skip
@@ -50,10 +51,12 @@ class RiverReader(Reader):
     phrases = {
         "topic": "[classic] (river-crossing | river crossing)",
         "cargo": _cargo,
-        "item": """[<det> | some | one] [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block) of] <cargo>
+        "item": """[<det> | some | one]
+            [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block) of] <cargo>
             | 一 只/头/匹/棵/颗/条/袋/个/筐 <cargo>""",
         "items": f"{listing('<item>')} | <item> <item> <and> <item>",
-        "rower": f"[<det>] [old] {'/'.join(sorted(_ROWERS))} | he/she/him/her/me | <we> | [一 个/位/名] 农夫/农民 | 他/人",
+        "rower": f"""[<det>] [old] {"/".join(sorted(_ROWERS))}
+            | he/she/him/her/me | <we> | [一 个/位/名] 农夫/农民 | 他/人""",
         "self": "<rower> [himself/herself] | himself/herself/myself/yourself | the driver",
         "boat": "[<det>] [small/little/tiny] [rowing] boat/raft/canoe/ferry/rowboat",
         "river": "[<det>] [wide] river/stream/lake/water/canal",
@@ -61,22 +64,30 @@ class RiverReader(Reader):
         "bank": "bank/side/shore/riverbank [of <river>]",
         "beyond": "[over] to/on/onto (the other/opposite <bank> | the <side:to> (<bank> | one))",
         "hither": "one/the <bank> | the <side:from> [<bank>]",
-        "across": """(across/over [<river>] [from <hither>] [<beyond>] | [from <hither>] (<beyond> | to the other))
-            [by/in/using/with <boat>] [intact/unharmed]""",
+        "across": """(across/over [<river>] [from <hither>] [<beyond>]
+            | [from <hither>] (<beyond> | to the other)) [by/in/using/with <boat>]
+            [intact/unharmed]""",
         "take": "take~/carry~/bring~/get~/move~/transport~/ferry~/row~/transfer~",
-        "unit": """[other/more/additional/extra] (item/items/thing/things/object/objects/animal/animals
-            | of (them | [<the>] (<number> | items/things/animals/purchases/possessions/belongings)))""",
-        "amount": "[<at_most>] <number:n> [<unit> | other | passenger/passengers] [<at_a_time>] [at most]",
+        "unit": """[other/more/additional/extra]
+            (item/items/thing/things/object/objects/animal/animals | of (them
+            | [<the>] (<number> | items/things/animals/purchases/possessions/belongings)))""",
+        "amount": """[<at_most>] <number:n> [<unit> | other
+            | passenger/passengers] [<at_a_time>] [at most]""",
         "cargo_amount": "[<at_most>] <number:n> <unit> [<at_a_time>] [at most]",
-        "lot": """everything/everyone/them [all] | all [of them | [of] [<the>] [<number>] [items/things/animals]]
+        "lot": """everything/everyone/them [all] | all [of them
+            | [of] [<the>] [<number>] [items/things/animals]]
             | <the> [<number>] items/things/animals/belongings/purchases/possessions/goods""",
-        "holds": """[<can>] [only] (carry~/hold~/fit~/take~/transport~/accommodate~ | has/have [only] room/space for)
-            | <be> [only] big/large enough (for | to carry/hold) | <be> so small that it [can] [only] hold~/carry~""",
-        "eats": """[will/would/could/might/may] (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~ | fight~ [with])""",
+        "holds": """[<can>] [only] (carry~/hold~/fit~/take~/transport~/accommodate~
+            | has/have [only] room/space for) | <be> [only] big/large enough (for
+            | to carry/hold) | <be> so small that it [can] [only] hold~/carry~""",
+        "eats": """[will/would/could/might/may]
+            (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~ | fight~ [with])""",
         "alone": "alone/together/unattended/unsupervised [alone/together/unattended/unsupervised]",
-        "away": """if/when/whenever (<rower> (<be> (absent/away/gone | not [there/present/around/watching/looking]) | leaves [them <alone>])
-            | [they are] [left] <alone> [without <rower>]) | without <rower> [present/around/there] | [left] <alone>
-            | in (<the> | <rower> 's) absence | unless <rower> <be> there/present/around/watching""",
+        "away": """if/when/whenever (<rower> (<be> (absent/away/gone
+            | not [there/present/around/watching/looking]) | leaves [them <alone>])
+            | [they are] [left] <alone> [without <rower>])
+            | without <rower> [present/around/there] | [left] <alone> | in (<the>
+            | <rower> 's) absence | unless <rower> <be> there/present/around/watching""",
         "couple": "<item:a> [<alone>] (and/with) <item:b>",
         "zh_away": "[如果/若/当] <rower> 不在 [场] [时/的时候/的话]",
         "zh_across": "过河 | [运/带/送] 到 [河] 对岸 | 渡河 | 运过河/带过河/送过河",
@@ -94,10 +105,13 @@ class RiverReader(Reader):
     @rule(
         "[<rower> [<should>]] <take> (<items:x> | <lot>) <across>",
         "[<rower> [<should>]] <take> <self> (, | and) <items:x> <across>",
-        "[<rower> [<should>]] (cross~ [<river>] | get across [<river>]) [<with_boat>] [with/carrying (<items:x> | <lot>)] [<with_boat>]",
+        """[<rower> [<should>]] (cross~ [<river>] | get across [<river>]) [<with_boat>]
+            [with/carrying (<items:x> | <lot>)] [<with_boat>]""",
         "<rower> with <items:x> [<should>] (cross~ | get across) [<river>]",
-        "(<items:x> | <lot>) <should> [all] (cross [<river>] | (get/go | end up | be [<take>]) <across>)",
-        "[<rower>] [需要/要/想/必须/想要] (带着/带/把/将) (<items:x> | 它们/所有东西) [都/全部] <zh_across>",
+        """(<items:x> | <lot>) <should> [all] (cross [<river>] | (get/go | end up
+            | be [<take>]) <across>)""",
+        """[<rower>] [需要/要/想/必须/想要] (带着/带/把/将) (<items:x>
+            | 它们/所有东西) [都/全部] <zh_across>""",
         "[<rower>] [才能] [需要/要/想] [全部/都] <zh_across>",
     )
     def crosses(self, clause: Clause) -> None:
@@ -110,10 +124,14 @@ class RiverReader(Reader):
     phrases["with_boat"] = "in/by/using <boat>"
 
     @rule(
-        "<rower> (has/have/owns/bought/buys | <be> travelling/traveling with) [<number:count> <unit> [:/,]] <items:x> [with him/her] [on/at <hither>]",
-        "(there <be> | on <hither> [,] [there] <be>) <rower> (,/and/with) <items:x> [on/at <hither>]",
-        "(<rower> (,/and/with) <items:x> | <items:x> | <lot> | they [all]) (<be> | start~/stand~) [all] on/at (<hither> | <river>)",
-        "<rower> (comes/come to | arrives at | reaches | <be> at/on | stands on/at) (<river> | <hither>) with <items:x>",
+        """<rower> (has/have/owns/bought/buys | <be> travelling/traveling with)
+            [<number:count> <unit> [:/,]] <items:x> [with him/her] [on/at <hither>]""",
+        """(there <be> | on <hither> [,] [there] <be>) <rower> (,/and/with) <items:x> [on/at
+            <hither>]""",
+        """(<rower> (,/and/with) <items:x> | <items:x> | <lot> | they [all]) (<be>
+            | start~/stand~) [all] on/at (<hither> | <river>)""",
+        """<rower> (comes/come to | arrives at | reaches | <be> at/on
+            | stands on/at) (<river> | <hither>) with <items:x>""",
         "the items/things <be> <items:x> | items : <items:x>",
         "[<rower>] 带着/有 <items:x>",
     )
@@ -130,12 +148,17 @@ class RiverReader(Reader):
 
     @rule(
         "(<boat> | it) <holds> [only/just] <self> (and/plus/with | along with) <amount>",
-        "[<boat> | it] <holds> <amount> (besides/plus/and | in addition to | along with | apart from) <self> [<at_a_time>]",
+        """[<boat> | it] <holds> <amount> (besides/plus/and | in addition to | along with
+            | apart from) <self> [<at_a_time>]""",
         "(<boat> | it) <holds> <cargo_amount>",
         "besides <self> [,] <boat> <holds> <amount>",
-        "<rower> <can> [only] <take> <amount> [with him/her/me/you/us] [across] [in <boat>] [<at_a_time>]",
-        "[only] <cargo_amount> (fit/fits | <can> fit/go/cross/travel) [in/on <boat>] [with <self>] [<at_a_time>]",
-        "[小] [船/船上] [<rower>] [每次/一次] [除了 <rower> [外/之外] [,]] [最多] [只] [能/可以] (带/载/装/运/容纳) [<rower> 和] <number:n> (样/个/件/种) [东西/物品/货物]",
+        """<rower> <can> [only] <take> <amount> [with him/her/me/you/us] [across] [in <boat>]
+            [<at_a_time>]""",
+        """[only] <cargo_amount> (fit/fits | <can> fit/go/cross/travel) [in/on <boat>] [with
+            <self>] [<at_a_time>]""",
+        """[小] [船/船上] [<rower>] [每次/一次] [除了 <rower> [外/之外] [,]] [最多]
+            [只] [能/可以] (带/载/装/运/容纳) [<rower> 和] <number:n> (样/个/件/种)
+            [东西/物品/货物]""",
     )
     @rule(
         "[<which>] <holds> ([only/just] <self> and/plus <amount> | <cargo_amount>)",
@@ -154,8 +177,10 @@ class RiverReader(Reader):
         "<item:a> <eats> <items:b> [<away>]",
         "<items:a> <cannot> (be [left] | stay/remain) [<alone>] with <either:b> [<away>]",
         "<item:b> (<be> | will/would be | gets) eaten by <item:a> [<away>]",
-        "([<rower>] <cannot> | never | do not) leave <item:a> [<alone>] (and/with) <either:b> [<alone>] [<away>]",
-        "<item:a> and <item:b> (<cannot> (be [left] | stay/remain) <alone> | [will] fight) [<away>]",
+        """([<rower>] <cannot> | never | do not) leave <item:a> [<alone>] (and/with)
+            <either:b> [<alone>] [<away>]""",
+        """<item:a> and <item:b> (<cannot> (be [left] | stay/remain) <alone>
+            | [will] fight) [<away>]""",
         "<item:a> [就] [会/要] 吃/吃掉/咬 <items:b>",
         "<item:a> <and> <item:b> 不能 [单独] 在一起/留在一起/相处",
     )
@@ -173,7 +198,8 @@ class RiverReader(Reader):
 
     @rule(
         "[or/nor] <item:a> [<alone>] with <item:b> [<alone>] [<away>]",
-        "(or/nor [can/may] | neither can/may) <item:a> [be left] [<alone>] and/with <item:b> [<alone>]",
+        """(or/nor [can/may] | neither can/may) <item:a> [be left] [<alone>] and/with <item:b>
+            [<alone>]""",
         "<item:a> [,] the <cargo:b>",
         role=Role.TAIL,
         cost=2.5,
@@ -188,7 +214,8 @@ class RiverReader(Reader):
         self._relation = ""
 
     @rule(
-        "nothing/none [of them] <eats> anything/another [else] | they all get along | there <be> no conflicts"
+        """nothing/none [of them] <eats> anything/another [else] | they all get along
+            | there <be> no conflicts"""
     )
     def is_peaceful(self, _: Clause) -> None:
         self._is_peaceful = True
@@ -203,7 +230,8 @@ class RiverReader(Reader):
         self.has(clause)
 
     @rule(
-        "if/when <item:a> (and <item:b> are [left] <alone> | is [left] <alone> with <item:b>) [,] (<item:c> | it) <eats> (<item:c> | it)"
+        """if/when <item:a> (and <item:b> are [left] <alone>
+            | is [left] <alone> with <item:b>) [,] (<item:c> | it) <eats> (<item:c> | it)"""
     )
     def conflict_if_left(self, clause: Clause) -> None:
         if not set(clause.all("c")) <= {clause.get("a"), clause.get("b")}:
@@ -212,17 +240,21 @@ class RiverReader(Reader):
 
     @rule("<away> | <zh_away> | 否则", role=Role.LEAD)
     @rule(
-        "without (anything/anyone | any of them) being/getting eaten/harmed | without losing anything/any",
+        """without (anything/anyone | any of them) being/getting eaten/harmed
+            | without losing anything/any""",
         "so [that] nothing is/gets eaten/harmed | (in/using/with) <boat>",
         role=Role.TAIL,
     )
     @rule(
         "<boat> (<should> | can only) be driven/rowed/steered/operated/piloted by <rower>",
-        "only <rower> <can> row/drive/steer/operate [<boat>] | <rower> (<should> row/drive | rows) [<boat>]",
-        "<boat> <cannot> cross/move (by itself | empty | without <rower>) | <rower> <should> [always] be in <boat>",
+        """only <rower> <can> row/drive/steer/operate [<boat>] | <rower> (<should> row/drive
+            | rows) [<boat>]""",
+        """<boat> <cannot> cross/move (empty | without <rower>)
+            | <rower> <should> [always] be in <boat>""",
         "(<rower> has/have | there is) [only] <boat> | nothing (may/should/must be | gets) eaten",
         "how (<can> | does/should) <rower> (do it/this | manage [it])",
-        "船 必须/只能 由 <rower> 驾驶/划 | 只有 <rower> 会/能 划船 | [河边] 有 一 条/艘 [小] 船 | 规划",
+        """船 必须/只能 由 <rower> 驾驶/划 | 只有 <rower> 会/能 划船
+            | [河边] 有 一 条/艘 [小] 船 | 规划""",
     )
     def is_as_always(self, _: Clause) -> None:
         pass
@@ -257,7 +289,8 @@ class RiverReader(Reader):
             famous = {name for roles in _CLASSICS for role in roles for name in role}
             if len(famous.intersection(items)) > 1:
                 self.lack(
-                    'It is not said what may not be left together. If nothing, say "Nothing eats anything".'
+                    "It is not said what may not be left together. If nothing, say "
+                    '"Nothing eats anything".'
                 )
             self.assume("Anything may be left with anything.")
         facts = {"items": items, "conflicts": conflicts, **self._banks()}

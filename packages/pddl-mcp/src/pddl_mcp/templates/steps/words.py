@@ -18,6 +18,10 @@ _KEYWORDS = words(
 _LONGEST_NAME = 3
 
 
+def _follows_article(word: str) -> bool:
+    return is_open(word) and word not in _KEYWORDS
+
+
 def _name(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
     """Up to three words, with any article among them left out: "boil the water"."""
     parts: list[str] = []
@@ -27,7 +31,7 @@ def _name(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
             return
         if len(parts) == 1 and word == "the":
             continue
-        is_letter = word == "a" and token.is_capital
+        is_letter = word == "a" and (token.is_capital or not _follows_article(scan.words[end + 1]))
         if word in _KEYWORDS or not (is_open(word) or is_letter or (parts and word.isdigit())):
             return
         parts.append(word)
@@ -36,7 +40,8 @@ def _name(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
 
 class StepsReader(Reader):
     signs = words(
-        "step steps task tasks need needs require requires depend depends before after prerequisite prerequisites"
+        "step steps task tasks need needs require requires depend depends before after "
+        "prerequisite prerequisites"
     )
     phrases = {
         "topic": "runbook/recipe/pipeline/workflow/project",
@@ -46,13 +51,16 @@ class StepsReader(Reader):
         "steps": "steps/tasks/stages/jobs/activities",
         "done": "[to be | <be> | has/have [been]] done/finished/complete/completed/run",
         "needs": "need/needs/require/requires | depend/depends/rely/relies on | wait/waits for",
-        "happen": "come/comes/happen/happens/run/runs/go/goes/start/starts/occur/occurs | (be | <be>) done/run/finished/completed",
+        "happen": """come/comes/happen/happens/run/runs/go/goes/start/starts/occur/occurs
+            | (be | <be>) done/run/finished/completed""",
         "gives": "gives/produces/yields/provides/creates/makes",
         "uses": "uses up | consumes",
         "price": "costs/takes <number:cost> [<unit:unit>]",
-        "unit": "minute/minutes/hour/hours/second/seconds/day/days/dollar/dollars/euro/euros/point/points",
-        "deed": """<needs> <many:needs> [<done>] | <gives> <many:gives> | <uses> <many:uses_up> | <price>
-            | (needs/requires nothing | has no prerequisites/dependencies/requirements)""",
+        "unit": """minute/minutes/hour/hours/second/seconds/day/days
+            | dollar/dollars/euro/euros/point/points""",
+        "deed": """<needs> <many:needs> [<done>] | <gives> <many:gives>
+            | <uses> <many:uses_up> | <price> | (needs/requires nothing
+            | has no prerequisites/dependencies/requirements)""",
     }
 
     def __init__(self) -> None:
@@ -97,7 +105,8 @@ class StepsReader(Reader):
         return self._steps.setdefault(name, {})
 
     @rule(
-        "([<the>] [<number:count>] <steps> (<be> [:] | :) | (there <be> | <we> have | <det> <topic> has) [<number:count>] <steps> [:/, | <named>]) <many:listed>"
+        """([<the>] [<number:count>] <steps> (<be> [:] | :) | (there <be> | <we> have
+            | <det> <topic> has) [<number:count>] <steps> [:/, | <named>]) <many:listed>"""
     )
     def lists(self, clause: Clause) -> None:
         listed = clause.all("listed")
@@ -127,8 +136,11 @@ class StepsReader(Reader):
                 self.settle(step, "cost", clause.get("cost"), f"The cost of {name}")
 
     @rule(
-        "<many:step> ([<should> | can [only]] [<happen>] [only] after | follows | <cannot> <happen> until/before) <many:needs> [<done>]",
-        "<many:needs> ([<should>] [<happen>] before | precedes | <be> [a] prerequisite/prerequisites for/of | <be> needed/required for/by/before) <many:step>",
+        """<many:step> ([<should> | can [only]] [<happen>] [only] after | follows
+            | <cannot> <happen> until/before) <many:needs> [<done>]""",
+        """<many:needs> ([<should>] [<happen>] before | precedes
+            | <be> [a] prerequisite/prerequisites for/of
+            | <be> needed/required for/by/before) <many:step>""",
         "before <one:step> , <many:needs> <should> <happen>",
     )
     def is_ordered(self, clause: Clause) -> None:
@@ -138,7 +150,8 @@ class StepsReader(Reader):
         self._is_ordered = True
 
     @rule(
-        "<we> (have | start with) <many:have> | <many:have> <be> (done/finished/complete/available | at/on hand)"
+        """<we> (have | start with) <many:have> | <many:have> <be>
+            (done/finished/complete/available | at/on hand)"""
     )
     def has(self, clause: Clause) -> None:
         (self._goal if self.is_in_goal else self._have).extend(self._names(clause, "have"))
@@ -162,8 +175,10 @@ class StepsReader(Reader):
         self.asks(clause)
 
     @rule(
-        "(do/finish/complete/run/order/schedule) (everything | them [all] | all of them | [all] [of] [the] <steps> | every/each step/task)",
-        "(in what/which order should/can/do <we> do/run (them | the <steps>) | (find | give me | what is) a/an/the [valid/right] order)",
+        """(do/finish/complete/run/order/schedule) (everything | them [all] | all of them
+            | [all] [of] [the] <steps> | every/each step/task)""",
+        """(in what/which order should/can/do <we> do/run (them | the <steps>) | (find
+            | give me | what is) a/an/the [valid/right] order)""",
         cost=0.8,
     )
     def asks_for_all(self, _: Clause) -> None:
@@ -184,7 +199,7 @@ class StepsReader(Reader):
         for name in [name for name in needed if name not in {*steps, *given, *self._have}]:
             if has_things:
                 self.assume(f"{name} is not at hand, and no step gives it.")
-            elif self._listed or self._have or self._uses[name] < 2 and len(steps) < 2:
+            elif self._listed or self._have or (self._uses[name] < 2 and len(steps) < 2):
                 self.lack(f"{name} is needed, but is neither a step nor said to be at hand.")
             else:
                 self._step(name)
