@@ -86,7 +86,7 @@ def test_an_optimum_is_true_whatever_the_costs(only, engine, slips, cost):
     assert (standing.outcome, standing.best.cost, standing.rejections) == (
         Outcome.OPTIMAL,
         cost,
-        [],
+        {},
     )
 
 
@@ -109,7 +109,7 @@ def test_a_plan_that_fails_its_replay_is_never_the_answer(only):
     only(None, reporting(Found("(sail home far)", proved_best=True)))
     standing = race(example("ferry"))
     assert (standing.outcome, standing.best) == (Outcome.UNKNOWN, None)
-    assert "goal is not reached" in standing.rejections[0].message
+    assert "goal is not reached" in standing.rejections["toy (scripted)"].message
 
 
 def test_a_bound_that_a_checked_plan_beats_proves_nothing(only):

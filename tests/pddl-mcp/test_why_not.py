@@ -29,13 +29,14 @@ def test_goals_that_exclude_each_other_are_named_without_the_innocent_one(server
     ("name", "old", "new", "repair"),
     [
         ("ferry", "(route far home)", "", "(route far home)"),
+        ("ferry", "(route far home) (= (toll far home) 4)", "", "(route far home)"),
         ("rover", "(capacity) 6", "(capacity) 5", "(= (capacity) 6)"),
         ("bakery", "spelt) (fuel)", "spelt)", "(fuel)"),
     ],
 )
 def test_every_repair_works_and_the_first_undoes_the_slip(server, name, old, new, repair):
     result = refusal(server, name, (old, new))
-    assert result["repairs"][0]["add"] == [repair]
+    assert result["repairs"][0]["add"][0] == repair
     for each in result["repairs"]:
         domain, problem = example(name, (old, new))
         for fact in each["remove"]:

@@ -57,3 +57,23 @@ def test_a_blamed_goal_holds_in_no_reachable_state(kind):
             states = islice(reachable_states(task), 60)
             assert not any(state.holds(found.goal, {}) for _, state in states), seed
     assert blamed > 10
+
+
+@pytest.mark.parametrize("left_out", ["(free)", "(clear b)", "(down a)"])
+def test_the_blame_falls_on_the_one_fact_that_contradicts_no_other(left_out):
+    domain = """(define (domain crates)
+      (:predicates (free) (held ?x) (clear ?x) (down ?x) (on ?x ?y))
+      (:action lift :parameters (?x) :precondition (and (free) (clear ?x) (down ?x))
+        :effect (and (held ?x) (not (free)) (not (clear ?x)) (not (down ?x))))
+      (:action set :parameters (?x ?y) :precondition (and (held ?x) (clear ?y))
+        :effect (and (on ?x ?y) (clear ?x) (free) (not (held ?x)) (not (clear ?y))))
+      (:action take :parameters (?x ?y) :precondition (and (free) (clear ?x) (on ?x ?y))
+        :effect (and (held ?x) (clear ?y) (not (free)) (not (clear ?x)) (not (on ?x ?y)))))"""
+    problem = """(define (problem p) (:domain crates) (:objects a b c) (:goal (on a b))
+      (:init (free) (down a) (down b) (down c) (clear a) (clear b) (clear c)))"""
+    assert str(blame([domain, problem.replace(left_out, "")]).roots[0]) == left_out
+
+
+def test_a_duration_with_no_value_is_blamed():
+    found = blame(example("bakery", ("(= (baking-time spelt) 25)", "")))
+    assert "a value for (baking-time spelt) is lacking" in found.reason

@@ -55,6 +55,15 @@ ERRORS = [
     ("(docked home)", "(docked home) (at 9 (empty))", "unsupported_feature", "(at 9", "Timed"),
     ("(:action land", "(:process p) (:action land", "unsupported_feature", "(:process", "PDDL+"),
     ("?to))))", "?to)))", "unbalanced_parenthesis", "(:action sail", "action sail"),
+    ("(:action land", ":action land", "unbalanced_parenthesis", ":action land", "( is missing"),
+    ("(:objects", ":objects", "unbalanced_parenthesis", ":objects", "( is missing"),
+    ("home) (empty)", "home)) (empty)", "unbalanced_parenthesis", "(empty)", "just before"),
+    ("(route ?from ?to))", "(route ?from ?to)))", "unbalanced_parenthesis", ":effect", "sail"),
+    (SAIL_NEEDS, "(!= ?from ?to)", "undeclared_predicate", "!=", "(not (= A B))"),
+    ("(= (toll home near) 2)", "(toll home near 2)", "undeclared_predicate", "toll", "(= (toll"),
+    ("(docked home)", "# where (we) start\n(docked home)", "syntax", "#", "Start it with ;"),
+    ("(docked home)", "\\n (docked home)", "syntax", "\\n", "escaped twice"),
+    ("(?v - van ?at", "(?v-van ?at", "undeclared_variable", "?v ?at", "?v - van"),
     ("?to))))", "?to)))))", "unbalanced_parenthesis", ")\n\n  (:action board", "action sail"),
     ("home) 4))", "home) 4)", "unbalanced_parenthesis", "(:init", ":init"),
     ("(:goal (and (parked post far) (parked milk home)))", "", "missing_goal", "(define", ":goal"),
@@ -91,6 +100,11 @@ def test_all_faults_come_at_once_even_after_an_unclosed_action():
     assert codes == ["unbalanced_parenthesis", "undeclared_predicate", "undeclared_object"]
 
 
+def test_one_misspelt_declaration_is_one_finding():
+    (finding,) = findings(("(docked ?at - island)", "(docket ?at - island)"), ("(docked home)", ""))
+    assert (finding.line, finding.message.split(". ")[-1]) == (15, "Also on lines 16, 20, 25.")
+
+
 def test_a_predicate_that_nothing_makes_true_is_a_warning():
     slips = (
         ("(route ?from ?to - island)", "(route ?from ?to - island) (calm)"),
@@ -117,6 +131,7 @@ def test_actions_that_no_reachable_state_allows_are_found():
         lambda text: text.replace("  ", "\t\u00a0"),
         lambda text: f"; café İ (\n{text}\n\n; )",
         lambda text: f"```pddl\n{text}```",
+        lambda text: text.replace(" - ", " \N{EN DASH} "),
         lambda text: text.replace("docked ?", "docked?"),
         lambda text: f'(in-package "PDDL")\n{text}',
     ],

@@ -100,6 +100,7 @@ def test_an_inner_variable_does_not_capture_an_outer_one_of_its_name():
         "0.000: (board post home) [1.000]\n1.001: (sail home near)  [D:1.0]",
         "Here is the plan:\n- board(post, home)\n- `sail(home,near)`",
         "```\n(board post home), (sail home near)\n```",
+        "ff: found legal plan\n0: (BOARD POST HOME) [D:1; C:1]\n1: (sail home near)\nPlan cost: 3",
         "board post home (1)\nsail home near (2)",
     ],
 )
@@ -111,6 +112,17 @@ def test_each_unreadable_line_of_a_plan_is_a_finding():
     with pytest.raises(InvalidInput) as raised:
         read_plan("(board post home\n(sail home near)\n()")
     assert [(each.file, each.line) for each in raised.value.findings] == [("plan", 1), ("plan", 3)]
+
+
+def test_stray_words_among_steps_are_not_taken_for_steps():
+    with pytest.raises(InvalidInput) as raised:
+        read_plan("Delivery plan\n(board post home) - load it")
+    assert [(each.line, each.column) for each in raised.value.findings] == [(1, 1), (2, 21)]
+
+
+def test_times_order_the_steps_of_an_untimed_plan():
+    timed = [f"{time}: {step}" for time, step in enumerate(FERRY.splitlines())]
+    assert run("ferry", "\n".join(reversed(timed))).cost == 13
 
 
 def random_plan(task, kind, choose):

@@ -7,8 +7,6 @@ from pddl_mcp.explain import Explanation
 from pddl_mcp.results import PlanResult, PlanStep
 from pddl_mcp.search import Standing
 
-_MOST_REJECTIONS = 3
-
 
 def plan_found(standing: Standing, warnings: list[Finding]) -> PlanResult:
     assert standing.best
@@ -20,7 +18,7 @@ def plan_found(standing: Standing, warnings: list[Finding]) -> PlanResult:
     return PlanResult(
         outcome=standing.outcome,
         verified=True,
-        findings=warnings + standing.rejections[:_MOST_REJECTIONS],
+        findings=warnings + list(standing.rejections.values()),
         explanation=f"{summary} {'No plan is better.' if is_best else 'A better one may exist.'}",
         plan_content=write_plan(plan),
         plan=list(map(_as_json, plan)),
@@ -65,7 +63,7 @@ def nothing_known(standing: Standing, warnings: list[Finding], out_of_time: bool
         findings.insert(
             0, Finding.error("engine_failed", explanation, "planner.log has their output.")
         )
-    findings += standing.rejections[:_MOST_REJECTIONS] + warnings
+    findings += list(standing.rejections.values()) + warnings
     return PlanResult(outcome=outcome, findings=findings, explanation=explanation)
 
 

@@ -32,7 +32,7 @@ class Standing:
     deniers: dict[str, str] = field(default_factory=dict)
     """For each engine that has proved that there is no plan, the search that did."""
     retirements: dict[str, GaveUp] = field(default_factory=dict)
-    rejections: list[Finding] = field(default_factory=list)
+    rejections: dict[str, Finding] = field(default_factory=dict)
 
     @property
     def outcome(self) -> Outcome:
@@ -61,8 +61,7 @@ class Standing:
             faults = unreadable.findings
         if faults:
             message = f"A plan from {name} failed our replay and was dropped. {faults[0].message}"
-            self.rejections.append(Finding.warning("plan_rejected", message))
-            self.retirements[name] = GaveUp("its plan was not valid", is_fault=True)
+            self.rejections.setdefault(name, Finding.warning("plan_rejected", message))
             return
         assert run.cost is not None
         print(f"{name} found a plan of cost {float(run.cost):g}")

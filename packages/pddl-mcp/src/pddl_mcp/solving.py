@@ -18,6 +18,7 @@ from pddl_mcp.results import PlanResult
 from pddl_mcp.search import Means, Search
 
 _SECONDS_TO_EXPLAIN = {Quality.FAST: 0.5, Quality.BALANCED: 4, Quality.OPTIMAL: 10}
+_SECONDS_TO_ANSWER = 0.05
 _REACHABILITY_EFFORT = 1000
 _EXPLAINER = "explainer"
 
@@ -27,16 +28,17 @@ def solve(request: PlanRequest, context: JobContext[PlanResult]) -> PlanResult:
     warnings += idle_actions(task, _REACHABILITY_EFFORT)
     context.offer(PlanResult(outcome=Outcome.UNKNOWN, findings=warnings))
     context.progress(f"Searching: a {task.kind} task with {len(task.objects)} objects")
+    deadline = context.deadline - _SECONDS_TO_ANSWER
     means = Means(request.own_planner, context.cores, context.memory_bytes)
     search = Search(task, request.quality, means)
     with search.race:
-        for standing in search.run(context.deadline):
+        for standing in search.run(deadline):
             context.offer(result := report.plan_found(standing, warnings))
             context.progress(f"Best plan so far: {len(result.plan)} steps, cost {result.cost}")
         standing, explanation = search.standing, Explanation()
-        if standing.best is None and context.seconds_left():
+        if standing.best is None and time.monotonic() < deadline:
             context.progress("No plan: finding out why")
-            until = min(context.deadline, time.monotonic() + _SECONDS_TO_EXPLAIN[request.quality])
+            until = min(deadline, time.monotonic() + _SECONDS_TO_EXPLAIN[request.quality])
             for explanation in _explain_and_confirm(search, means, until):
                 if standing.best is None and (standing.deniers or explanation.is_proof):
                     context.offer(report.no_plan_exists(standing, explanation, warnings))
@@ -44,7 +46,7 @@ def solve(request: PlanRequest, context: JobContext[PlanResult]) -> PlanResult:
         return report.plan_found(standing, warnings)
     if standing.deniers or explanation.is_proof:
         return report.no_plan_exists(standing, explanation, warnings)
-    return report.nothing_known(standing, warnings, out_of_time=not context.seconds_left())
+    return report.nothing_known(standing, warnings, out_of_time=time.monotonic() >= deadline)
 
 
 def _explain_and_confirm(search: Search, means: Means, until: float) -> Iterator[Explanation]:
@@ -53,8 +55,9 @@ def _explain_and_confirm(search: Search, means: Means, until: float) -> Iterator
     yield explanation
     work = partial(explain, standing.task, bool(standing.deniers), replace(means, cores=1), until)
     race.enter([Entrant(_EXPLAINER, "why not", work, Shares(20), starts_programs=True)])
-    if standing.deniers and standing.task.kind is not Kind.TEMPORAL:
-        race.enter([enumeration.entrant(standing.task, Shares(1))])
+    kind = standing.task.kind
+    if kind is Kind.NUMERIC or (kind is Kind.CLASSICAL and standing.deniers):
+        race.enter([enumeration.decider(standing.task, Shares(1))])
 
     def share(entrant: Entrant) -> float:
         confirmed = len(standing.deniers) + explanation.is_proof > 1

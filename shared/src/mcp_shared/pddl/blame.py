@@ -17,6 +17,7 @@ from mcp_shared.pddl.formulas import (
     Literal,
     Or,
     Variable,
+    conjunction,
     conjuncts,
 )
 from mcp_shared.pddl.printing import group, printer_for, show, show_ground
@@ -61,7 +62,11 @@ class Blame:
     goal: Condition
     roots: list[Need]
     """Where the chains from that goal end, the likeliest slip first."""
-    reason: str
+    story: str
+
+    @property
+    def reason(self) -> str:
+        return f"The goal {show(self.goal)} can never hold. {self.story}"
 
 
 def blame_unreachable_goal(task: Task, effort: float) -> Blame | None:
@@ -77,16 +82,23 @@ def blame_unreachable_goal(task: Task, effort: float) -> Blame | None:
                 roots = []
             roots = _sufficient_first(task, roots, relaxation.state.effort / 2)
             story = tracer.tell(roots[0]) if roots else "No sequence of actions makes it true."
-            return Blame(goal, roots, f"The goal {show(goal)} can never hold. {story}")
+            return Blame(goal, roots, story)
     return None
 
 
 def _sufficient_first(task: Task, roots: list[Need], effort: float) -> list[Need]:
     """Put first the facts that would each, alone, bring the whole goal within reach."""
-    sufficient, whereabouts = [], Whereabouts(task)
-    for root in sorted(
-        roots[:_MOST_ROOTS_TRIED], key=lambda r: bool(whereabouts.displaced_by(r.fact))
-    ):
+    sufficient: list[Need] = []
+    whereabouts = Whereabouts(task)
+
+    def is_odd(root: Need) -> bool:
+        row = root.fact[1]
+        return len(set(row)) < len(row) or bool(whereabouts.displaced_by(root.fact))
+
+    roots = sorted(roots, key=is_odd)
+    for root in roots[:_MOST_ROOTS_TRIED]:
+        if is_odd(root) and sufficient:
+            break
         if not root.serves or not root.initial_change or root.fact[0] in task.derived:
             continue
         fact, truth = root.initial_change
@@ -157,7 +169,8 @@ class _Tracer:
             if seed is None:
                 continue
             self._achievable.add(fact)
-            for binding, unmet in self._near_misses(rule.variables, rule.body, seed):
+            body = conjunction(achiever.needs, rule.body)
+            for binding, unmet in self._near_misses(rule.variables, body, seed):
                 way = "its rule"
                 if action:
                     way = group(action.name, *(binding[each.name] for each in action.parameters))

@@ -27,6 +27,8 @@ class Execution:
             unmet = self.unmet(condition, binding)
             message = f"Step {number}, {step}, needs{when}: {listed(unmet)}."
             hint = "Achieve that first, or reorder the steps."
+            if when:
+                hint += " An effect can be used only after its instant, such as 0.001 later."
             raise PlanFault(number, "unmet_condition", message, hint, unmet)
 
     def changes(
@@ -37,12 +39,14 @@ class Execution:
         except NoSuccessor as reason:
             raise _undefined(step, number, reason) from None
 
-    def commit(self, changes: Changes, step: Step, number: int) -> None:
+    def commit(self, changes: Changes, step: Step, number: int) -> list[Ground]:
         try:
-            for changed in apply(changes, self.state):
-                self._changed_by[changed] = number
+            changed = apply(changes, self.state)
         except NoSuccessor as reason:
             raise _undefined(step, number, reason) from None
+        for ground in changed:
+            self._changed_by[ground] = number
+        return changed
 
 
 def _undefined(step: Step, number: int, reason: NoSuccessor) -> PlanFault:

@@ -19,10 +19,11 @@ _LEAD = re.compile(
 _STEP = re.compile(
     r"(?:`?\((?P<lisp>[^()]*+)\)|`?(?P<name>[\w-]++)\s*+\((?P<called>[^()]*+)\)"
     r"|(?P<bare>\w[\w\s,-]*+)(?=$|\[|\(\d))`?"
-    rf"\s*+(?:\[\s*+(?:d\s*+:\s*+)?(?P<duration>{_NUMBER})\s*+\]|\({_NUMBER}\))?[\s,.]*+",
+    rf"\s*+(?:\[\s*+(?:d\s*+:\s*+)?(?P<duration>{_NUMBER})\s*+(?:\]|$)|\({_NUMBER}\))?[\s,.]*+",
     re.IGNORECASE,
 )
-_REMARK = re.compile(r"#.*|//.*|^[^()]*+(?<=:)$")  # the last is a heading, such as "Plan:"
+# Comments, and such lines as "Plan:" and "Plan cost: 9".
+_REMARK = re.compile(r"#.*|//.*|^\s*+(?!step\s*\d)[a-z][^():]*+:[^()]*+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,7 @@ class Step:
     action: str
     arguments: tuple[str, ...] = ()
     start: Number | None = None
-    """Only a temporal task gives it meaning; elsewhere it is the number of the step."""
+    """In an untimed task it only orders the steps."""
     duration: Number | None = None
     place: Place = field(default=NOWHERE, compare=False, repr=False)
 
@@ -44,7 +45,7 @@ Plan: TypeAlias = Sequence[Step]
 def read_plan(text: str) -> Plan:
     """Raises InvalidInput, with a finding for each line that is not a step."""
     source = Source("plan", text)
-    steps = []
+    steps, bare = [], []
     for line in re.finditer(r".+", source.text):
         words, at = _REMARK.sub("", line[0].rstrip()).rstrip(), 0
         while at < len(words):
@@ -64,7 +65,12 @@ def read_plan(text: str) -> Plan:
                 break
             times = _number(lead["start"]), _number(match["duration"])
             steps.append(Step(names[0], tuple(names[1:]), *times, place))
+            bare += [steps[-1]] if match["bare"] and not lead["start"] else []
             at = match.end()
+    for step in bare if len(bare) < len(steps) else ():
+        message = f"{str(step)[1:-1][:60]!r} is not written as the other steps are."
+        hint = "Put a step in parentheses, and a semicolon before a title or a remark."
+        source.error(step.place.offset, "plan_syntax", message, hint)
     if source.errors:
         raise InvalidInput(*source.findings)
     return steps

@@ -1,6 +1,6 @@
 """What could ever become true if no action undid another. What cannot, no plan achieves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mcp_shared.contract import Finding
@@ -11,6 +11,7 @@ from mcp_shared.pddl.formulas import (
     Comparison,
     Condition,
     Effect,
+    Fluent,
     Ground,
     Literal,
     Or,
@@ -39,6 +40,8 @@ class Achiever:
     rule: Rule
     action: Action | None
     """None for the rule of a derived predicate."""
+    needs: Condition = TRUE
+    """What the action needs, beside the body of the rule."""
 
 
 class _MeteredState(State):
@@ -67,16 +70,19 @@ class Relaxation:
         self.state.effort = effort
         for predicate, row in task.facts:
             self.state.set((INITIALLY + predicate, row), True)
-        updates = (each.change for each in task.effects if isinstance(each.change, Update))
+        updates = [each.change for each in task.effects if isinstance(each.change, Update)]
+        self._assigned = {each.fluent.function for each in updates if each.operator == "assign"}
         self._varying = {update.fluent.function for update in updates}
         self.achievers = [
             Achiever(replace(rule, body=self.relax(rule.body)), None) for rule in task.rules
         ]
         self._rules = [achiever.rule for achiever in self.achievers]
         for action in task.actions.values():
-            self._add(action, "", action.precondition, action.effects)
+            bounds = (each.right for each in action.timing.duration) if action.timing else ()
+            is_timed = self._have_values(fluent for each in bounds for fluent in fluents_in(each))
+            self._add(action, "", conjunction(action.precondition, is_timed), action.effects)
             if action.timing:
-                whole = conjunction(*action.requirements)
+                whole = conjunction(*action.requirements, is_timed)
                 self._add(action, " to its end", whole, action.timing.end_effects)
 
     def explore(self) -> Iterator[Ground]:
@@ -89,17 +95,22 @@ class Relaxation:
     def _relax_part(self, part: Condition) -> Condition:
         if isinstance(part, Comparison):
             varies = any(fluent.function in self._varying for fluent in fluents_read(part))
-            return TRUE if varies else part
+            return self._have_values(fluents_read(part)) if varies else part
         if not isinstance(part, Literal) or part.positive or part.predicate == "=":
             return part
         if part.predicate in self.task.derived:
             return TRUE
         return Or((replace(part, predicate=INITIALLY + part.predicate), _achieved(part)))
 
+    def _have_values(self, fluents: Iterable[Fluent]) -> Condition:
+        """A function that nothing assigns has a value from the start, or never."""
+        lasting = (f for f in fluents if f.function not in self._assigned and f != DURATION)
+        return conjunction(*(Comparison("=", each, each) for each in dict.fromkeys(lasting)))
+
     def _add(self, action: Action, stage: str, needs: Condition, effects: Sequence[Effect]) -> None:
-        amounts = (e.change.amount for e in effects if e.is_plain and isinstance(e.change, Update))
-        read = (fluent for amount in amounts for fluent in fluents_in(amount) if fluent != DURATION)
-        needs = self.relax(conjunction(needs, *(Comparison("=", each, each) for each in read)))
+        updates = (e.change for e in effects if e.is_plain and isinstance(e.change, Update))
+        read = (fluent for each in updates for fluent in (each.fluent, *fluents_in(each.amount)))
+        needs = conjunction(self.relax(needs), self._have_values(read))
         runs = Literal(_RUNS + action.name + stage, tuple(each.name for each in action.parameters))
         self._rules.append(Rule(runs, action.parameters, needs))
         for effect in effects:
@@ -107,8 +118,7 @@ class Relaxation:
                 head, when = _achieved(effect.change), self.relax(effect.condition)
                 variables = action.parameters + effect.variables
                 self._rules.append(Rule(head, variables, conjunction(runs, when)))
-                flat = Rule(head, variables, conjunction(needs, when))
-                self.achievers.append(Achiever(flat, action))
+                self.achievers.append(Achiever(Rule(head, variables, when), action, needs))
 
 
 def _achieved(literal: Literal) -> Literal:

@@ -47,7 +47,10 @@ def replay(task: Task, plan: Plan) -> Replay:
 
 
 def _run_in_order(run: Execution, plan: Plan) -> int:
-    for number, step in enumerate(plan, 1):
+    numbered = list(enumerate(plan, 1))
+    if all(step.start is not None for step in plan):
+        numbered.sort(key=lambda each: each[1].start or 0)
+    for number, step in numbered:
         action, binding = bind(run.state.task, step, number)
         run.require(action.precondition, binding, step, number)
         run.commit(run.changes(action.effects, binding, step, number), step, number)

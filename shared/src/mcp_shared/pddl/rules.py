@@ -57,19 +57,17 @@ def saturate(state: State, rules: Sequence[Rule]) -> Iterator[Ground]:
     After a first pass, a rule is tried again only with a new fact in the place of an atom.
     """
     triggers: dict[str, list[_Trigger]] = defaultdict(list)
-    derived = {rule.head.predicate for rule in rules}
+    heads = {rule.head.predicate for rule in rules}
     for rule in rules:
-        for predicate, atom, variables, body in _triggers(
-            rule.body, {v.name: v for v in rule.variables}
-        ):
-            if predicate in derived:
-                triggers[predicate].append((Rule(rule.head, rule.variables, body), atom, variables))
+        outer = {each.name: each for each in rule.variables}
+        for predicate, atom, variables, body in _triggers(rule.body, outer, heads):
+            triggers[predicate].append((Rule(rule.head, rule.variables, body), atom, variables))
     news: deque[Ground] = deque()
 
     def fire(rule: Rule, seed: Binding) -> None:
         found = state.bindings(rule.variables, rule.body, seed)
-        heads = dict.fromkeys(rule.head.ground(binding) for binding in found)
-        news.extend([head for head in heads if state.set(head, True)])
+        facts = dict.fromkeys(rule.head.ground(binding) for binding in found)
+        news.extend([fact for fact in facts if state.set(fact, True)])
 
     for rule in rules:
         fire(rule, {})
@@ -82,24 +80,25 @@ def saturate(state: State, rules: Sequence[Rule]) -> Iterator[Ground]:
 
 
 def _triggers(
-    condition: Condition, variables: dict[str, Variable]
+    condition: Condition, variables: dict[str, Variable], heads: set[str]
 ) -> Iterator[tuple[str, Literal | None, dict[str, Variable], Condition]]:
-    """Each atom, the variables in reach there, and the condition less the alternatives to it."""
+    """Each atom of `heads`, the variables in reach there, and the condition less the alternatives to it."""
     match condition:
-        case Literal(positive=True):
+        case Literal(positive=True) if condition.predicate in heads:
             yield condition.predicate, condition, variables, condition
         case Or():
             for part in condition.parts:
-                yield from _triggers(part, variables)
+                yield from _triggers(part, variables, heads)
         case And(parts=parts):
             for index, part in enumerate(parts):
-                for predicate, atom, inner, narrowed in _triggers(part, variables):
-                    others = (*parts[:index], *parts[index + 1 :])
-                    whole = condition if narrowed is part else conjunction(narrowed, *others)
+                for predicate, atom, inner, narrowed in _triggers(part, variables, heads):
+                    whole: Condition = condition
+                    if narrowed is not part:
+                        whole = conjunction(narrowed, *parts[:index], *parts[index + 1 :])
                     yield predicate, atom, inner, whole
         case Exists():
             within = variables | {each.name: each for each in condition.variables}
-            for predicate, atom, inner, narrowed in _triggers(condition.body, within):
+            for predicate, atom, inner, narrowed in _triggers(condition.body, within, heads):
                 yield predicate, atom, inner, Exists(condition.variables, narrowed)
         case Forall():
             for predicate in dict.fromkeys(each.predicate for each in literals_in(condition.body)):

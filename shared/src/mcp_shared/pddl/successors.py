@@ -1,7 +1,7 @@
 """The steps that a state allows, and all the states that they lead to."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mcp_shared.pddl.formulas import Ground, Number, Update, fluents_in, fluents_read
 from mcp_shared.pddl.plans import Plan, Step
@@ -27,13 +27,14 @@ def applicable(state: State) -> Iterator[tuple[Step, Changes]]:
                     continue
 
 
-def reachable_states(task: Task) -> Iterator[tuple[Plan, State]]:
+def reachable_states(task: Task, tracked: Iterable[str] = ()) -> Iterator[tuple[Plan, State]]:
     """Each state of an untimed task and a shortest plan to it, nearest first.
 
     Slow but simple, it is the second opinion on small tasks. The one State is
-    reused. Functions that nothing reads, such as total-cost, do not tell states apart.
+    reused. Functions that nothing reads, such as total-cost, do not tell states apart
+    unless they are `tracked`.
     """
-    walker = _Walker(task)
+    walker = _Walker(task, tracked)
     start = walker.snapshot()
     seen = {start}
     queue: deque[tuple[Plan, _Snapshot]] = deque([((), start)])
@@ -51,13 +52,14 @@ def reachable_states(task: Task) -> Iterator[tuple[Plan, State]]:
 
 
 class _Walker:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, tracked: Iterable[str]) -> None:
         self.state = State(task)
         self._changing = task.changing - task.derived
         updates = [each.change for each in task.effects if isinstance(each.change, Update)]
         self._updated = {update.fluent.function for update in updates}
         self._read = {f.function for condition in task.conditions for f in fluents_read(condition)}
         self._read |= {f.function for update in updates for f in fluents_in(update.amount)}
+        self._read.update(tracked)
         self._values = dict(task.values)
 
     def snapshot(self) -> _Snapshot:

@@ -1,5 +1,6 @@
 """Running a temporal plan, as PDDL 2.1 defines it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,6 +10,7 @@ from mcp_shared.pddl.execution import Execution
 from mcp_shared.pddl.faults import PlanFault, Unmet, bind
 from mcp_shared.pddl.formulas import (
     DURATION,
+    TRUE,
     And,
     Binding,
     Condition,
@@ -51,6 +53,10 @@ class _Event:
         return timing.end_condition if timing and self.is_end else self.action.precondition
 
     @property
+    def over_all(self) -> Condition:
+        return self.action.timing.over_all if self.action.timing else TRUE
+
+    @property
     def effects(self) -> tuple[Effect, ...]:
         timing = self.action.timing
         return timing.end_effects if timing and self.is_end else self.action.effects
@@ -59,22 +65,43 @@ class _Event:
 def run_timed(run: Execution, plan: Plan) -> Number:
     """Return the time at which the plan ends."""
     events = sorted(_events(run.state.task, plan), key=lambda event: event.time)
-    running: dict[int, _Event] = {}
+    running = _Running(run.state.task)
+    durations: dict[int, Number] = {}
     for time, together in groupby(events, key=lambda event: event.time):
-        happening = [(event, _prepare(run, event)) for event in together]
+        happening = [(event, _prepare(run, event, durations)) for event in together]
         if len(happening) > 1:
             _refuse_interference(run.state.task, happening)
-        for event, changes in happening:
-            run.commit(changes, event.step, event.number)
-            if event.is_end:
-                del running[event.number]
-            elif event.action.timing:
-                running[event.number] = event
-        for event in running.values():
-            assert event.action.timing
+        changed = [
+            each for e, changes in happening for each in run.commit(changes, e.step, e.number)
+        ]
+        for event in running.at_risk([event for event, _ in happening], changed):
             when = f" while it runs, just after time {decimal_text(time)}"
-            run.require(event.action.timing.over_all, event.binding, event.step, event.number, when)
+            run.require(event.over_all, event.binding, event.step, event.number, when)
     return events[-1].time if events else 0
+
+
+class _Running:
+    """The durative steps under way, found by what their `over all` conditions read."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._watchers: dict[Ground | None, dict[int, _Event]] = defaultdict(dict)
+
+    def at_risk(self, events: list[_Event], changed: list[Ground]) -> list[_Event]:
+        """After these events, the steps whose conditions must be looked at."""
+        risky = {}
+        for event in events:
+            for read in set(_read_by(self._task, event.over_all, event.binding)):
+                watchers = self._watchers[None if read[0] in self._task.derived else read]
+                if event.is_end:
+                    watchers.pop(event.number, None)
+                else:
+                    watchers[event.number] = event
+            if event.action.timing and not event.is_end:
+                risky[event.number] = event
+        for ground in (None, *changed):
+            risky.update(self._watchers.get(ground, {}))
+        return [risky[number] for number in sorted(risky)]
 
 
 def _events(task: Task, plan: Plan) -> Iterator[_Event]:
@@ -89,20 +116,22 @@ def _events(task: Task, plan: Plan) -> Iterator[_Event]:
             yield _Event(step.start + step.duration, True, number, step, action, binding)
 
 
-def _prepare(run: Execution, event: _Event) -> Changes:
+def _prepare(run: Execution, event: _Event, durations: dict[int, Number]) -> Changes:
     run.state.values[_DURATION] = event.step.duration or 0
     try:
         when = f" at its {'end' if event.is_end else 'start'}, time {decimal_text(event.time)}"
         run.require(event.condition, event.binding, event.step, event.number, when)
         if not event.is_end:
-            _check_duration(run, event)
+            durations[event.number] = _checked_duration(run, event)
+        run.state.values[_DURATION] = durations[event.number]
         return run.changes(event.effects, event.binding, event.step, event.number)
     finally:
         del run.state.values[_DURATION]
 
 
-def _check_duration(run: Execution, event: _Event) -> None:
-    duration = event.step.duration or 0
+def _checked_duration(run: Execution, event: _Event) -> Number:
+    """What ?duration means in effects: the domain's own value, which the plan may round."""
+    exact = duration = event.step.duration or 0
     for constraint in event.action.timing.duration if event.action.timing else ():
         bound = run.state.value(constraint.right, event.binding)
         close = bound is not None and abs(Fraction(bound - duration)) <= DURATION_TOLERANCE
@@ -116,6 +145,9 @@ def _check_duration(run: Execution, event: _Event) -> None:
                 "That has no value." if bound is None else f"The bound is {decimal_text(bound)}.",
                 (Unmet(wanted, None),),
             )
+        if bound is not None and constraint.operator == "=":
+            exact = bound
+    return exact
 
 
 def _refuse_interference(task: Task, happening: list[tuple[_Event, Changes]]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from mcp_shared.pddl import Kind, Task, engine_copy
 from mcp_shared.pddl.formulas import Fluent, Update, fluents_read
 from pddl_mcp.engines.entrant import Entrant, Found, GaveUp, NoPlan, Report, Shares
+from pddl_mcp.engines.numbers import in_whole_numbers
 
 with suppress(ModuleNotFoundError):  # it has builds for Linux only
     import kairos
@@ -34,7 +35,10 @@ def entrant(
 
 
 def _search(task: Task, options: dict[str, Any]) -> Iterator[Report]:
-    copy = engine_copy(task)
+    scaled, is_exact = (task, True) if task.kind is Kind.CLASSICAL else in_whole_numbers(task)
+    # In time it tries only some schedules: it never lets a step overlap itself, for one.
+    can_prove = is_exact and task.kind is not Kind.TEMPORAL
+    copy = engine_copy(scaled)
     problem = kairos.parse_problem(copy.problem, kairos.parse_domain(copy.domain))
     search = kairos.Planner().start(
         problem,
@@ -44,24 +48,39 @@ def _search(task: Task, options: dict[str, Any]) -> Iterator[Report]:
     )
     best = None
     for plan in search.plans():
-        yield (best := Found(str(plan)))
+        yield (best := Found(_as_text(plan)))
     result = search.wait()
     # The lifted search of version 1.0.6 calls some solvable tasks unsolvable, so only a grounded
     # one may prove anything. That one leaves actions in the statistics, or a note on the goal.
     if best:
         is_proved = result.stop_reason == kairos.StopReason.PROVEN_OPTIMAL and result.stats.actions
-        if is_proved and _costs_only_grow(task):
+        if is_proved and can_prove and _costs_only_grow(task):
             yield Found(best.plan, proved_best=True)
-    elif result.status != kairos.Status.UNSOLVABLE:
+    elif result.status.name not in ("UNSOLVABLE", "NO_PLAN_FOUND"):
         status = result.status.name
         said = " ".join(each.message for each in result.diagnostics[-1:])
         yield GaveUp(f"{status.lower()}: {said}"[:300], is_fault=status in _FAULTS)
-    elif result.stats.actions or result.stats.durative_actions or _blames_the_goal(result):
+    elif is_exact and _blames_the_goal(result):
         yield NoPlan()
-    elif "engine" not in options and task.kind is not Kind.TEMPORAL:
+    elif not can_prove or result.status.name == "NO_PLAN_FOUND":
+        limit = "tries only some schedules" if task.kind is Kind.TEMPORAL else "rounds numbers"
+        yield GaveUp(f"its search ended without a plan, but it {limit}, so one may exist")
+    elif result.stats.actions:
+        yield NoPlan()
+    elif "engine" not in options:
         yield from _search(task, options | {"engine": _GROUNDED})
     else:
         yield GaveUp("it found no plan, and gave no proof")
+
+
+def _as_text(plan: "kairos.Plan") -> str:
+    """Its own text has three decimal places, which may be too few."""
+    if not plan.temporal:
+        return str(plan)
+    return "\n".join(
+        f"{step.time:.9f}: ({' '.join([step.name, *step.args])}) [{step.duration or 0:.9f}]"
+        for step in plan.steps
+    )
 
 
 def _blames_the_goal(result: "kairos.SolveResult") -> bool:
@@ -69,9 +88,7 @@ def _blames_the_goal(result: "kairos.SolveResult") -> bool:
 
 
 def _costs_only_grow(task: Task) -> bool:
-    """Its proof prunes by the cost so far, and in time it tries only some of the schedules."""
-    if task.kind is Kind.TEMPORAL:
-        return False
+    """Its proof prunes by the cost so far."""
     if task.kind is Kind.CLASSICAL or task.metric is None:
         return True
     total = task.metric.quantity

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcp_shared.contract import Failure, Finding, Outcome
 from mcp_shared.pddl import Kind, Task
-from pddl_mcp.engines import fast_downward, kairos, lifted
+from pddl_mcp.engines import enumeration, fast_downward, kairos, lifted
 from pddl_mcp.engines.entrant import Entrant, Shares
 from pddl_mcp.engines.searches import BLIND, LAMA, PORTFOLIO, Search
 from pddl_mcp.installation import bundled_fast_downward, is_installed
@@ -25,7 +25,8 @@ def entrants(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> list[
             raise _no_engine(
                 f"{task.kind.capitalize()} tasks need Kairos", "Run the server on Linux."
             )
-        return [kairos.entrant(task, "auto", Shares(1, 1), threads=cores)]
+        exact = [enumeration.optimiser(task, Shares(0, 1))] if task.kind is Kind.NUMERIC else []
+        return [kairos.entrant(task, "auto", Shares(1, 1), threads=cores), *exact]
     if own.command or own.search:
         return _operators_choice(task, own)
     field = []

@@ -24,7 +24,8 @@ from pddl_mcp.explain.edits import Edit
 
 _EFFORT = 60_000
 _MOST_ROOTS = 8
-_MOST_FACTS_IN_AN_EDIT = 6
+_MOST_FACTS_IN_AN_EDIT = 4
+_MOST_OF_A_KIND = 12
 _MOST_GUESSES = 2000
 
 
@@ -60,7 +61,7 @@ def _missing_facts(task: Task, start: Task) -> Iterator[Edit]:
                     yield edit
                 if further is None or not further.roots:
                     break
-                edit |= _supplying(task, further.roots[0])
+                edit = edit.then(_supplying(edit.applied_to(task), further.roots[0]))
 
 
 def _starting_after(task: Task, run: Replay) -> Task:
@@ -77,16 +78,29 @@ def _supplying(task: Task, need: Need) -> Edit:
 
 def _making_true(task: Task, fact: Ground) -> Edit:
     """Move a thing, rather than put it in two places at once."""
-    if fact in task.facts:
+    if fact in task.facts or len(set(fact[1])) < len(fact[1]):
         return Edit()
-    return Edit(frozenset({fact}), frozenset(Whereabouts(task).displaced_by(fact)))
+    return _valued(task, Edit(frozenset({fact}), frozenset(Whereabouts(task).displaced_by(fact))))
+
+
+def _valued(task: Task, edit: Edit) -> Edit:
+    """A new road needs a length too: that of the way there, if there is one."""
+    added = {row for _, row in edit.add}
+    values = [
+        ((fluent.function, row), task.values.get((fluent.function, row[::-1]), 1))
+        for fluent, rows in missing_values(edit.applied_to(task)).items()
+        for row in rows
+        if row in added and len(row) > 1
+    ]
+    return replace(edit, values=tuple(values))
 
 
 def _unvalued(task: Task) -> Iterator[Edit]:
     for fluent, rows in missing_values(task).items():
-        yield Edit(
-            values=tuple(((fluent.function, row), 1) for row in rows[:_MOST_FACTS_IN_AN_EDIT])
-        )
+        for value in (1, max(task.values.values(), default=1), 0):
+            yield Edit(
+                values=tuple(((fluent.function, row), value) for row in rows[:_MOST_OF_A_KIND])
+            )
 
 
 def _ways_back(task: Task) -> Iterator[Edit]:
@@ -104,9 +118,9 @@ def _ways_back(task: Task) -> Iterator[Edit]:
             ].types != ("object",)
             reverses = [(name, row[::-1]) for row in rows if (name, row[::-1]) not in facts]
             if are_alike:
-                yield from (Edit(frozenset({fact})) for fact in reverses)
-                if len(reverses) <= _MOST_FACTS_IN_AN_EDIT * 2:
-                    yield Edit(frozenset(reverses))
+                yield from (_making_true(task, fact) for fact in reverses)
+                if len(reverses) <= _MOST_OF_A_KIND:
+                    yield _valued(task, Edit(frozenset(reverses)))
 
 
 def _single_facts(task: Task, named: set[str]) -> Iterator[Edit]:

@@ -29,15 +29,18 @@ class GoalAnalysis:
         yield self._tell()
         if len(self._goals) == 1:
             return
-        for goal in self._goals:
-            reached = self._reached()
-            if goal in reached:
-                continue
-            answer = self._ask([*reached, goal])
-            if answer.best:
-                self.furthest = answer.best
+        # Goals that hold at the start come last, or they would keep out all that must undo them.
+        at_the_start, latest = self._reached(), self.furthest
+        kept: list[Condition] = []
+        for goal in sorted(self._goals, key=lambda each: each in at_the_start):
+            answer = None if latest.state.holds(goal, {}) else self._ask([*kept, goal])
+            if answer is None or answer.best:
+                kept.append(goal)
+                latest = answer.best if answer and answer.best else latest
+                if len(self._reached(latest)) >= len(self._reached()):
+                    self.furthest = latest
             elif answer.outcome is Outcome.UNSOLVABLE and self.conflict is self._goals:
-                self.conflict = [*reached, goal]
+                self.conflict = [*kept, goal]
                 yield self._tell()
                 self._shrink_conflict()
             yield self._tell()
@@ -60,8 +63,8 @@ class GoalAnalysis:
             return Standing(self._task, deniers={"known": "already"})
         return self._oracle.ask(replace(self._task, goal=And(tuple(goals))))
 
-    def _reached(self) -> list[Condition]:
-        return [goal for goal in self._goals if self.furthest.state.holds(goal, {})]
+    def _reached(self, run: Replay | None = None) -> list[Condition]:
+        return [goal for goal in self._goals if (run or self.furthest).state.holds(goal, {})]
 
     def _tell(self) -> str:
         if len(self.conflict) == 1:

@@ -14,8 +14,9 @@ class Edit:
     remove: frozenset[Ground] = frozenset()
     values: tuple[tuple[Ground, Number], ...] = ()
 
-    def __or__(self, other: "Edit") -> "Edit":
-        return Edit(self.add | other.add, self.remove | other.remove, self.values + other.values)
+    def then(self, later: "Edit") -> "Edit":
+        add, remove = (self.add - later.remove) | later.add, self.remove | (later.remove - self.add)
+        return Edit(add - remove, remove - add, self.values + later.values)
 
     def covers(self, other: "Edit") -> bool:
         """Whether this changes all that the other does, and so would be no news after it."""

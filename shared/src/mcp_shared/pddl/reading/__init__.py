@@ -1,5 +1,8 @@
 """From PDDL text to a checked task, with every fault found in one pass."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from mcp_shared.contract import Finding, InvalidInput, Severity, has_errors
 from mcp_shared.pddl.reading.assembly import assemble
 from mcp_shared.pddl.source import Source
@@ -25,7 +28,19 @@ def _read(domain: str, problem: str | None) -> tuple[Task | None, list[Finding]]
     sources = [Source("domain", domain), *([] if problem is None else [Source("problem", problem)])]
     task = assemble(*sources)
     findings = dict.fromkeys(finding for source in sources for finding in source.findings)
-    return task, sorted(findings, key=_gravest_then_first)
+    return task, list(_merged(sorted(findings, key=_gravest_then_first)))
+
+
+def _merged(findings: list[Finding]) -> Iterator[Finding]:
+    """One finding for a name that is at fault in many places, as when its declaration is."""
+    alike: dict[object, list[Finding]] = defaultdict(list)
+    for each in findings:
+        fault = each.message.rpartition("): ")[2]
+        alike[(each.file, fault) if each.code.startswith("undeclared") else each].append(each)
+    for first, *others in alike.values():
+        lines = list(dict.fromkeys(str(each.line) for each in others if each.line != first.line))
+        also = f" Also on line{'s' * (len(lines) > 1)} {', '.join(lines)}." if lines else ""
+        yield first.model_copy(update={"message": first.message + also})
 
 
 def _gravest_then_first(finding: Finding) -> tuple[bool, str, int, int]:

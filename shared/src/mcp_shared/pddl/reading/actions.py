@@ -13,7 +13,7 @@ from mcp_shared.pddl.reading.durative import (
 )
 from mcp_shared.pddl.reading.effects import read_effects
 from mcp_shared.pddl.reading.sections import unsupported
-from mcp_shared.pddl.reading.syntax import Group, quote
+from mcp_shared.pddl.reading.syntax import Group, Node, quote
 from mcp_shared.pddl.reading.vocabulary import Vocabulary
 from mcp_shared.pddl.task import Action, Timing
 
@@ -72,6 +72,8 @@ def _read_fields(section: Group, name: str) -> dict[str, int] | None:
             section.error("syntax", f"In {name}, {quote(key)} belongs to no field.", hint, at=index)
         elif key not in known:
             hint = did_you_mean(key, known) or f"Its fields are {', '.join(known)}."
+            if key == ":duration":
+                hint = "Only a :durative-action has one."
             section.error("syntax", f"In {name}, {quote(key)} is not a field.", hint, at=index)
         elif key in fields:
             hint = "Join them with (and ...)."
@@ -80,11 +82,22 @@ def _read_fields(section: Group, name: str) -> dict[str, int] | None:
             hint = "Write (= ?duration 5)." if key == ":duration" else "Write () for nothing."
             message = f"In {name}, {key} must be followed by parentheses."
             section.error("syntax", message, hint, at=index)
-        else:
+        elif not _swallows_a_field(section[index + 1], name, known):
             fields[key] = index + 1
             continue
         return None
     return fields
+
+
+def _swallows_a_field(value: Node, name: str, known: tuple[str, ...]) -> bool:
+    if isinstance(value, str):
+        return False
+    for index, item in enumerate(value):
+        if item in known:
+            message = f"In {name}, a ) is missing before {item}, and one after it is surplus."
+            value.error("unbalanced_parenthesis", message, "Move it here.", at=index)
+            return True
+    return any(_swallows_a_field(item, name, known) for item in value)
 
 
 def _with_timing(action: Action, section: Group, fields: dict[str, int], scope: Scope) -> Action:

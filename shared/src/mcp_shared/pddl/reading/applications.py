@@ -1,6 +1,6 @@
 """A predicate or function applied to arguments: are they declared, and of the right types?"""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations, count
 
@@ -9,6 +9,17 @@ from mcp_shared.pddl.formulas import Variable
 from mcp_shared.pddl.printing import Printer, group
 from mcp_shared.pddl.reading.syntax import Group, quote
 from mcp_shared.pddl.reading.vocabulary import UNKNOWN, Vocabulary
+
+_FOREIGN_WORDS = {
+    **dict.fromkeys(("!=", "<>", "/=", "neq"), "Write (not (= A B))."),
+    **dict.fromkeys(("==", "equal", "equals", "eq"), "Write (= A B)."),
+    **dict.fromkeys(
+        ("if", "implies", "=>"), "Write (imply IF THEN), or in an effect (when IF THEN)."
+    ),
+    **dict.fromkeys(("for-all", "all", "foreach"), "Write (forall (?x - type) FORMULA)."),
+    **dict.fromkeys(("exist", "some"), "Write (exists (?x - type) FORMULA)."),
+    **dict.fromkeys(("set", "+=", "-="), "Write assign, increase or decrease."),
+}
 
 
 @dataclass(frozen=True)
@@ -41,13 +52,17 @@ def read_arguments(node: Group, kind: str, scope: Scope) -> tuple[str, ...]:
     """The terms of `node`, whose head must be a declared `kind`: predicate or function."""
     vocabulary = scope.vocabulary
     tables = {"predicate": vocabulary.predicates, "function": vocabulary.functions}
-    terms = read_terms(node, scope)
     parameters = tables[kind].get(node.head)
+    is_misread = node.head in _FOREIGN_WORDS or any(node.head in each for each in tables.values())
+    terms = () if parameters is None and is_misread else read_terms(node, scope)
     if parameters is None:
         other = "function" if kind == "predicate" else "predicate"
         hint = did_you_mean(node.head, tables[kind]) or f"Declare it in (:{kind}s ...)."
+        hint = _FOREIGN_WORDS.get(node.head, hint)
         if node.head in tables[other]:
             hint = f"It is a {other}, which cannot stand here."
+            if other == "function":
+                hint += f" Its value is written (= ({node.head} ...) NUMBER)."
         message = f"{quote(node)}: the {kind} {quote(node.head)} is not declared."
         node.error(f"undeclared_{kind}", message, hint, at=0)
     elif len(parameters) != len(terms):
@@ -78,6 +93,7 @@ def _read_term(node: Group, index: int, scope: Scope) -> str:
         hint = did_you_mean(term, scope.variables) or "Add it to :parameters, or quantify it."
         if node.source.name == "problem" and not scope.variables:
             hint = "Name an object here, without the question mark."
+        hint = _glued_type(term, scope.variables, scope) or hint
         message = f"{quote(node)}: the variable {quote(term)} is not declared."
         node.error("undeclared_variable", message, hint, at=index)
     elif term not in vocabulary.objects:
@@ -87,6 +103,7 @@ def _read_term(node: Group, index: int, scope: Scope) -> str:
         )
         if term == "-":
             hint = "Types are written only where variables and objects are declared."
+        hint = _glued_type(term, vocabulary.objects, scope) or hint
         message = f"{quote(node)}: the object {quote(term)} is not declared."
         node.error(
             "undeclared_object", message, hint or f"Declare it in ({section} ...).", at=index
@@ -96,6 +113,11 @@ def _read_term(node: Group, index: int, scope: Scope) -> str:
         message = f"The domain uses {term}, which only the problem declares."
         node.warning("undeclared_constant", message, "Move it to (:constants ...).", at=index)
     return term
+
+
+def _glued_type(term: str, declared: Container[str], scope: Scope) -> str:
+    kinds = (kind for kind in scope.vocabulary.parents if f"{term}-{kind}" in declared)
+    return next((f"{term}-{kind} is one name: write {term} - {kind}." for kind in kinds), "")
 
 
 def _check_types(node: Group, parameters: tuple[Variable, ...], scope: Scope) -> None:
@@ -114,6 +136,8 @@ def _check_types(node: Group, parameters: tuple[Variable, ...], scope: Scope) ->
         term = str(node[index + 1])
         wanted, actual = (" or ".join(t) for t in (parameters[index].types, _types_of(term, scope)))
         hint = f"It is declared as {group(node.head, *Printer().variables(parameters))}."
+        if actual == "object":
+            hint = f"Declare it with its type: {term} - {wanted}."
         if swaps:
             first, second = (quote(node[each + 1]) for each in swaps[0])
             hint = f"Are {first} and {second} swapped?"

@@ -1,5 +1,8 @@
 """Reading the rules of derived predicates, and ordering them."""
 
+from collections import OrderedDict
+from itertools import groupby
+
 from mcp_shared.pddl.formulas import Literal, literals_in
 from mcp_shared.pddl.reading.applications import Scope
 from mcp_shared.pddl.reading.conditions import formula_at, has_parts, read_condition
@@ -41,9 +44,9 @@ def _stratify(rules: list[Rule]) -> tuple[tuple[Rule, ...], ...]:
     for rule in rules:
         for read in literals_in(rule.body):
             readers.get(read.predicate, []).append((rule.head, not read.positive))
-    pending = dict.fromkeys(level)
+    pending = OrderedDict.fromkeys(level)
     while pending:
-        name, _ = pending.popitem()
+        name, _ = pending.popitem(last=False)
         for head, negated in readers[name]:
             if level[head.predicate] < level[name] + negated:
                 level[head.predicate] = level[name] + negated
@@ -53,5 +56,5 @@ def _stratify(rules: list[Rule]) -> tuple[tuple[Rule, ...], ...]:
                     hint = "Break the cycle through (not ...)."
                     head.place.source.error(head.place.offset, "not_stratified", message, hint)
                     return ()
-    levels = sorted(set(level.values()))
-    return tuple(tuple(r for r in rules if level[r.head.predicate] == each) for each in levels)
+    rules.sort(key=lambda rule: level[rule.head.predicate])
+    return tuple(tuple(each) for _, each in groupby(rules, lambda rule: level[rule.head.predicate]))

@@ -59,7 +59,7 @@ def read_timed_conditions(
             for time, body in read_timed_conditions(node, 2, entered[0]):
                 yield time, Forall(entered[1], body)
     else:
-        hint = "Wrap it in (at start ...), (over all ...) or (at end ...)."
+        hint = _respelt(node) or "Wrap it in (at start ...), (over all ...) or (at end ...)."
         node.error("untimed", f"{quote(node)} does not say when it must hold.", hint)
 
 
@@ -82,7 +82,7 @@ def read_timed_effects(parent: Group, index: int, scope: Scope) -> Iterator[tupl
     elif _mentions_time_passing(node):
         unsupported(node, "Continuous effects (#t)")
     else:
-        hint = "Wrap it in (at start ...) or (at end ...)."
+        hint = _respelt(node) or "Wrap it in (at start ...) or (at end ...)."
         node.error("untimed", f"{quote(node)} does not say when it happens.", hint)
 
 
@@ -93,6 +93,12 @@ def _read_timed_when(node: Group, scope: Scope) -> Iterator[tuple[str, Effect]]:
             unsupported(node, "Effects that depend on a condition at another time")
         parts = (condition for _, condition in conditions)
         yield time, replace(effect, condition=conjunction(*parts, effect.condition))
+
+
+def _respelt(node: Group) -> str:
+    times = {"atstart": "at start", "atend": "at end", "overall": "over all"}
+    time = times.get(node.head.replace("-", "").replace("_", ""))
+    return f"Write ({time} ...), as two words." if time else ""
 
 
 def _mentions_time_passing(node: Node) -> bool:

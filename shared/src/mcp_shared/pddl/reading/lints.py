@@ -1,9 +1,12 @@
 """Warnings about a task that runs, but is probably not what its author meant."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from mcp_shared.pddl.formulas import (
+    DURATION,
     TOTAL_COST,
+    TOTAL_TIME,
     TRUE,
     Fluent,
     Literal,
@@ -41,7 +44,6 @@ def lint_task(task: Task) -> None:
         _warn(task.goal_place, "empty_goal", message, "List the facts to be achieved.")
     _lint_costs(task)
     _lint_values(task)
-    _lint_gaps_in_values(task)
     _lint_unachieved(task)
     for action in task.actions.values():
         for parameter in action.parameters:
@@ -65,52 +67,68 @@ def _lint_costs(task: Task) -> None:
 
 def _lint_values(task: Task) -> None:
     updates = [effect.change for effect in task.effects if isinstance(effect.change, Update)]
-    valued = {name for name, _ in task.values} | {"?duration", "total-time"}
-    valued |= {update.fluent.function for update in updates if update.operator == "assign"}
-    durations = [
-        c for action in task.actions.values() if action.timing for c in action.timing.duration
-    ]
-    read = [
-        fluent for condition in (*task.conditions, *durations) for fluent in fluents_read(condition)
-    ]
-    read += [fluent for update in updates for fluent in (update.fluent, *fluents_in(update.amount))]
-    read += fluents_in(task.metric.quantity) if task.metric else ()
-    for fluent in read:
-        if fluent.function not in valued:
+    valued = {name for name, _ in task.values} | {DURATION.function, TOTAL_TIME.function}
+    assigned = {update.fluent.function for update in updates if update.operator == "assign"}
+    for fluent in fluents_in(task.metric.quantity) if task.metric else ():
+        has_value = fluent == TOTAL_TIME or fluent.ground({}) in task.values
+        if not has_value and fluent.function not in assigned:
+            name = show_ground(fluent.ground({}))
+            message, hint = f"{name} in the metric has no value.", f"Add (= {name} 0) to :init."
+            fluent.place.source.error(fluent.place.offset, "missing_value", message, hint)
+    for fluent, rows in missing_values(task).items():
+        valued.add(fluent.function)
+        first = show_ground((fluent.function, rows[0]))
+        more = f" (nor have {len(rows) - 1} more like it)" if rows[1:] else ""
+        message = f"{first} has no value at the start{more}. A step that reads it cannot apply."
+        _warn(fluent.place, "missing_value", message, f"Add (= {first} NUMBER) to :init.")
+    read = [fluent for action in task.actions.values() for fluent in _fluents_needed(action)]
+    for fluent in (*read, *fluents_read(task.goal)):
+        if fluent.function not in valued and fluent.function not in assigned:
             valued.add(fluent.function)
             message = f"{fluent.function} never has a value, so nothing that reads it can apply."
-            hint = f"Add (= ({fluent.function} ...) NUMBER) to :init."
-            _warn(fluent.place, "function_without_value", message, hint)
-
-
-def _lint_gaps_in_values(task: Task) -> None:
-    for fluent, rows in missing_values(task).items():
-        if any(name == fluent.function for name, _ in task.values):
-            first = show_ground((fluent.function, rows[0]))
-            more = f" (nor have {len(rows) - 1} more like it)" if rows[1:] else ""
-            message = f"{first} has no value{more}, so the step that reads it can never apply."
-            _warn(fluent.place, "missing_value", message, f"Add (= {first} NUMBER) to :init.")
+            _warn(
+                fluent.place,
+                "missing_value",
+                message,
+                f"Add (= ({fluent.function} ...) NUMBER) to :init.",
+            )
 
 
 def missing_values(task: Task) -> dict[Fluent, list[tuple[str, ...]]]:
-    """Such as a road with no length: a static fact that an action reads a function along with."""
-    updates = [effect.change for effect in task.effects if isinstance(effect.change, Update)]
-    assigned = {update.fluent.function for update in updates if update.operator == "assign"}
+    """Such as a truck with no fuel level, or a road with no length."""
     rows_of = defaultdict(list)
     for predicate, row in task.facts if task.functions else ():
         rows_of[predicate].append(row)
-    missing = {}
-    for action in task.actions.values():
-        static = (n for n in _needs(action) if n.positive and n.predicate not in task.changing)
-        companions = {literal.terms: literal.predicate for literal in static}
-        amounts = [e.change.amount for e in action.all_effects if isinstance(e.change, Update)]
-        amounts += (each.right for each in (action.timing.duration if action.timing else ()))
-        for fluent in (each for amount in amounts for each in fluents_in(amount)):
-            if fluent.terms in companions and fluent.function not in assigned:
-                rows = rows_of[companions[fluent.terms]]
-                if gaps := [row for row in rows if (fluent.function, row) not in task.values]:
-                    missing[fluent] = gaps
-    return missing
+    missing: dict[str, tuple[Fluent, list[tuple[str, ...]]]] = {}
+    for action in task.actions.values() if task.functions else ():
+        static = [n for n in _needs(action) if n.positive and n.predicate not in task.changing]
+        expected = {literal.terms: rows_of[literal.predicate] for literal in static}
+        expected[()] = [()]
+        for each in action.parameters:
+            if each.types != ("object",) and (each.name,) not in expected:
+                expected[each.name,] = [(member,) for member in task.members(each.types)]
+        for fluent in _fluents_needed(action):
+            # Where other static facts narrow the arguments down, gaps are to be expected.
+            narrowing = [n for n in static if len(n.terms) > 1 and n.free & set(fluent.terms)]
+            if fluent.function in missing or any(
+                n.terms != fluent.terms for n in narrowing if len(fluent.terms) > 1
+            ):
+                continue
+            rows = expected.get(fluent.terms, [])
+            if gaps := [row for row in rows if (fluent.function, row) not in task.values]:
+                missing[fluent.function] = fluent, gaps
+    return dict(missing.values())
+
+
+def _fluents_needed(action: Action) -> Iterator[Fluent]:
+    conditions = (*action.requirements, *(action.timing.duration if action.timing else ()))
+    read = [fluent for condition in conditions for fluent in fluents_read(condition)]
+    for update in (e.change for e in action.all_effects if isinstance(e.change, Update)):
+        read += (
+            *fluents_in(update.amount),
+            *([] if update.operator == "assign" else [update.fluent]),
+        )
+    return (fluent for fluent in read if fluent != DURATION)
 
 
 def _lint_unachieved(task: Task) -> None:

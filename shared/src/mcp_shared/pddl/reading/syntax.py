@@ -13,11 +13,13 @@ MAX_DEPTH = 100
 # A group with no group inside is one token, which makes a long :init several times faster.
 _TOKEN = re.compile(r"\(([^()]*+)\)|[()]|[^()\s][^()]*+")
 _WORD_OR_PARENTHESIS = re.compile(r"[()]|\?[^()\s?]*|[^()\s?]+")
-_OPENS_SECTION = re.compile(
-    r"\(\s*+:(?:action|durative-action|derived|requirements|types|constants|predicates|functions"
+_SECTION_WORD = re.compile(
+    r":(?:action|durative-action|derived|requirements|types|constants|predicates|functions"
     r"|domain|objects|init|goal|metric)(?![\w-])",
     re.IGNORECASE,
 )
+_OPENS_SECTION = re.compile(rf"\(\s*+{_SECTION_WORD.pattern}", re.IGNORECASE)
+_FOREIGN_COMMENT = re.compile(r"(?<!\S)(?://|/\*|#(?!t\b)).*", re.IGNORECASE)
 _DEFINE = re.compile(r"\(\s*+define(?![\w-])", re.IGNORECASE)
 _PACKAGE_LINE = re.compile(r"\s*+(\(in-package[^()]*+\))?\s*+", re.IGNORECASE)
 
@@ -78,6 +80,14 @@ class Document:
 
 
 def parse(source: Source) -> Document | None:
+    if "\\n" in source.text:
+        message = "The text holds \\n as two characters, in place of a line break."
+        source.error(source.text.index("\\n"), "syntax", message, "It was escaped twice.")
+        return None
+    for comment in _FOREIGN_COMMENT.finditer(source.text):
+        source.error(comment.start(), "syntax", "This is not a PDDL comment.", "Start it with ;.")
+    if source.errors:
+        source.text = _FOREIGN_COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
     opening = _DEFINE.search(source.text)
     hint = f"It must start with (define ({source.name} NAME) ...)."
     if opening is None:
@@ -117,6 +127,8 @@ class _Parser:
                     if len(stack) > MAX_DEPTH:
                         raise self._too_deep(start)
             elif token[0] != ")":
+                if len(stack) == 1 and _SECTION_WORD.match(token[0]):
+                    self._supply_opening(start, token[0].split()[0])
                 stack[-1] += token[0].lower().replace("?", " ?").split()
             elif len(stack) > 1:
                 stack.pop()
@@ -125,6 +137,14 @@ class _Parser:
         if self.closed_at is None:
             self._report_unclosed("the end of the text")
         return self.document
+
+    def _supply_opening(self, start: int, word: str) -> None:
+        self.source.error(
+            start, "unbalanced_parenthesis", f"A ( is missing before {word}.", "Add it."
+        )
+        self.open.append(self._group(start))
+        self.document.define.append(self.open[-1])
+        self.document.damaged.append(self.open[-1])
 
     def _reopen(self, start: int) -> bool:
         """Something follows the parenthesis that closed the define. Is it worth reading on?"""
@@ -135,10 +155,16 @@ class _Parser:
             self.source.error(start, "syntax", "A second (define starts here.", hint)
             return False
         section = self._last_section()
+        stray = None
         while define[-1] is not section and len(define) > 1 and section is not define:
-            define.pop()
+            stray = define.pop()
         if not any(section is each for each in self.document.damaged[-1:]):
-            if text[start] in "()":
+            if stray is not None:
+                message = f"{_title(section)} has ended already, so {quote(stray)} is outside it."
+                hint = "Look just before this for a ) too many, or a missing (."
+                offset = stray.start if isinstance(stray, Group) else self._start_of(stray, section)
+                self.source.error(offset, "unbalanced_parenthesis", message, hint)
+            elif text[start] in "()":
                 message = f"{_title(section)} has one ) too many, at or before this one."
                 self.source.error(self.closed_at, "unbalanced_parenthesis", message, "Remove it.")
             else:
@@ -161,6 +187,15 @@ class _Parser:
         section.error("unbalanced_parenthesis", message, hint)
         self.document.damaged.append(section)
         del stack[1:]
+
+    def _start_of(self, word: str, section: Group) -> int:
+        """Where `word` stands, just after the parenthesis that closes `section`."""
+        depth = 0
+        for token in _WORD_OR_PARENTHESIS.finditer(self.source.text, section.start):
+            if depth <= 0 and token[0].lower() == word:
+                return token.start()
+            depth += (token[0] == "(") - (token[0] == ")")
+        return section.start
 
     def _last_section(self) -> Group:
         define = self.document.define

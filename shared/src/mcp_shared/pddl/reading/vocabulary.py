@@ -12,6 +12,7 @@ from mcp_shared.pddl.task import TypeHierarchy
 MAX_TYPES = 2000
 MAX_VARIABLES = 100
 OBJECT = ("object",)
+_DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}")  # word processors swap them in
 UNKNOWN = ("?",)
 """The type of something whose own type is at fault. It fits everywhere, to spare false faults."""
 
@@ -31,7 +32,7 @@ def typed_list(group: Group, first: int) -> Iterator[Typed]:
     items = enumerate(group[first:], first)
     for index, item in items:
         kind: Node
-        if item == "-":
+        if item in _DASHES:
             index, kind = next(items, (index, "-"))
         elif isinstance(item, str) and item[0] == "-":
             kind = item[1:]
@@ -176,11 +177,18 @@ class Vocabulary:
             if kind not in self.parents and kind != "object":
                 if self._last_undeclared != (group.start, entry.type_at):  # once for `a b - kind`
                     self._last_undeclared = group.start, entry.type_at
-                    hint = did_you_mean(kind, self.parents) or "Declare it in (:types ...)."
+                    hint = (
+                        _either_spelling(did_you_mean(kind, self.parents))
+                        or "Declare it in (:types ...)."
+                    )
                     message = f"The type {quote(kind)} is not declared."
                     group.error("undeclared_type", message, hint, at=entry.type_at)
                 return UNKNOWN
         return entry.types
+
+
+def _either_spelling(hint: str) -> str:
+    return hint and f"{hint} Or correct (:types ...)."
 
 
 def _name(group: Group, entry: Typed, what: str) -> str | None:
