@@ -137,7 +137,7 @@ class StepsReader(Reader):
 
     @rule(
         """<many:step> ([<should> | can [only]] [<happen>] [only] after | follows
-            | <cannot> <happen> until/before) <many:needs> [<done>]""",
+            | can not <happen> until/before) <many:needs> [<done>]""",
         """<many:needs> ([<should>] [<happen>] before | precedes
             | <be> [a] prerequisite/prerequisites for/of
             | <be> needed/required for/by/before) <many:step>""",

@@ -1,0 +1,323 @@
+"""The local reader, without a server: what it reads, and above all what it will not."""
+
+from contextlib import suppress
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pddl_mcp.semantic import interpret
+
+seeded = settings(derandomize=True, database=None, max_examples=25, deadline=None)
+randoms = st.randoms(use_true_random=True)
+
+NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+CITY = "City c1 has locations l1 and l2. Truck t1 is at l1. Packages p1 and p2 are at l2. "
+BOXES = "Robot r1 is in the hall. Boxes b1 and b2 are in the hall. "
+BOAT = "A ferryman must get a cat, a mouse and a cheese over the river. "
+
+
+def read(text):
+    meaning = interpret(text)
+    assert not meaning.faults, (text, [str(fault) for fault in meaning.faults])
+    return meaning.template.name, meaning.template.check(meaning.reading.facts).model_dump()
+
+
+def listed(names):
+    return f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else names[0]
+
+
+def number(n, random):
+    return random.choice([str(n), NUMBERS[n]])
+
+
+def towers(blocks, random):
+    order = random.sample(blocks, len(blocks))
+    below = ["table", *order]
+    return {
+        x: on if random.random() < 0.6 else "table" for x, on in zip(order, below, strict=False)
+    }
+
+
+def tell_blocks(random):
+    blocks = random.sample("bcdefghjk", random.randint(2, 7))
+    start, goal = towers(blocks, random), towers(blocks, random)
+
+    def told(supports, forms):
+        def name(x):
+            return "the table" if x == "table" else random.choice(["block ", ""]) + x.upper()
+
+        return [random.choice(forms).format(name(x), name(on)) for x, on in supports.items()]
+
+    starts = ["{} is on {}", "{} rests on {}", "initially, {} sits on {}", "{} starts on top of {}"]
+    goals = ["put {} on {}", "{} should be on {}", "{} must end up atop {}", "place {} onto {}"]
+    sentences = told(start, starts) + told(goal, goals)
+    return "blocks", {"start": start, "goal": goal}, sentences
+
+
+def tell_delivery(random):
+    places = random.sample(["lab", "office", "garage", "attic", "vault", "patio"], 4)
+    items = {f"p{n}": random.choice(places) for n in range(random.randint(1, 3))}
+    goal = {item: random.choice(places) for item in items}
+    home, capacity = random.choice(places), random.randint(1, 3)
+    doors = list(pairwise(places))
+    are = ["parcel {} is in the {}", "parcel {} starts at the {}", "in the {1} there is parcel {0}"]
+    go = ["deliver {} to the {}", "{} must be taken to the {}", "{} should end up in the {}"]
+    join = ["the {} connects to the {}", "there is a door between the {} and the {}"]
+    carry = ["r1 can carry {} parcels at a time", "r1 has a capacity of {}"]
+    sentences = [
+        random.choice(["robot r1 is in the {}", "robot r1 begins at the {}"]).format(home),
+        random.choice(carry).format(number(capacity, random)),
+        *(random.choice(are).format(*each) for each in items.items()),
+        *(random.choice(go).format(*each) for each in goal.items()),
+        *(random.choice(join).format(*each) for each in doors),
+    ]
+    facts = {"robots": {"r1": home}, "items": items, "goal": goal, "doors": doors}
+    return "delivery", facts | {"capacity": {"r1": capacity}}, sentences
+
+
+def tell_logistics(random):
+    cities = {f"c{n}": [f"a{n}", f"l{n}"] for n in range(random.randint(2, 3))}
+    places = [place for pair in cities.values() for place in pair]
+    trucks = {f"t{city[1]}": random.choice(pair) for city, pair in cities.items()}
+    packages = {f"k{n}": random.choice(places) for n in range(random.randint(1, 3))}
+    goal = {package: random.choice(places) for package in packages}
+    has = ["city {} contains airport {} and location {}", "airport {1} and {2} are in city {0}"]
+    at = ["{} {} is at {}", "{} {} is located at {}", "{} {} starts at {}"]
+    sentences = [
+        *(random.choice(has).format(city, *pair) for city, pair in cities.items()),
+        *(random.choice(at).format("truck", *each) for each in trucks.items()),
+        *(random.choice(at).format("package", *each) for each in packages.items()),
+        random.choice(at).format("airplane", "z1", "a0"),
+        *(random.choice(["ship {} to {}", "{} must reach {}"]).format(*g) for g in goal.items()),
+    ]
+    facts = {"cities": cities, "trucks": trucks, "packages": packages, "goal": goal}
+    return "logistics", facts | {"airplanes": {"z1": "a0"}}, sentences
+
+
+def tell_river(random):
+    items = random.sample(["otter", "trout", "heron", "frog", "lettuce"], random.randint(2, 5))
+    conflicts = list(pairwise(items))[: random.randint(1, 3)]
+    capacity = random.randint(1, 3)
+    cross = ["a woman must ferry {} across the river", "get {} to the other side of the river"]
+    eat = ["the {} would eat the {}", "the {} cannot be left alone with the {}"]
+    boat = ["the boat holds the woman and {} items", "she can take at most {} items at a time"]
+    sentences = [
+        random.choice(cross).format(listed([f"the {item}" for item in items])),
+        random.choice(boat).format(number(capacity, random)),
+        *(random.choice(eat).format(*pair) for pair in conflicts),
+    ]
+    return "river", {"items": items, "conflicts": conflicts, "capacity": capacity}, sentences
+
+
+def tell_hanoi(random):
+    disks, (start, goal) = random.randint(2, 9), random.sample("abc", 2)
+    sentences = [
+        f"there are {number(disks, random)} {random.choice(['disks', 'discs'])} on peg {start}",
+        random.choice(["move the tower to peg {}", "the disks must end up on rod {}"]).format(goal),
+    ]
+    return "hanoi", {"disks": disks, "start": start, "goal": goal}, sentences
+
+
+def tell_jugs(random):
+    sizes, target = random.sample(range(2, 10), 2), random.randint(1, 9)
+    have = ["I have a {} litre jug and a {} litre jug", "there are buckets of {} and {} litres"]
+    want = ["measure exactly {} litres", "how can I get {} litres of water"]
+    sentences = [
+        random.choice(have).format(*(number(size, random) for size in sizes)),
+        random.choice(want).format(number(target, random)),
+    ]
+    return "jugs", {"jugs": {f"jug-{size}": size for size in sizes}, "target": target}, sentences
+
+
+def tell_steps(random):
+    steps = random.sample(["sand", "prime", "paint", "varnish", "polish"], random.randint(2, 5))
+    needs = {step: random.choice(steps[:n]) for n, step in enumerate(steps) if n}
+    forms = ["{} requires {}", "{} depends on {}", "{1} must come before {0}"]
+    sentences = [
+        f"the tasks are {listed(steps)}",
+        f"finish {steps[-1]}",
+        *(random.choice(forms).format(*pair) for pair in needs.items()),
+    ]
+    plain = {"gives": [], "uses_up": [], "cost": 1}
+    facts = {step: {"needs": [needs[step]] if step in needs else [], **plain} for step in steps}
+    return "steps", {"steps": facts, "goal": steps[-1:]}, sentences
+
+
+TELLERS = [
+    tell_blocks,
+    tell_delivery,
+    tell_logistics,
+    tell_river,
+    tell_hanoi,
+    tell_jugs,
+    tell_steps,
+]
+UNKNOWN = [
+    "the floor is wet",
+    "it must be done by Friday",
+    "nobody may see it",
+    "use the lift",
+    "the battery is nearly flat",
+    "do not wake the baby",
+    "undo it all afterwards",
+    "keep the cost under 3 euros",
+    "except on Sundays",
+    "不许出声",
+]
+
+
+def as_text(sentences, random):
+    stop = random.choice([". ", ".\n", ".\r\n", "! "])
+    shuffled = random.sample(sentences, len(sentences))
+    return "".join(sentence[0].upper() + sentence[1:] + stop for sentence in shuffled)
+
+
+def unordered(value):
+    if isinstance(value, dict):
+        return {key: unordered(each) for key, each in value.items()}
+    return sorted(value) if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("tell", TELLERS)
+@seeded
+@given(randoms)
+def test_facts_told_in_varied_words_and_orders_read_back_the_same(tell, random):
+    template, facts, sentences = tell(random)
+    name, found = read(as_text(sentences, random))
+    assert name == template
+    assert unordered({key: found[key] for key in facts}) == unordered(facts)
+
+
+@pytest.mark.parametrize("tell", TELLERS)
+@seeded
+@given(randoms)
+def test_a_request_with_an_unknown_clause_is_refused(tell, random):
+    sentences, clause = tell(random)[2], random.choice(UNKNOWN)
+    if joint := random.choice(["", ", and ", ", but ", "; "]):
+        sentences[random.randrange(len(sentences))] += joint + clause
+    else:
+        sentences.append(clause)
+    assert interpret(as_text(sentences, random)).faults
+
+
+@pytest.mark.parametrize("tell", TELLERS)
+@seeded
+@given(randoms)
+def test_a_denial_is_never_read_as_the_fact(tell, random):
+    sentences = tell(random)[2]
+    words = sentences.pop(random.randrange(len(sentences))).split()
+    words.insert(random.randrange(len(words)), random.choice(["not", "never"]))
+    assert interpret(as_text([*sentences, " ".join(words)], random)).faults
+
+
+@settings(seeded, max_examples=150)
+@given(randoms)
+def test_jumbled_words_never_crash_the_reader(random):
+    sentences = [each for _ in range(2) for each in random.choice(TELLERS)(random)[2]]
+    extra = ["it", "them", "which", "then", "(", ")", ":", ",", ".", "with", "and", "all", "\n"]
+    words = " . ".join(sentences).split()[: random.randint(1, 40)]
+    for _ in range(random.randint(1, 8)):
+        words.insert(random.randrange(len(words) + 1), random.choice(extra + words))
+        with suppress(IndexError):
+            del words[random.randrange(2 * len(words))]
+    meaning = interpret(" ".join(words) or "?")
+    assert meaning.faults or meaning.template.check(meaning.reading.facts)
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        (
+            "Bay1 connects to bay2, bay2 to bay3, and bay3 to bay4. Move r1 from bay1 to bay4.",
+            {"doors": [("bay1", "bay2"), ("bay2", "bay3"), ("bay3", "bay4")]},
+        ),
+        (
+            "The goal is to have X on Y. X is on the table. Y is on X.",
+            {"start": {"x": "table", "y": "x"}, "goal": {"x": "y"}},
+        ),
+        (
+            "Blocks X and Y are on the table. Z is on X. Move the blocks so they are on the table.",
+            {"goal": dict.fromkeys("xyz", "table")},
+        ),
+        (
+            "X is on Y, Y is on Z and Z is on the table. Put X and Y on the table, each "
+            "standing alone.",
+            {"goal": {"x": "table", "y": "table"}},
+        ),
+        (
+            "\ufeffSTART:\r\n- X on Y\r\n- Y on the table\r\nGOAL:\r\n- Y on X\r\n",
+            {"start": {"x": "y", "y": "table"}, "goal": {"y": "x"}},
+        ),
+        ("Send robot R9 from Room 1 to\nroom two, avoiding room3.", {"goal": {"r9": "room-2"}}),
+        (
+            BOXES + "Take them to the café, then return.",
+            {"goal": {"b1": "cafe", "b2": "cafe", "r1": "hall"}},
+        ),
+        (
+            "Make a tower of X, Y, Z from top to bottom.",
+            {"goal": {"x": "y", "y": "z", "z": "table"}},
+        ),
+        ("机器人r5把包裹p2从车间送到商店", {"items": {"p2": "place1"}, "goal": {"p2": "place2"}}),
+        ("方块X在方块Y上。把Y叠在X上。", {"start": {"x": "y", "y": "table"}, "goal": {"y": "x"}}),
+        ("农夫带着狼、羊、白菜过河", {"items": ["wolf", "goat", "cabbage"], "capacity": 1}),
+    ],
+)
+def test_the_reader_keeps_to_what_is_said(text, facts):
+    found = read(text)[1]
+    assert {key: found[key] for key in facts} == facts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Move r1 from the hall to the lab and back.",
+        "Move r1 from the hall to the lab via the office.",
+        "Move r1 from the hall to the lab tomorrow.",
+        "Move r1 from the hall to the nearest exit.",
+        "Move r1 from the hall to the lab, then to the office.",
+        "Robot r1 moved from the hall to the lab.",
+        "Move the meeting from Monday to Tuesday.",
+        "Robot r1 is in the hall. A guard is in the lab. Move r1 to the lab.",
+        BOXES + "Deliver b1 to the lab first, and b2 to the shop.",
+        BOXES + "Deliver b1 and b2 to the lab separately.",
+        BOXES + "Go to the lab. Deliver b1 to the shop.",
+        BOXES + "Deliver b1 to the lab, and box b2.",
+        CITY + "Move p1 to l1 by plane.",
+        CITY + "Move p1 to l1, and so on.",
+        CITY + "Move p1 to l1. Move all packages to their destinations.",
+        CITY + "Move p1 to l1. The trucks must be at their starting positions.",
+        CITY + "Each truck handles one package. Move p1 to l1.",
+        CITY + "The packages are in the trucks. Move p1 to l1.",
+        "Put X on Y or on Z.",
+        "Blocks X, Y and Z are on the table. Put X on Y. The blocks form a single tower.",
+        "Block X is on Y. Put X on the table in 1 move.",
+        "Put the vase on the piano.",
+        BOAT + "The boat holds two.",
+        BOAT + "The boat holds one item. Take the mouse across first.",
+        "Measure 4 litres with a 3 gallon jug and a 5 litre jug.",
+        "With a 3 litre jug and a 5 litre jug, measure 4 litres, then 2 litres.",
+        "Solve the Tower of Hanoi with -3 disks.",
+    ],
+)
+def test_what_the_facts_cannot_hold_is_refused(text):
+    assert interpret(text).faults
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "named"),
+    [
+        (
+            "r1 is in the hall. r1 is in the lab. Move r1 to the shop.",
+            "contradiction",
+            "hall and lab",
+        ),
+        ("Blocks X and Y are on block Z. Put Z on X.", "contradiction", "x and y"),
+        ("There are 3 blocks. Put X on Y.", "contradiction", "3 blocks"),
+        ("Robot r1 is in the hall. Bring parcel p1 to the lab.", "missing_fact", "where p1 starts"),
+        (BOAT + "The cat eats the mouse.", "missing_fact", "how many items"),
+    ],
+)
+def test_a_contradictory_or_missing_fact_is_named(text, code, named):
+    assert [fault.code for fault in interpret(text).faults if named in fault.message] == [code]
