@@ -37,6 +37,7 @@ def read(tmp_path):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", "\t"),
+        f"```csv\n{CLEAN}```",
         CLEAN.replace(",", " , ").replace("id", "ID").replace("true", "TRUE"),
         "Staff, March\n\n" + CLEAN.replace("\n", ",,\n,,,\n"),
         CLEAN.replace("1200", '"1,200.0"'),

@@ -59,6 +59,8 @@ class Search:
     """Whether the incumbent is."""
     is_proved: Callable[[Level], bool] = lambda _: False
     """Whether the incumbent is known to be the best on this level and those above."""
+    is_warm: bool = False
+    """Whether the first incumbent is mostly the caller's own."""
     stop: threading.Event = field(default_factory=threading.Event)
 
     def seconds_left(self) -> float:

@@ -44,7 +44,7 @@ class Spread(NamedTuple):
     def truths(self) -> NDArray[np.int8]:
         """0 for false, 1 for true and 2 for anything else."""
         known = [int(cell) if type(cell) is bool else 2 for cell in self.cells]
-        return np.array(known, np.int8)[self.codes]
+        return np.asarray(np.array(known, np.int8)[self.codes])
 
 
 class Vectoriser:

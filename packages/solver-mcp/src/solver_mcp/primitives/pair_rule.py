@@ -18,6 +18,9 @@ from solver_mcp.model.tabulation import Classes, Table, classify, join, tabulate
 from solver_mcp.primitives.base import Lowered, Match, Placement, Rule
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 
+MAX_VALUES = 5_000
+"""A pair rule has a table of every two values."""
+
 _ORDER_PROBES = 24
 _WORTH_FACTORING = 20_000
 
@@ -62,6 +65,9 @@ class PairRule(Rule):
         if not self._condition and not self._amount:
             hint = "Give forbid, penalizeIf or amount."
             site.error("missing_pair_condition", "", "pair_rule has no condition.", hint)
+        if len(self.data.values) > MAX_VALUES:
+            message = f"With a pair_rule, the limit is {MAX_VALUES:,} values."
+            site.error("spec_too_large", "", message, "Use all_different or group_count.")
         self._selectors = [each for each in (self.filter, self._pair_filter) if each]
         self._selects_by_value = any(each.slots & VALUES for each in self._selectors)
         # A mere amount is a cost, like an objective's, rather than something to be broken.

@@ -68,7 +68,12 @@ class Portfolio:
         if ledger.is_settled:
             return
         last_checks = min(2 * ledger.scoring_seconds, self._search.seconds_left() / 2)
-        self._search = replace(self._search, deadline=self._search.deadline - last_checks)
+        given = len(start) - len(ledger.problem.data.pins)
+        self._search = replace(
+            self._search,
+            deadline=self._search.deadline - last_checks,
+            is_warm=2 * given > model.entities - len(ledger.problem.data.pins),
+        )
         sys.setswitchinterval(_SWITCH_SECONDS)
         lanes = Lineup(model, self._search).lanes()
         threads = ThreadPoolExecutor(len(lanes), "engine")

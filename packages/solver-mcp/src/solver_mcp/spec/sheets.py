@@ -121,7 +121,7 @@ def _split(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
     )
     try:
         for cells in reader:
-            if row := _trimmed(cells):
+            if (row := _trimmed(cells)) and not row[0].startswith("```"):  # pasted from a chat
                 yield Row(reader.line_num, row)
     except csv.Error as fault:
         raise csv.Error(f"{fault} at line {reader.line_num}") from None

@@ -18,9 +18,9 @@ TINY = 3_000
 """Below this many literals, one worker usually ends before eight have started."""
 
 _TINY_EFFORT = 0.02
-_FULL_PORTFOLIO = int(os.environ.get("WK", 8))
+_FULL_PORTFOLIO = 8
 """With fewer workers CP-SAT leaves out strategies, among them some that find proofs."""
-_LARGE = int(os.environ.get("LG", 20_000))
+_LARGE = 20_000
 """From this many literals on, workers that share a core get too little done."""
 _POLL_SECONDS = 0.02
 

@@ -17,6 +17,8 @@ _HOT, _FROZEN = 0.6, 0.04
 """How far the penalty stands above the pilot's lowest, as a share of its range."""
 _COLDEST = 0.08
 """Penalties change by whole units, so nothing goes uphill below this."""
+_GENTLE = (0.06, 0.12, 0.2, 0.12)
+"""Temperatures, as shares of what one move typically changes."""
 _MOST_COOLINGS = 8
 _SQUARED_ENTITIES_PER_SECOND = 2000
 """A cooling that is longer than this allows gains less than a second one."""
@@ -41,6 +43,14 @@ class Improver:
             if left := climb.until(end):
                 climb.resume()
                 self._cool(left / remaining)
+
+    def refine(self, seconds: float) -> None:
+        """Mend and improve a good start, too coolly to lose its shape."""
+        climb, typical = self._climb, self._typical_change()
+        for share in _GENTLE:
+            climb.resume()
+            climb.walker.aim(self._rank, (0, *climb.best[1:]), share * typical, _TEMPER)
+            climb.cool(share * typical, share * typical / 3, seconds / len(_GENTLE))
 
     def _calibrate(self, seconds: float) -> None:
         """A quick cooling finds the temperatures that matter, and a second the better way."""

@@ -8,6 +8,7 @@ from solver_mcp.engines.local.layout import Arrays
 from solver_mcp.engines.local.repairing import Repairer
 
 _SHARE_FOR_FEASIBILITY = 0.9
+_SHARE_FOR_REFINING = 0.35
 _SHARE_FOR_MEDIUM = 0.3
 
 
@@ -15,6 +16,9 @@ def run(arrays: Arrays, search: Search) -> None:
     climb = Climb(arrays, search)
     ranks = [rank for rank, level in enumerate(LEVELS) if rank and climb.model.on(level)]
     climb.resume()
+    if ranks and search.is_warm:
+        Improver(climb, ranks[-1]).refine(_SHARE_FOR_REFINING * search.seconds_left())
+        climb.resume()
     repairer = Repairer(climb)
     share = _SHARE_FOR_FEASIBILITY if ranks else 1
     repairer.repair(share * search.seconds_left(), is_needless=search.is_feasible)
