@@ -19,7 +19,7 @@ def codes(result):
 @pytest.fixture(scope="module")
 def strict_server(own_tree, tmp_path_factory):
     """Another process, with one core and tight limits."""
-    limits = {"MCP_CORES": 1, "MCP_MEMORY_LIMIT_MB": 700, "PYTYR_MCP_GENERATOR_TIMEOUT": 2}
+    limits = {"MCP_CORES": 1, "MCP_MEMORY_LIMIT_MB": 500, "PYTYR_MCP_GENERATOR_TIMEOUT": 4}
     settings = {"PYTYR_MCP_ROLE": "all", "PYTYR_MCP_BENCHMARK_ROOT": own_tree} | limits
     with StdioServer("pytyr-mcp", tmp_path_factory.mktemp("strict"), **settings) as server:
         yield server

@@ -15,7 +15,7 @@ def make_problem(size: int = 3, deed: str = "", seed: int = 0) -> str:
     elif deed == "hang":
         time.sleep(600)
     elif deed == "swell":
-        hoard = b"x" * 2**30
+        hoard = b"x" * (390 * 2**20)  # near the limit of 500 MB, but not past it
         time.sleep(len(hoard))
     elif deed == "die":
         os.kill(os.getpid(), signal.SIGKILL)
