@@ -16,6 +16,7 @@ from pddl_mcp.grammar.lexicon import inflections
 from pddl_mcp.grammar.tokens import HAN, Token
 
 LONGEST_LIST = 120
+_SPLITS_AT_AN_END = 4
 
 Captures = tuple[tuple[str, Any], ...]
 Ways = list[tuple[int, Captures]]
@@ -130,7 +131,10 @@ def _repeated(inner: Matcher) -> Matcher:
             if not (ways := [way for way in _extend(ways, inner, scan) if way[0] not in found]):
                 break
             found.update(ways)
-        return list(found.items())[::-1]
+        longest_first = list(found.items())[::-1]
+        # A run of names is split near one of its ends, if at all. Trying every split costs dearly.
+        del longest_first[_SPLITS_AT_AN_END:-_SPLITS_AT_AN_END]
+        return longest_first
 
     return match
 
