@@ -201,10 +201,10 @@ def test_each_conflict_is_true_and_minimal_and_each_repair_works(kind, random_sp
     conflicts = 0
     for seed in range(SEEDS):
         spec = random_spec(kind, seed)
-        spec["constraints"][0]["level"] = "HARD"
-        spec["constraints"][0].pop("amount" if "forbid" in spec["constraints"][0] else "", None)
-        if "amount" in spec["constraints"][0]:
-            spec["constraints"][0]["amount"] = f"abs({spec['constraints'][0]['amount']})"
+        first = spec["constraints"][0]
+        first["level"] = "HARD"
+        if "amount" in first:
+            first["amount"] = f"abs({first['amount']})"
         rules = {x["id"] for x in spec["constraints"] if x["level"] == "HARD"}
         everyone = {x["id"] for x in spec["entities"]}
         result = diagnose(spec)

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 from ortools.sat.python import cp_model
 
@@ -71,7 +72,8 @@ def _yield_cores(workers_per_core: float) -> None:
     if sys.platform == "linux":
         thread = threading.get_native_id()
         steps = round(math.log(workers_per_core, 1.25))  # the scheduler's ratio for one step
-        os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + steps)
+        with suppress(OSError):  # a sandbox may forbid it
+            os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + steps)
 
 
 class _Reporter(cp_model.CpSolverSolutionCallback):
