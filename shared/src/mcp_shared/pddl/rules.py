@@ -82,7 +82,7 @@ def saturate(state: State, rules: Sequence[Rule]) -> Iterator[Ground]:
 def _triggers(
     condition: Condition, variables: dict[str, Variable], heads: set[str]
 ) -> Iterator[tuple[str, Literal | None, dict[str, Variable], Condition]]:
-    """Each atom of `heads`, the variables in reach there, and the condition less the alternatives to it."""
+    """Each atom of `heads`, the variables in reach, and the condition less its alternatives."""
     match condition:
         case Literal(positive=True) if condition.predicate in heads:
             yield condition.predicate, condition, variables, condition

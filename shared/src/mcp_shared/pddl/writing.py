@@ -29,7 +29,7 @@ from mcp_shared.pddl.task import Action, Kind, Task
 
 _PLAIN_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _ESCAPE = "x--"
-_ESCAPED_NAME = re.compile(f"{_ESCAPE}o((?:[0-9a-f]{{2}})+)")
+_ESCAPED_NAME = re.compile(f"{_ESCAPE}[opft]((?:[0-9a-f]{{2}})+)")
 _RESERVED_WORDS = """
     and or not imply exists forall when either object number undefined at over all start end
     duration assign increase decrease scale-up scale-down minimize maximize total-time total-cost
@@ -55,9 +55,7 @@ def engine_copy(task: Task) -> EngineCopy:
 def read_engine_plan(text: str) -> Plan:
     """A plan for an engine's copy, in the task's own names."""
     return [
-        replace(
-            step, action=_own_name(step.action), arguments=tuple(map(_own_name, step.arguments))
-        )
+        replace(step, action=own_name(step.action), arguments=tuple(map(own_name, step.arguments)))
         for step in read_plan(text)
     ]
 
@@ -70,7 +68,8 @@ def _engine_name(name: str, kind: str = "o", rivals: Container[str] = ()) -> str
     return _ESCAPE + kind + name.encode(errors="surrogatepass").hex()
 
 
-def _own_name(name: str) -> str:
+def own_name(name: str) -> str:
+    """The task's name for anything that an engine's copy names."""
     if escaped := _ESCAPED_NAME.fullmatch(name):
         return bytes.fromhex(escaped[1]).decode(errors="surrogatepass")
     return name

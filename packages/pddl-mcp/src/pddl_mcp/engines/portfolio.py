@@ -16,6 +16,7 @@ _BINARY = bundled_fast_downward()
 _HAS_KAIROS = is_installed("kairos")
 _HAS_PYTYR = is_installed("pytyr")
 
+_MOST_PARAMETERS_TO_GROUND = 10
 _ADMISSIBLE = re.compile(r"astar\((blind|lmcut|ipdb|cpdbs|cegar)\(\)\)")
 
 
@@ -30,20 +31,23 @@ def entrants(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> list[
     if own.command or own.search:
         return _operators_choice(task, own)
     field = []
+    arity = max((len(action.parameters) for action in task.actions.values()), default=0)
+    is_easy_to_ground = arity <= _MOST_PARAMETERS_TO_GROUND
     if _HAS_KAIROS:
         # It grounds many times faster than Fast Downward, so it has the first turns.
-        improving = 2 if quality is Quality.BALANCED else 0.2
-        # Its heuristics see little through derived predicates.
+        # But its heuristics see little through derived predicates.
         trust = 0.3 if task.strata else 1
+        improving = 2 if quality is Quality.BALANCED else 0.2
+        goals = Shares(6 * trust, improving / 2)
         field += [
-            kairos.entrant(task, "goals", Shares(6 * trust, improving / 2), always_ground=True),
-            kairos.entrant(task, "lama", Shares(3.5 * trust, improving)),
+            kairos.entrant(task, "goals", goals, always_ground=is_easy_to_ground),
+            kairos.entrant(task, "lama", Shares(4 * trust, improving)),
             kairos.entrant(task, "novelty", Shares(0.5), always_ground=True),
         ]
     if _BINARY:
         field.append(fast_downward.bundled(task, _BINARY, PORTFOLIO, Shares(2, 10)))
     if _HAS_PYTYR:
-        field.append(lifted.entrant(task, Shares(0.2)))
+        field.append(lifted.entrant(task, Shares(0.2 if is_easy_to_ground else 3)))
     if not field:
         raise _no_fast_downward()
     return field

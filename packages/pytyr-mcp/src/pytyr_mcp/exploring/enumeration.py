@@ -1,6 +1,5 @@
 """Every reachable state, by pytyr's lifted successor generator, which needs no grounding."""
 
-import re
 import time
 from collections import deque
 from collections.abc import Container
@@ -11,6 +10,8 @@ from pytyr.planning import lifted
 from pyyggdrasil.execution import ExecutionContext
 
 from mcp_shared.pddl import Task, read_engine_plan
+from mcp_shared.pddl.printing import group
+from mcp_shared.pddl.writing import own_name
 from pytyr_mcp.exploring.space import Node, Space
 from pytyr_mcp.exploring.tallies import counters_of, without_tallies
 from pytyr_mcp.search.engine import parse, step_text
@@ -73,8 +74,6 @@ class _Reader:
 
 def _own(symbol: Any, application: Any, wanted: Container[str]) -> str:
     """Empty unless the predicate or function is `wanted`."""
-    # The engine's copy escapes the names of these as it does an action's, but for one letter.
-    name = re.sub("^x--[pf]", "x--o", symbol.get_name())
-    objects = " ".join(each.get_name() for each in application.get_objects())
-    [atom] = read_engine_plan(f"({name} {objects})")
-    return str(atom) if atom.action in wanted else ""
+    name = own_name(symbol.get_name())
+    objects = (own_name(each.get_name()) for each in application.get_objects())
+    return group(name, *objects) if name in wanted else ""
