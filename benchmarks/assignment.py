@@ -26,7 +26,7 @@ def solve_watched(server: Server, **arguments: Any) -> tuple[dict[str, Any], flo
     parent, peak = psutil.Process(server.process.pid), 0
     with ThreadPoolExecutor(1) as thread:
         call = thread.submit(server.call, "solve", **arguments)
-        while not wait([call], 0.2).done:
+        while not wait([call], 0.1).done:
             with suppress(psutil.Error):
                 family = [parent, *parent.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
