@@ -12,6 +12,7 @@ from pytyr_mcp.proving.job import Effort, Proof
 from pytyr_mcp.proving.second_opinion import Opinion
 from pytyr_mcp.search.costs import cost_never_falls
 from pytyr_mcp.search.engine import Claim
+from pytyr_mcp.search.rounding import rounding_may_mislead
 from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Method, Strategy
 
@@ -31,6 +32,7 @@ class Evidence:
         self.denial: tuple[Strategy, Claim] | None = None
         self.second_opinion: Opinion | None = None
         self.limit: Status | None = None
+        self._rounds = rounding_may_mislead(task)
         self._warnings = warnings
         self._faults: list[Finding] = []
         self._plan: _CheckedPlan | None = None
@@ -69,10 +71,11 @@ class Evidence:
         """The verdict that stands if nothing more is learnt."""
         if self._plan:
             proof = self._solved(self._plan)
-        elif self.denial:
+        elif self.denial and (self.second_opinion or not self._rounds):
             proof = self._unsolvable(*self.denial)
         else:
             proof = Proof(status=self.limit or Status.OUT_OF_TIME)
+            proof.findings += [remarks.rounded_denial()] if self.denial else []
         proof.findings += self._faults + self._warnings
         return proof
 
@@ -111,12 +114,17 @@ class Evidence:
         self._faults.append(remarks.discarded(strategy, why))
 
     def _solved(self, plan: _CheckedPlan) -> Proof:
-        unproved = self.effort.optimal and not plan.optimal
+        proved = plan.optimal and not self._rounds
+        doubt = (
+            remarks.rounded_optimum()
+            if plan.optimal
+            else remarks.not_proved_optimal(self.seeks_optimum)
+        )
         return Proof(
-            outcome=Outcome.OPTIMAL if plan.optimal else Outcome.SOLVED,
+            outcome=Outcome.OPTIMAL if proved else Outcome.SOLVED,
             status=Status.SOLVED,
             verified=True,
-            findings=[remarks.not_proved_optimal(self.seeks_optimum)] if unproved else [],
+            findings=[doubt] if self.effort.optimal and not proved else [],
             search=str(plan.strategy),
             plan=write_plan(plan.steps),
             plan_length=len(plan.steps),

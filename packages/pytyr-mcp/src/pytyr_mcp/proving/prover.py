@@ -84,3 +84,4 @@ def _seek_second_opinion(evidence: Evidence, cores: int, context: JobContext[Pro
             if opinion and not isinstance(opinion, Crash):
                 evidence.second_opinion = opinion
                 return
+        evidence.limit = Status.OUT_OF_TIME if race.unfinished else Status.OUT_OF_STATES

@@ -5,6 +5,7 @@ from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Strategy
 
 _ENGINE_AT_FAULT = "The fault is the engine's, not your input's."
+_AVOID_ROUNDING = "Scale the quantities that conditions read to whole numbers, without division."
 
 
 def limit_reached(limit: Status, max_states: int) -> Finding:
@@ -30,6 +31,16 @@ def not_proved_optimal(provable: bool) -> Finding:
         else "Optimality is proved only for a metric to minimize that no action can lower."
     )
     return Finding.warning("not_proved_optimal", "The plan is valid, but may not be best.", hint)
+
+
+def rounded_optimum() -> Finding:
+    message = "The plan is valid, but pytyr rounds this task's numbers and may miss a cheaper one."
+    return Finding.warning("not_proved_optimal", message, _AVOID_ROUNDING)
+
+
+def rounded_denial() -> Finding:
+    message = "pytyr found no plan, but it rounds this task's numbers, and no exact method ended."
+    return Finding.warning("rounded_denial", message, _AVOID_ROUNDING)
 
 
 def engine_reason(status: Status, states: int) -> str:
