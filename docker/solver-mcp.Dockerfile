@@ -11,6 +11,7 @@ FROM python:3.13-slim
 RUN useradd --uid 1000 --create-home server && install -d -o server /output
 COPY --from=build /app /app
 USER 1000
+RUN ["/app/bin/python", "-c", "from solver_mcp.engines.local.compiler import compile_kernel; compile_kernel()"]
 WORKDIR /output
 ENV SOLVER_MCP_OUTPUT_DIR=/output
 VOLUME /output
