@@ -56,3 +56,9 @@ def test_an_unconfirmed_denial_under_rounding_is_unknown(prove):
     result = prove(domain, f"(define (problem p) (:domain d) {body})", max_num_states=100)
     assert (result["outcome"], result["task_status"]) == ("unknown", "OUT_OF_STATES")
     assert "rounded_denial" in [each["code"] for each in result["findings"]]
+
+
+def test_costs_that_a_double_cannot_tell_apart_forbid_optimal(prove):
+    domain, problem = task(0, "", "")
+    result = prove(domain, problem.replace("(= (c) 0)", f"(= (c) {10**18})"), optimal=True)
+    assert (result["outcome"], result["findings"][0]["code"]) == ("solved", "not_proved_optimal")

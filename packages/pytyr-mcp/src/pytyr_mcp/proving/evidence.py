@@ -12,7 +12,7 @@ from pytyr_mcp.proving.job import Effort, Proof
 from pytyr_mcp.proving.second_opinion import Opinion
 from pytyr_mcp.search.costs import cost_never_falls
 from pytyr_mcp.search.engine import Claim
-from pytyr_mcp.search.rounding import rounding_may_mislead
+from pytyr_mcp.search.rounding import LARGEST_WHOLE, rounding_may_mislead
 from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Method, Strategy
 
@@ -114,7 +114,7 @@ class Evidence:
         self._faults.append(remarks.discarded(strategy, why))
 
     def _solved(self, plan: _CheckedPlan) -> Proof:
-        proved = plan.optimal and not self._rounds
+        proved = plan.optimal and not self._rounds and -LARGEST_WHOLE < plan.cost < LARGEST_WHOLE
         doubt = (
             remarks.rounded_optimum()
             if plan.optimal

@@ -5,7 +5,7 @@ from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Strategy
 
 _ENGINE_AT_FAULT = "The fault is the engine's, not your input's."
-_AVOID_ROUNDING = "Scale the quantities that conditions read to whole numbers, without division."
+_AVOID_ROUNDING = "Scale the quantities to whole numbers below 2^53, without division."
 
 
 def limit_reached(limit: Status, max_states: int) -> Finding:

@@ -18,7 +18,7 @@ from mcp_shared.pddl.task import closure
 
 # pytyr keeps doubles to about nine decimals. Within these limits that undoes their error.
 _MOST_DECIMALS = 8
-_LARGEST_DECIMAL, _LARGEST_WHOLE = 10**6, 2**53
+_LARGEST_DECIMAL, LARGEST_WHOLE = 10**6, 2**53
 _ENDLESS = _MOST_DECIMALS + 1
 
 
@@ -29,7 +29,7 @@ class _Digits:
 
     @property
     def fit(self) -> bool:
-        largest = _LARGEST_DECIMAL if self.decimals else _LARGEST_WHOLE
+        largest = _LARGEST_DECIMAL if self.decimals else LARGEST_WHOLE
         return self.decimals <= _MOST_DECIMALS and self.size <= largest
 
 
