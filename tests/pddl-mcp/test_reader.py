@@ -305,6 +305,54 @@ def test_what_the_facts_cannot_hold_is_refused(text):
     assert interpret(text).faults
 
 
+PAIR = "X is on Y. Z is on the table. "
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (PAIR + "Put Y on Z. X must stay on Y.", "x is to stay"),
+        (PAIR + "Put Y on Z. X has to remain on Y.", "x is to stay"),
+        (PAIR + "Put Y on Z. Leave X on Y.", "x is to stay"),
+        (PAIR + "Put Y on Z. X should remain where it is.", "x is to stay"),
+        (PAIR + "Put Z above Y.", "higher up"),
+        (PAIR + "Clear Y, then put Z on Y.", "cleared and covered"),
+        ("X is on Y. Reverse the tower. Then reverse it.", "one after another"),
+        ("X is on Y. Z is on W. Unstack the tower.", "several towers"),
+        (
+            "X, Y and Z are on the table. Put X on Y. Keep Y on the table. Put Z on top.",
+            "on y already",
+        ),
+        (CITY + "Ship p1 to l1. Truck t1 must stay at l1.", "stay put"),
+    ],
+)
+def test_words_that_mean_more_than_an_end_state_are_refused(text, cause):
+    assert cause in " ".join(map(str, interpret(text).faults))
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "value"),
+    [
+        (PAIR + "Put Z on X. X must stay on Y.", "goal", {"z": "x", "x": "y"}),
+        (PAIR + "Put Z above X.", "goal", {"z": "x"}),
+        (PAIR + "Put Z under X.", "goal", {"x": "z"}),
+        ("X is on Y. Unstack the tower.", "goal", {"x": "table", "y": "table"}),
+        (CITY + "Ship p1 to l1. Truck t1 should end at l2.", "goal", {"p1": "l1", "t1": "l2"}),
+        (CITY + "Ship p1 to l1 and return the truck to l2.", "goal", {"p1": "l1", "t1": "l2"}),
+        ("把方块X放在方块Y下面。", "goal", {"y": "x"}),
+        ("方块X在方块Y的下面。把方块X放在方块Y上。", "start", {"y": "x", "x": "table"}),
+        (BOAT + "The boat holds three, including the ferryman.", "capacity", 2),
+        (
+            "With jugs of 4 and 7 litres, measure 1 litre without pouring any water away.",
+            "can_empty",
+            False,
+        ),
+    ],
+)
+def test_a_qualified_request_keeps_its_meaning(text, key, value):
+    assert read(text)[1][key] == value
+
+
 @pytest.mark.parametrize(
     ("text", "code", "named"),
     [

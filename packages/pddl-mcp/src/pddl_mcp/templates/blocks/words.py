@@ -81,7 +81,10 @@ class BlocksReader(ProseReader):
         self._clear: dict[When, list[str | Every]] = {when: [] for when in When}
         self._top: str | None = None
         self._rests_on_block = False
-        self._reverses = False
+        self._reverses = self._flattens_one = False
+        self._pinned: list[str] = []
+        self._cleared: list[str] = []
+        self._somewhere_above: list[str] = []
 
     def name_of(self, mention: Mention) -> str:
         if mention.noun and not (mention.label or mention.modifier):
@@ -105,18 +108,34 @@ class BlocksReader(ProseReader):
         return self._top
 
     def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
-        if clause.says("remain", "remains", "stay", "stays") and clause.says("must"):
+        blocks = [thing for thing in things if isinstance(thing, str)]
+        is_firm = clause.says("must", "has", "have", "needs", "need")
+        if (clause.says("remain", "stay") and is_firm) or clause.says("leave", "stays"):
             self.assume('"Must stay" is about the end: on the way the block may be moved.')
+            self._pinned += blocks if when is When.GOAL else []
+        if clause.says("above", "over") and when is When.GOAL and "y" in clause:
+            self.assume('"Above" and "over" mean directly on.')
+            self._somewhere_above += blocks
         if clause.says("keep", "keeping") and "table" not in clause:
             raise Unclear("Only the end can be planned for, not what holds on the way.")
         is_pronoun = "y" not in clause and "table" not in clause
         if is_pronoun and self._rests_on_block and self.placements[-1].when is not when:
             raise Unclear('"It" could be either of two blocks.')
+        if is_pronoun and any(p.where == self._top and p.when is when for p in self.placements):
+            raise Unclear(f"A block is on {self._top} already. Name the block below.")
         super().put_all(things, when, clause)
         self._top = things[0] if len(things) == 1 and isinstance(things[0], str) else None
         self._rests_on_block = "table" not in clause
         if "table" in clause:
             self.latest = self.subjects = things
+
+    def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
+        says_not_to_move = clause.says("where", "put", "unchanged") and clause.says(
+            "remain", "remains", "stay", "stays", "left"
+        )
+        if says_not_to_move and when is When.GOAL and isinstance(thing, str):
+            self._pinned.append(thing)
+        super().put(thing, where, when, clause)
 
     def in_this_manner(self, cues: set[Cue]) -> None:
         if Cue.ORDER in cues and self.is_in_goal:
@@ -219,11 +238,13 @@ class BlocksReader(ProseReader):
             [<posture>] <prep> <thing:y>""",
         "<thing:x> [<shall:goal>] serve~/act~ <prep> <where>",
         "<thing:y> [<state>] under/beneath/below/underneath <thing:x>",
+        "<slides:goal> <thing:y> under/beneath/underneath <thing:x>",
         "under/beneath/below/underneath <thing:x> <is:plain> <thing:y>",
     )
     def bears(self, clause: Clause) -> None:
         self.put_all(self.subject(clause), self.when(clause), clause)
 
+    phrases["slides"] = "put/place/set/move"
     phrases["tops"] = "tops/covers/caps"
     phrases["has"] = "has"
     phrases["bears"] = "supports | holds up"
@@ -299,10 +320,13 @@ class BlocksReader(ProseReader):
 
     @rule("reverse~/invert~/flip~ (it | the [order of the] (tower/stack/pile/blocks))")
     def reverse(self, _: Clause) -> None:
+        if self._reverses:
+            raise Unclear("Only the final towers can be planned for, not one after another.")
         self._reverses = True
 
     @rule("unstack~ (everything | all [the] blocks | the tower/stack/blocks | them [all])")
     def flatten(self, clause: Clause) -> None:
+        self._flattens_one = clause.says("tower") or clause.tokens[-1].word == "stack"
         self.put(Every(), TABLE, When.GOAL, clause)
 
     @rule(
@@ -329,6 +353,8 @@ class BlocksReader(ProseReader):
         if not blocks:
             raise Unclear("It does not say which block.")
         self._clear[when] += blocks
+        if clause.tokens[0].word in ("clear", "uncover"):
+            self._cleared += self.names(clause, "x")
 
     phrases["owns"] = "has/have"
     phrases["clears"] = "clear/uncover"
@@ -350,6 +376,8 @@ class BlocksReader(ProseReader):
     @rule(
         "[把/将] <zhs:x> [都] [应该/要/必须] <zh_put:goal> <zh_on>",
         "<zhs:x> [都] <zh_is:plain> <zh_on>",
+        "[把/将] <zh:y> [应该/要/必须] <zh_put:goal> <zh:x> [的] 下面/下方",
+        "<zh:y> <zh_is:plain> <zh:x> [的] 下面/下方",
     )
     def is_at_in_chinese(self, clause: Clause) -> None:
         if "goal" in clause and Cue.START in clause.cues:  # 放在 also tells how things lie
@@ -374,6 +402,7 @@ class BlocksReader(ProseReader):
         self._stand_the_rest(start)
         if self._reverses:
             self._reverse(start, goal)
+        self._check_the_way(start, goal)
         clear = {
             when: [b for each in blocks for b in ([each] if isinstance(each, str) else self.named)]
             for when, blocks in self._clear.items()
@@ -388,6 +417,31 @@ class BlocksReader(ProseReader):
         if not (are_labels or self._speaks_of_blocks):
             self.lack("Nothing says that these things are blocks.")
         return {"start": start, "goal": goal, "clear": clear[When.GOAL]}
+
+    def _check_the_way(self, start: dict[str, str], goal: dict[str, str]) -> None:
+        """Refuse words whose reading as final towers alone would change the question."""
+        on_top_of = {below: block for block, below in start.items() if below != TABLE}
+        leaving = [block for block in start if goal.get(block, start[block]) != start[block]]
+        covered = [goal[block] for block in leaving]
+        disturbed: set[str] = set()
+        for below in (*leaving, *covered):
+            while below in on_top_of and on_top_of[below] not in disturbed:
+                below = on_top_of[below]
+                disturbed.add(below)
+        for block in self._pinned:
+            if block in disturbed and block not in leaving:
+                self.lack(
+                    f"{block} is to stay, but has to be moved on the way. "
+                    'If it may be, say where it "should end".'
+                )
+        for block in self._somewhere_above:
+            between = on_top_of.get(goal.get(block, TABLE), block)
+            if between != block and between not in goal:
+                self.lack(f'Should {block} be directly on {goal[block]}, or higher up? Say "on".')
+        for block in sorted(set(self._cleared).intersection(goal.values())):
+            self.lack(f"{block} is to be cleared and covered. Give only the final towers.")
+        if self._flattens_one and sum(start.get(below) == TABLE for below in on_top_of) > 1:
+            self.lack("There are several towers, and it is not said which to unstack.")
 
     def _stand_the_rest(self, start: dict[str, str]) -> None:
         counted = sum(self.counts.values())

@@ -141,7 +141,11 @@ class JugsReader(Reader):
         """no water <can> be spilled/wasted/discarded
             | <we> <cannot> (spill/waste/discard [any] water | pour [any] water away/out)"""
     )
-    @rule("without spilling/wasting [any] [water]", role=Role.TAIL)
+    @rule(
+        "without spilling/wasting/discarding [any] [water]",
+        "without pouring/throwing ([any] [water] away | away [any] water)",
+        role=Role.TAIL,
+    )
     def spills_nothing(self, _: Clause) -> None:
         self._can["can_empty"] = False
 

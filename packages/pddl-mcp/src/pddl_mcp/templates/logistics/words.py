@@ -127,6 +127,13 @@ class LogisticsReader(ProseReader):
         if self.is_in_goal:
             self.assume("Packages may travel together, and arrive in any order.")
 
+    def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
+        if when is When.GOAL and clause.says("stay", "stays", "remain", "remains", "keep", "left"):
+            names = [thing] if isinstance(thing, str) else self.members(thing)
+            if any(self.kind_of(name) in _VEHICLES for name in names):
+                raise Unclear('A vehicle cannot be made to stay put. Say where it "should end".')
+        super().put(thing, where, when, clause)
+
     def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
         super().put_all(things, when, clause)
         self._spot, self._spot_time = self.names(clause, "y"), when
@@ -253,6 +260,10 @@ class LogisticsReader(ProseReader):
     )
     def describes_the_world(self, clause: Clause) -> None:
         self._only_describes(clause)
+
+    @rule("return <things:x> to <where>")
+    def returns(self, clause: Clause) -> None:
+        self.goes_to(clause)
 
     @rule("with", role=Role.LEAD, cost=0.5)
     def with_follows(self, clause: Clause) -> None:

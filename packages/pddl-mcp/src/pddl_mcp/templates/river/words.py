@@ -171,6 +171,14 @@ class RiverReader(Reader):
         self.settle(self._known, "capacity", clause.get("n"), "The boat's capacity")
         self.assume(f"The boat takes {clause.get('n')} besides the one who rows.")
 
+    @rule(
+        """(<boat> | it) <holds> [<at_most>] <number:n> [,] (including/counting <self>
+            | <self> included)"""
+    )
+    def capacity_with_rower(self, clause: Clause) -> None:
+        self.settle(self._known, "capacity", clause.get("n") - 1, "The boat's capacity")
+        self.assume(f"The boat takes {clause.get('n') - 1} besides the one who rows.")
+
     phrases["which"] = "which/that"
 
     @rule(
