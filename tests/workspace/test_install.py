@@ -20,7 +20,7 @@ def run(*command, cwd=None):
 
 @pytest.fixture
 def clone(tmp_path):
-    """The working tree as a repository of its own, which a test can delete."""
+    """The working tree as a repository of its own, which a test can move away."""
     folder = tmp_path / "clone"
     for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
         if (ROOT / name).is_file():
@@ -56,22 +56,22 @@ def from_git(clone, name):
     return f"git+{clone.as_uri()}#subdirectory=packages/{name}"
 
 
-@pytest.mark.parametrize("source", [from_folder, from_wheel, from_git])
-def test_a_server_installed_alone_does_its_main_job(job, source, clone, tmp_path):
+def test_a_server_installed_alone_does_its_main_job(job, clone, tmp_path):
+    """One new environment a server. Between sources the server goes and its engines stay."""
     environment = tmp_path / "environment"
     run(sys.executable, "-m", "venv", environment)
     pip = environment / "bin" / "pip"
-    run(pip, "install", "--no-compile", source(clone, job.server), cwd=tmp_path)
-    shutil.rmtree(clone)
-
-    installed = {
-        each["name"].replace("_", "-") for each in json.loads(run(pip, "list", "--format=json"))
-    }
-    assert {name for name in installed if name.endswith("-mcp") or name.startswith("mcp-sh")} == {
-        job.server
-    }
     engines = {"pddl-mcp": "up-fast-downward", "pytyr-mcp": "pytyr", "solver-mcp": "ortools"}
-    assert installed & set(engines.values()) == {engines[job.server]}
-    with StdioServer([environment / "bin" / job.server], tmp_path, **job.settings) as server:
-        assert server.call(job.tool, **job.tiny(tmp_path))["verified"]
+    for source in (from_git, from_folder, from_wheel):
+        run(pip, "install", "--no-compile", source(clone, job.server), cwd=tmp_path)
+        listed = json.loads(run(pip, "list", "--format=json"))
+        installed = {each["name"].replace("_", "-") for each in listed}
+        assert installed & {*engines, "mcp-shared"} == {job.server}
+        assert installed & set(engines.values()) == {engines[job.server]}
+
+        hidden = clone.rename(tmp_path / "hidden")
+        with StdioServer([environment / "bin" / job.server], tmp_path, **job.settings) as server:
+            assert server.call(job.tool, **job.tiny(tmp_path))["verified"], source.__name__
+        hidden.rename(clone)
+        run(pip, "uninstall", "--yes", job.server)
     shutil.rmtree(environment)
