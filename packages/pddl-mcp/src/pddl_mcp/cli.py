@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
+from mcp_shared.startup import long_lived_imports
 from mcp_shared.terminal import exit_code, run_command_line, run_with_progress
 from pddl_mcp import terminal
 from pddl_mcp.config import NAME
@@ -31,7 +32,8 @@ app = App(
 def serve() -> None:
     """Checked plans for PDDL or plain words. With no command, serve MCP on stdio."""
     RUNNER.warm_up()  # the engines load while FastMCP does
-    from pddl_mcp import server
+    with long_lived_imports():
+        from pddl_mcp import server
 
     server.main()
 

@@ -4,6 +4,7 @@ import sys
 from importlib.metadata import version
 
 from mcp_shared.contract import Failure
+from mcp_shared.startup import long_lived_imports
 from pytyr_mcp.config import NAME, load_config
 from pytyr_mcp.runner import RUNNER
 
@@ -23,11 +24,12 @@ def main() -> None:
     RUNNER.warm_up()
 
     # Imported only now, so that the engine loads while FastMCP does.
-    from mcp_shared.serving import build_server, serve
-    from pytyr_mcp.aliases import EitherSpelling
-    from pytyr_mcp.tools import Toolbox
+    with long_lived_imports():
+        from mcp_shared.serving import build_server, serve
+        from pytyr_mcp.aliases import EitherSpelling
+        from pytyr_mcp.tools import Toolbox
 
-    toolbox = Toolbox.for_server(config)
-    server = build_server(NAME, version(NAME), INSTRUCTIONS, toolbox.tools)
+        toolbox = Toolbox.for_server(config)
+        server = build_server(NAME, version(NAME), INSTRUCTIONS, toolbox.tools)
     server.add_middleware(EitherSpelling(toolbox))
     serve(server, RUNNER)

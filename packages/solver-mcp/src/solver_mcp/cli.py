@@ -2,6 +2,7 @@
 
 import sys
 
+from mcp_shared.startup import long_lived_imports
 from solver_mcp.runner import prepare_to_serve
 
 
@@ -11,6 +12,7 @@ def main() -> None:
 
         commands.run()
     prepare_to_serve()  # the engines load in their own process while FastMCP loads in this one
-    from solver_mcp import server
+    with long_lived_imports():
+        from solver_mcp import server
 
     server.main()

@@ -4,7 +4,6 @@ multiprocessing's own fork server re-imports the caller's main script in every c
 would rerun any program that uses the Python API without a `__main__` guard.
 """
 
-import gc
 import os
 import signal
 import socket
@@ -13,13 +12,14 @@ from contextlib import suppress
 from importlib import import_module
 
 from mcp_shared.jobs.keeper import keep
+from mcp_shared.startup import long_lived_imports
 
 
 def main(module: str) -> None:
     """Serve the socket on standard input, where each message holds a job's two pipes."""
-    with suppress(Exception):  # the worker imports it again, and can report what is wrong
+    # If it fails, the worker imports it again, and can report what is wrong.
+    with suppress(Exception), long_lived_imports():
         import_module(module)
-    gc.freeze()  # a collection in a child would otherwise copy every page of the imports
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-import loky
 import psutil
 from pydantic import Field, NonNegativeInt, PositiveInt
 from pydantic_settings import SettingsConfigDict
@@ -17,6 +16,8 @@ _CONTAINER_MEMORY_LIMITS = (
 
 
 def _cores() -> int:
+    import loky  # only here, since it would slow every start
+
     return int(loky.cpu_count())  # unlike os.cpu_count, it respects affinity and container quotas
 
 

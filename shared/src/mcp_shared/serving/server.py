@@ -56,7 +56,14 @@ def build_server(
 ) -> FastMCP:
     fastmcp.settings.check_for_updates = "off"
     served = [_ServedTool.of(tool) for tool in tools]
-    return FastMCP(name, instructions, version=version, tools=served, mask_error_details=True)
+    return FastMCP(
+        name,
+        instructions,
+        version=version,
+        tools=served,
+        mask_error_details=True,
+        dereference_schemas=False,
+    )
 
 
 def serve(server: FastMCP, runner: Runner, log_level: str = "INFO") -> None:
