@@ -1,0 +1,75 @@
+"""The classic problems that a SEQUENCE spec may be, in whole numbers, for their own engines."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Whole = NDArray[np.int64]
+Lists = list[list[int]]
+"""Each value's entities, in order. An entity that is in none is unassigned."""
+
+NEVER = 2**40
+"""A leg or a duration that is forbidden, or a limit that does not exist. Sums stay below it."""
+
+
+@dataclass(frozen=True)
+class Tour:
+    """One list that holds every stop, at the least sum of legs."""
+
+    legs: Whole
+    """From node to node; not negative, perhaps asymmetric. The last node is the list's owner.
+    Where the list is open, the way back to the owner costs 0."""
+
+
+@dataclass(frozen=True)
+class Shop:
+    """Operations on machines, each as early as it can start, at the least makespan."""
+
+    durations: Whole
+    """By operation and machine; NEVER where it may not run. It may be 0."""
+    releases: Whole
+    """By operation and machine: the earliest start there."""
+    precedences: Whole
+    """Rows of (before, after, gap), the gap not negative. They form no cycle."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    """From node to node: the stops, then the depots. A forbidden leg is NEVER in both."""
+
+    costs: Whole
+    times: Whole
+    """From the start of service at one node to the arrival at the next."""
+
+
+@dataclass(frozen=True)
+class Vehicle:
+    profile: int
+    first_node: int
+    last_node: int
+    """An open route ends at a depot of its own, which costs nothing to reach."""
+    start: int
+    latest_end: int
+    capacities: tuple[int, ...]
+    fixed_cost: int
+    """Paid when it has a stop."""
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """Routes at the least sum of legs, fixed costs and forgone prizes. Nothing is negative."""
+
+    profiles: tuple[Profile, ...]
+    vehicles: tuple[Vehicle, ...]
+    earliest: Whole
+    latest: Whole
+    """By stop, both for the start of service."""
+    deliveries: Whole
+    """By stop and kind of load: on board from the depot to the stop."""
+    pickups: Whole
+    """On board from the stop to the end of the route or, in a shipment, to its second stop."""
+    shipments: Whole
+    """Rows of two stops that share a route, in this order, or are both left out."""
+    prizes: Whole
+    """By stop: the cost of leaving it out, or NEVER where it is required."""
