@@ -18,7 +18,7 @@ from ortools.sat.python import cp_model
 
 from assignment_families import FAMILIES, Instance
 from client import Server
-from solver_mcp.engines.local.compiler import compile_kernel
+from solver_mcp.engines.compiler import compile_kernels
 
 
 def solve_watched(server: Server, **arguments: Any) -> tuple[dict[str, Any], float]:
@@ -55,7 +55,7 @@ def main() -> None:
     options = parser.parse_args()
     with (options.data / "best_known.tsv").open() as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
-    compile_kernel()
+    compile_kernels()
     print("| Instance | solver-mcp | Outcome | Time | Memory | CP-SAT |\n|---|---|---|---|---|---|")
     with Server("solver-mcp") as server:
         server.call("modeling_guide")

@@ -9,7 +9,7 @@ from typing import Any
 
 from client import ROOT, Server
 from solver_mcp.attachments import attach_files
-from solver_mcp.engines.local.compiler import compile_kernel
+from solver_mcp.engines.compiler import compile_kernels
 from solver_mcp.model import Costs, Pairs, Term
 from solver_mcp.spec import ground, read_spec
 
@@ -57,7 +57,7 @@ def main() -> None:
         tracemalloc.stop()
         matches = sum(possible_matches(penalty.term) for penalty in model.penalties)
         print(f"| {model.entities:,} | {matches:,} | {seconds:.2f} s | {peak:.0f} MB |")
-    compile_kernel()
+    compile_kernels()
     print("\n| Limit | Outcome | Open shifts | Soft | Bound | Time |\n|---|---|---|---|---|---|")
     with Server("solver-mcp") as server:
         server.call("modeling_guide")

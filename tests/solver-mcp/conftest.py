@@ -5,7 +5,7 @@ import pytest
 
 from mcp_shared.jobs import JobContext
 from solver_mcp.diagnosis import diagnose as diagnose_job
-from solver_mcp.engines.local.compiler import compile_kernel
+from solver_mcp.engines.compiler import compile_kernels
 from solver_mcp.requests import DiagnoseRequest, SolveRequest, SpecRequest
 from solver_mcp.solving import solve as solve_job
 from support.stdio import StdioServer
@@ -41,7 +41,7 @@ def make_spec():
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernel():
     """Once for all servers, so that none of them compiles beside a test."""
-    compile_kernel()
+    compile_kernels()
 
 
 @pytest.fixture(scope="session")

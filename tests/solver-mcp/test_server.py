@@ -76,7 +76,7 @@ def test_a_cold_cache_is_filled_beside_the_first_calls(tmp_path):
 def test_the_compiler_ends_with_its_server(tmp_path):
     with StdioServer("solver-mcp", tmp_path, SOLVER_MCP_CACHE_DIR=tmp_path / "cache") as server:
         processes = descendants(server.process.pid)
-        assert any("compiler" in each.cmdline()[-1] for each in processes)
+        assert any("engines.compiler" in " ".join(each.cmdline()) for each in processes)
         server.process.kill()
         assert all_end(processes)
     assert not list(tmp_path.glob("cache/*/ready"))

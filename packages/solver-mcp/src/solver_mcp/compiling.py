@@ -1,4 +1,4 @@
-"""Compiling the local search once, in a process of its own that no deadline cuts short."""
+"""Compiling each engine's kernel once, in a process of its own that no deadline cuts short."""
 
 import hashlib
 import os
@@ -6,62 +6,106 @@ import platform
 import subprocess
 import sys
 import threading
+import time
+from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-_PACKAGE = Path(__file__).parent
-_lock = threading.Lock()
-_compilers: list[subprocess.Popen[bytes]] = []
+KERNELS = (
+    "local",
+)  # fmt: skip
+"""Packages of `engines`, in the order in which they are compiled while no job waits for one."""
+
+_ENGINES = Path(__file__).parent / "engines"
+_POLL_SECONDS = 0.04
+_once = threading.Lock()
 
 
 @cache
-def cache_folder() -> Path:
+def cache_folder(name: str) -> Path:
     """Named after all that the machine code depends on, as Numba itself watches one file only."""
-    local, numba = _PACKAGE / "engines" / "local", find_spec("numba")
-    sources = [local / "records.py", *sorted(local.glob("kernel/*.py"))]
+    numba = find_spec("numba")
+    patterns = ("jit.py", f"{name}/records.py", f"{name}/kernel.py", f"{name}/kernel/*.py")
+    sources = [path for pattern in patterns for path in sorted(_ENGINES.glob(pattern))]
     sources += [Path(numba.origin)] if numba and numba.origin else []
     stamps = [(str(path), path.stat().st_mtime, path.stat().st_size) for path in sources]
-    name = hashlib.sha256(repr((stamps, sys.version, platform.machine())).encode()).hexdigest()[:16]
+    digest = hashlib.sha256(repr((stamps, sys.version, platform.machine())).encode()).hexdigest()
     root = os.environ.get("SOLVER_MCP_CACHE_DIR") or user_cache_path("solver-mcp", appauthor=False)
-    return Path(root).expanduser().absolute() / name
+    return Path(root).expanduser().absolute() / f"{name}-{digest[:16]}"
 
 
-def is_compiled() -> bool:
-    return os.path.exists(cache_folder() / "ready")  # noqa: PTH110 (Path.exists may raise)
+def is_compiled(name: str) -> bool:
+    return _is_marked(name, "ready")
 
 
-def mark_compiled() -> None:
-    (cache_folder() / "ready").touch()
+def mark_compiled(name: str) -> None:
+    (cache_folder(name) / "ready").touch()
 
 
-def can_compile() -> bool:
+def can_compile(name: str) -> bool:
     try:
-        cache_folder().mkdir(parents=True, exist_ok=True)
+        cache_folder(name).mkdir(parents=True, exist_ok=True)
     except OSError:
         return False
-    return os.access(cache_folder(), os.W_OK)
+    return os.access(cache_folder(name), os.W_OK)
+
+
+def ask_for(name: str) -> None:
+    """From any process: has this kernel compiled before those that nobody asked for."""
+    if not is_compiled(name) and can_compile(name):
+        (cache_folder(name) / "wanted").touch()
+
+
+def wait_for(name: str, seconds_left: Callable[[], float]) -> bool:
+    """Whether the kernel is compiled before the time is up."""
+    ask_for(name)
+    while not is_compiled(name) and can_compile(name) and seconds_left():
+        time.sleep(min(_POLL_SECONDS, seconds_left()))
+    return is_compiled(name)
 
 
 def compile_in_background() -> None:
     """At most once. The compiler ends when it is done, or when this process does."""
-    with _lock:
-        if _compilers or is_compiled() or not can_compile():
-            return
-        code = "from solver_mcp.engines.local.compiler import main; main()"
-        compiler = subprocess.Popen(
-            [sys.executable, "-P", "-c", code],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            start_new_session=True,
-        )
-        _compilers.append(compiler)
-        threading.Thread(target=_reap, args=(compiler,), daemon=True).start()
+    if _once.acquire(blocking=False) and (queue := _queue()):
+        threading.Thread(target=_supervise, args=(_start(queue), queue), daemon=True).start()
 
 
-def _reap(compiler: subprocess.Popen[bytes]) -> None:
-    with compiler:
-        compiler.wait()
+def _is_marked(name: str, mark: str) -> bool:
+    return os.path.exists(cache_folder(name) / mark)  # noqa: PTH110 (Path.exists may raise)
+
+
+def _queue() -> list[str]:
+    missing = [name for name in KERNELS if not is_compiled(name) and can_compile(name)]
+    return sorted(missing, key=lambda name: not _is_marked(name, "wanted"))
+
+
+def _start(queue: list[str]) -> subprocess.Popen[bytes]:
+    code = "from solver_mcp.engines.compiler import main; main()"
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", code, *queue],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        start_new_session=True,
+    )
+
+
+def _supervise(compiler: subprocess.Popen[bytes], queue: list[str]) -> None:
+    """Numba cannot be interrupted, so a new compiler takes over when a job waits for another."""
+    while True:
+        with compiler:
+            while compiler.poll() is None and not _keeps_a_job_waiting(queue):
+                time.sleep(_POLL_SECONDS)
+            if compiler.returncode is not None:
+                return
+            compiler.kill()
+        queue = _queue()
+        compiler = _start(queue)
+
+
+def _keeps_a_job_waiting(queue: list[str]) -> bool:
+    wanted = [_is_marked(name, "wanted") for name in queue if not is_compiled(name)]
+    return any(wanted) and not wanted[0]

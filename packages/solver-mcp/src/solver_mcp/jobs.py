@@ -5,9 +5,8 @@ from typing import Any
 
 from mcp_shared.contract import Outcome
 from mcp_shared.jobs import Handler, JobContext
-from solver_mcp.compiling import is_compiled
 from solver_mcp.diagnosis import diagnose
-from solver_mcp.engines.local.compiler import load_kernel
+from solver_mcp.engines.compiler import load_compiled_kernels
 from solver_mcp.explaining import explain
 from solver_mcp.guide import modeling_guide
 from solver_mcp.requests import DIAGNOSE, EXPLAIN, GUIDE, SOLVE, VALIDATE, SpecRequest
@@ -33,5 +32,5 @@ HANDLERS: list[Handler[Any, Any]] = [
     Handler(DIAGNOSE, diagnose),
 ]
 
-if os.environ.pop(PRELOAD, None) and is_compiled():
-    load_kernel()
+if os.environ.pop(PRELOAD, None):
+    load_compiled_kernels()

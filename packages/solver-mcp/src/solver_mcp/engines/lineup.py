@@ -5,10 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from solver_mcp.compiling import can_compile, is_compiled
+from solver_mcp.compiling import can_compile, is_compiled, wait_for
 from solver_mcp.engines import cpsat, local
 from solver_mcp.engines.interface import GaveUp, Search
-from solver_mcp.engines.local.compiler import load_kernel
 from solver_mcp.engines.local.layout import Arrays
 from solver_mcp.model import Model
 
@@ -46,13 +45,14 @@ class Lineup:
         search = self._search
         try:
             seconds = search.seconds_left()
-            if is_compiled() and self._size > _PROMISING_LITERALS_PER_SECOND * max(2, seconds):
+            promising = _PROMISING_LITERALS_PER_SECOND * max(2, seconds)
+            if is_compiled("local") and self._size > promising:
                 doubt = seconds * (1 - _SHARE_BEFORE_DOUBT)
                 while not search.is_feasible() and search.seconds_left() > doubt:
                     search.stop.wait(_POLL_SECONDS)
                 if search.is_feasible():
                     return
-            if is_compiled() and self._size >= cpsat.TINY:
+            if is_compiled("local") and self._size >= cpsat.TINY:
                 self._walking.wait(_SHARE_BEFORE_DOUBT * seconds)  # both need the interpreter
             if cpsat.run(self._model, replace(search, cores=max(1, (search.cores + 1) // 2))):
                 search.stop.set()
@@ -65,19 +65,17 @@ class Lineup:
             self._proof_over.wait()
         elif self._size < cpsat.TINY:
             search.stop.wait(_HEAD_START_SECONDS)
-        if not is_compiled() and not can_compile():
+        if not is_compiled("local") and not can_compile("local"):
             if not number:
                 hint = "Set SOLVER_MCP_CACHE_DIR to a writable folder."
                 search.report(GaveUp(local.NAME, "its compiled code cannot be saved", hint))
             return
-        while search.seconds_left() and not is_compiled():
-            search.stop.wait(min(_POLL_SECONDS, search.seconds_left()))
-        if not number and not is_compiled() and not search.stop.is_set():
+        if not wait_for("local", search.seconds_left) and not number and not search.stop.is_set():
             hint = "That happens once after an install. Call again for a better answer."
             search.report(GaveUp(local.NAME, "it is still being compiled", hint))
         if search.seconds_left():
             with self._preparing:
                 self._arrays = self._arrays or Arrays(self._model)
-                load_kernel()
+                local.load_kernel()
             self._walking.set()
             local.run(self._arrays, replace(search, seed=search.seed * search.cores + number))

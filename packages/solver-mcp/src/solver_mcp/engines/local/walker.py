@@ -161,3 +161,8 @@ def _leaves_no_room(term: Term, model: Model) -> bool:
     room = groups.count if isinstance(term, Clashes) else term.high.clip(0, model.entities).sum()
     by_value = (groups.group == groups.group[groups.value]).all()
     return bool(by_value and (groups.amount == 1).all() and room == model.entities)
+
+
+def load_kernel() -> None:
+    """Every model has the same types, so the smallest will do."""
+    Walker(Arrays(Model(np.ones((1, 1), bool), [])), seed=0).load([0])

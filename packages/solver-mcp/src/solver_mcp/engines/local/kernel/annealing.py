@@ -1,6 +1,6 @@
 """Rounds of moves at one temperature, with weights that follow the broken rules."""
 
-from solver_mcp.engines.local.kernel.basics import below, entry, helper
+from solver_mcp.engines.jit import below, entry, helper
 from solver_mcp.engines.local.kernel.moves import propose
 from solver_mcp.engines.local.kernel.scoring import (
     charge_partner,
@@ -40,7 +40,7 @@ def _try_move(layout: Layout, state: State, number: int, step: int) -> int:
     count, work = propose(layout, state, number, step)
     if not count:
         return work
-    allowance = control.temperature * layout.luck[below(state, len(layout.luck))]
+    allowance = control.temperature * layout.luck[below(control, len(layout.luck))]
     if number == LOAD:
         allowance = 1e300
     energy, more = weigh_tables(layout, state, count)

@@ -1,6 +1,6 @@
 """Proposing a move: which entities go where."""
 
-from solver_mcp.engines.local.kernel.basics import below, helper
+from solver_mcp.engines.jit import below, helper
 from solver_mcp.engines.local.records import (
     CHANGE,
     EMPTY,
@@ -21,10 +21,10 @@ def propose(layout: Layout, state: State, kind: int, step: int) -> tuple[int, in
     control = state.control[0]
     if kind == LOAD:
         return _add(state, 0, step, state.goal[step]), 1
-    if control.troubled and below(state, 100) < control.urgency:
-        entity = int(state.troubled[below(state, control.troubled)])
+    if control.troubled and below(control, 100) < control.urgency:
+        entity = int(state.troubled[below(control, control.troubled)])
     else:
-        entity = below(state, len(state.value))
+        entity = below(state.control[0], len(state.value))
     source, target = state.value[entity], _draw_value(state, entity)
     if source == target or not state.allowed[entity, target]:
         return 0, 1
@@ -33,7 +33,7 @@ def propose(layout: Layout, state: State, kind: int, step: int) -> tuple[int, in
     if kind in (SWAP, PUSH):
         if not state.held[target]:
             return 0, 1
-        other = state.holders[target, below(state, state.held[target])]
+        other = state.holders[target, below(state.control[0], state.held[target])]
         onward = source if kind == SWAP else _draw_value(state, other)
         if onward == target or not state.allowed[other, onward]:
             return 0, 1
@@ -55,10 +55,12 @@ def _add(state: State, count: int, entity: int, target: int) -> int:
 
 @helper
 def _draw_value(state: State, entity: int) -> int:
-    if below(state, 100) < state.control[0].habit:
-        return int(state.habits[entity, below(state, HABITS)])
+    if below(state.control[0], 100) < state.control[0].habit:
+        return int(state.habits[entity, below(state.control[0], HABITS)])
     start = state.option_start[entity]
-    return int(state.options[start + below(state, state.option_start[entity + 1] - start)])
+    return int(
+        state.options[start + below(state.control[0], state.option_start[entity + 1] - start)]
+    )
 
 
 @helper
@@ -93,12 +95,12 @@ def _kempe_chain(
 def _exchange(layout: Layout, state: State, entity: int, one: int, other: int) -> tuple[int, int]:
     """Two values trade what they hold between the moments of two entities, or all of it."""
     first = last = layout.moment[entity]
-    for _ in range(1 + below(state, 2)):
-        value = other if state.held[other] and below(state, 2) else one
-        last = layout.moment[state.holders[value, below(state, state.held[value])]]
+    for _ in range(1 + below(state.control[0], 2)):
+        value = other if state.held[other] and below(state.control[0], 2) else one
+        last = layout.moment[state.holders[value, below(state.control[0], state.held[value])]]
         if abs(last - first) < 8:
             break
-    whole, count = below(state, 8) == 0, 0
+    whole, count = below(state.control[0], 8) == 0, 0
     work = 2 + (state.held[one] + state.held[other]) // 4
     for source, target in ((one, other), (other, one)):
         for seat in range(state.held[source]):
@@ -127,7 +129,7 @@ def _empty(state: State, source: int) -> tuple[int, int]:
         for index in range(state.option_start[entity], state.option_start[entity + 1]):
             value = state.options[index]
             if value != source and state.held[value]:
-                cost = _own_cost(state, entity, value) + 1e-9 * below(state, 1000)
+                cost = _own_cost(state, entity, value) + 1e-9 * below(state.control[0], 1000)
                 if cost < cheapest:
                     cheapest, target = cost, value
         work += (state.option_start[entity + 1] - state.option_start[entity]) // 4

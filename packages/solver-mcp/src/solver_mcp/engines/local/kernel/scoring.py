@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from solver_mcp.engines.local.kernel.basics import below, helper
+from solver_mcp.engines.jit import below, helper
 from solver_mcp.engines.local.records import (
     BLAME,
     CLASHING,
@@ -199,4 +199,4 @@ def _remember(state: State, entity: int, value: int) -> None:
     for index in range(HABITS):
         known |= state.habits[entity, index] == value
     if not known:
-        state.habits[entity, below(state, HABITS)] = value
+        state.habits[entity, below(state.control[0], HABITS)] = value

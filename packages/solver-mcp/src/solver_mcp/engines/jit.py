@@ -1,5 +1,6 @@
-"""How the kernel is compiled, and its random numbers."""
+"""How the kernels are compiled, and their random numbers. Only kernels import this, and Numba."""
 
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -7,12 +8,10 @@ import numba
 import numpy as np
 
 from solver_mcp.compiling import cache_folder
-from solver_mcp.engines.local.records import State
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
-numba.config.CACHE_DIR = str(cache_folder())  # type: ignore[attr-defined]
-
+_choosing_folder = threading.Lock()
 _jit: Any = numba.njit
 # Without Numba's runtime, no array is reference-counted on its way through the helpers.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
@@ -31,12 +30,24 @@ def _widened(kind: Any) -> Any:
 
 
 def entry(function: _F) -> _F:
-    return cast(_F, _jit(cache=True, nogil=True, **_OPTIONS)(function))
+    """Called from Python, without the interpreter's lock, and cached in its engine's folder."""
+    engine = function.__module__.removeprefix(f"{__package__}.").partition(".")[0]
+    with _choosing_folder:
+        numba.config.CACHE_DIR = str(cache_folder(engine))  # type: ignore[attr-defined]
+        return cast(_F, _jit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 @helper
-def below(state: State, limit: int) -> int:
-    """A random number from 0 to `limit` - 1, from the upper half of a congruential generator."""
-    control = state.control[0]
+def below(control: Any, limit: int) -> int:
+    """A random number from 0 to `limit` - 1, from the upper half of a congruential generator.
+
+    Its state is the uint64 field `random` of the record `control`.
+    """
     control.random = control.random * np.uint64(6364136223846793005) + np.uint64(1)
     return np.int64(control.random >> np.uint64(32)) * limit >> 32  # type: ignore[return-value]
+
+
+@helper
+def uniform(control: Any) -> float:
+    """A random number between 0 and 1, and neither of them."""
+    return (below(control, 2**30) + 0.5) / 2**30
