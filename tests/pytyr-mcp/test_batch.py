@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from pytyr_mcp.tools.parcels import MOST_TASKS_A_PARCEL
 from support.processes import eventually
 from support.stdio import StdioServer
 
@@ -130,3 +131,19 @@ def test_a_learning_domain_goes_from_its_example_to_plans_that_kairos_accepts(se
     for label in result["items"]:
         problem = kairos.load_problem(str(Path(tasks["problem_dir"], label["task"])), domain)
         assert kairos.validate(problem, kairos.parse_plan(label["plan"])).valid
+
+
+def test_a_batch_of_several_parcels_is_labelled_and_resumed_whole(
+    server, lamp_tasks, lamps, tmp_path
+):
+    arguments, count = lamp_tasks(), MOST_TASKS_A_PARCEL + 2
+    for number in range(count):
+        (tmp_path / f"p{number}.pddl").write_text(lamps(2)[1])
+    (tmp_path / "utf16.pddl").write_text(lamps(2)[1], encoding="utf-16")
+    first = server.call(BATCH, **arguments, num_threads=3)
+    assert [each["code"] for each in first["findings"]].count("threads_clamped") == 1
+    second = server.call(BATCH, **arguments, resume=first["output_dir"])
+    assert (second["resumed"], second["remaining"]) == (count, 0)
+    *solved, unread = lines(second["output_dir"])
+    assert [each["task"] for each in solved] == [f"p{number}.pddl" for number in range(count)]
+    assert unread["findings"][0]["code"] == "not_utf8"

@@ -30,14 +30,23 @@ ROLES = {
 }
 
 
-class Config(Settings):
+class GeneratorTree(Settings):
+    """The one setting that jobs read for themselves, on whichever machine they run."""
+
     model_config = SettingsConfigDict(env_prefix="PYTYR_MCP_", validate_default=True)
 
+    benchmark_root: Path = Path("data/planning-benchmarks")
+
+    @property
+    def benchmark_folder(self) -> Path:
+        return self.benchmark_root.expanduser().resolve()
+
+
+class Config(GeneratorTree):
     role: str = ""
     workspace: Path = Field(default_factory=lambda: output_base(NAME))
     output_root: Path = Path("pytyr-mcp-output")
     timeout: float = Field(default=600, gt=0, le=1_000_000)
-    benchmark_root: Path = Path("data/planning-benchmarks")
     generator_timeout: float = Field(default=20, gt=0)
     tool_names: Literal["dotted", "underscore"] = "dotted"
 
@@ -55,10 +64,6 @@ class Config(Settings):
     @property
     def output_folder(self) -> Path:
         return (self.workspace_folder / self.output_root.expanduser()).resolve()
-
-    @property
-    def benchmark_folder(self) -> Path:
-        return self.benchmark_root.expanduser().resolve()
 
     @property
     def generator_seconds(self) -> float:

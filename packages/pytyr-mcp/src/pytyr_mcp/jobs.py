@@ -7,13 +7,15 @@ from mcp_shared.jobs import Handler
 from pytyr_mcp.generators.inspection import describe, list_profiles
 from pytyr_mcp.generators.job import DESCRIBE, LIST
 from pytyr_mcp.runner import READY
-from pytyr_mcp.sampling.job import SAMPLE
+from pytyr_mcp.sampling.forms import find_forms
+from pytyr_mcp.sampling.job import FORMS, SAMPLE
 from pytyr_mcp.sampling.sampler import sample
 
 HANDLERS: list[Handler[Any, Any]] = [
     Handler(READY, lambda nothing, _context: nothing),
     Handler(LIST, list_profiles),
     Handler(DESCRIBE, describe),
+    Handler(FORMS, find_forms),
     Handler(SAMPLE, sample),
 ]
 

@@ -1,4 +1,4 @@
-"""Domains by themselves, and folders of problems."""
+"""Folders of problems, and the files that findings belong to."""
 
 import os
 import re
@@ -6,26 +6,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from mcp_shared.contract import Failure, Finding, InvalidInput, has_errors
+from mcp_shared.contract import Failure, Finding, InvalidInput
 from mcp_shared.pddl import Kind, Task
-from mcp_shared.pddl.reading.assembly import assemble
-from mcp_shared.pddl.source import Source
 
 _OPENS_DOMAIN = re.compile(r"\(\s*define\s*\(\s*domain\b", re.IGNORECASE)
 _HEAD_CHARACTERS = 2**13
 
 
-def read_domain(text: str) -> Task:
-    """A task with no problem, whose objects are the constants. Raises InvalidInput."""
-    source = Source("domain", text)
-    task = assemble(source)
-    if task is None or has_errors(source.findings):
-        raise InvalidInput(*source.findings)
-    return task
-
-
 def placed(findings: Iterable[Finding], **paths: Path) -> list[Finding]:
-    """The reader knows its texts only as "domain" and "problem"."""
+    """A job knows its files only by their parts, such as "domain" and "problem"."""
     return [
         each.model_copy(update={"file": str(paths[each.file])}) if each.file in paths else each
         for each in findings

@@ -3,9 +3,15 @@
 from pydantic import BaseModel
 
 from mcp_shared.jobs import Job, Runner
+from pytyr_mcp.config import GeneratorTree
 
-# With a fixed hash seed, a generator that walks a set of names does so the same way every time.
-RUNNER = Runner("pytyr_mcp.jobs", variables={"PYTHONHASHSEED": "0"})
+JOB_VARIABLES = {
+    # So that a generator that walks a set of names does so the same way every time.
+    "PYTHONHASHSEED": "0",
+    # Made absolute, because a job has a working directory of its own.
+    "PYTYR_MCP_BENCHMARK_ROOT": str(GeneratorTree().benchmark_folder),
+}
+RUNNER = Runner("pytyr_mcp.jobs", variables=JOB_VARIABLES)
 
 
 class Nothing(BaseModel):

@@ -1,19 +1,31 @@
 """Which generators there are: a user's tree first, then those of pypddl-datasets."""
 
 import os
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from mcp_shared.contract import Finding, InvalidInput, did_you_mean
+from mcp_shared.contract import Failure, Finding, InvalidInput, Outcome, did_you_mean
+from pytyr_mcp.config import GeneratorTree
 
 BUNDLE = "pypddl_datasets"
 _FIRST_FOR_A_SHORT_NAME = ("ipc_learning/", "ipc/")
 
 
-class Generator(BaseModel, frozen=True):
+class GeneratorId(BaseModel):
+    """How a job is told of a generator. Its code is never sent: each machine runs its own copy."""
+
+    name: str
+    sha256: str | None
+
+
+@dataclass(frozen=True)
+class Generator:
     name: str
     folder: Path
     bundled: bool
@@ -29,6 +41,12 @@ class Generator(BaseModel, frozen=True):
     @property
     def short_name(self) -> str:
         return self.name.rpartition("/")[2]
+
+    @property
+    def id(self) -> GeneratorId:
+        with suppress(OSError):  # loading it will say what is wrong
+            return GeneratorId(name=self.name, sha256=sha256(self.path.read_bytes()).hexdigest())
+        return GeneratorId(name=self.name, sha256=None)
 
     def matches(self, query: str) -> bool:
         return all(word in _plain(self.name) for word in _plain(query).split())
@@ -58,6 +76,17 @@ def find_generator(root: Path, name: str) -> Generator:
     hint = f"{did_you_mean(name, known)} list_generators names them all. {where}".lstrip()
     message = f"There is no generator {name[:100]!r}."
     raise InvalidInput(Finding.error("unknown_generator", message, hint, path="domain_name"))
+
+
+def local_copies(*wanted: GeneratorId) -> list[Generator]:
+    """For a job: the generators that the server means, as this machine holds them."""
+    here = {each.name: each for each in all_generators(GeneratorTree().benchmark_folder)}
+    for each in wanted:
+        if each.name not in here or here[each.name].id != each:
+            message = f"The worker lacks the generator {each.name}, or has another version of it."
+            hint = "Give workers the server's release and a copy of its PYTYR_MCP_BENCHMARK_ROOT."
+            raise Failure(Outcome.ERROR, [Finding.error("generator_differs", message, hint)])
+    return [here[each.name] for each in wanted]
 
 
 @cache

@@ -4,8 +4,9 @@ from functools import partial
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.jobs import JobContext
+from mcp_shared.pddl import read_domain
 from mcp_shared.pddl.printing import Printer, group
-from pytyr_mcp.generators.catalogue import Generator
+from pytyr_mcp.generators.catalogue import Generator, local_copies
 from pytyr_mcp.generators.drawing import Fault, draw
 from pytyr_mcp.generators.examples import candidate_examples
 from pytyr_mcp.generators.job import (
@@ -17,7 +18,6 @@ from pytyr_mcp.generators.job import (
     Settings,
 )
 from pytyr_mcp.generators.loading import profile_of
-from pytyr_mcp.pddl_files import read_domain
 from pytyr_mcp.processes import Crash, Pool
 
 _SEEDS_TRIED = 5
@@ -25,19 +25,20 @@ _SEEDS_TRIED = 5
 
 def list_profiles(request: ListRequest, context: JobContext[Listing]) -> Listing:
     with Pool(profile_of, context.cores, context.memory_bytes) as pool:
-        loaded = pool.map(request.generators, request.seconds_each)
+        loaded = pool.map(local_copies(*request.generators), request.seconds_each)
         return Listing(profiles={each.name: _or_unusable(result) for each, result in loaded})
 
 
 def describe(request: DescribeRequest, context: JobContext[Description]) -> Description:
+    [generator] = local_copies(request.generator)
     actions = read_domain(request.domain).actions.values()
     description = Description(
-        profile=require_profile(request.generator, request.seconds_each, context.memory_bytes),
+        profile=require_profile(generator, request.seconds_each, context.memory_bytes),
         actions=[group(each.name, *Printer().variables(each.parameters)) for each in actions],
     )
     context.offer(description)
     with Pool(partial(_working_example, request.domain), 1, context.memory_bytes) as pool:
-        [(_, found)] = pool.map([request.generator], request.seconds_each)
+        [(_, found)] = pool.map([generator], request.seconds_each)
     if isinstance(found, dict):
         description.example = found
     else:
@@ -54,8 +55,9 @@ def require_profile(generator: Generator, seconds: float, memory_bytes: int) -> 
     profile = _or_unusable(result)
     if profile.unusable:
         hint = "It must define make_problem, which returns the text of a problem."
-        place = str(generator.path)
-        raise InvalidInput(Finding.error("broken_generator", profile.unusable, hint, file=place))
+        raise InvalidInput(
+            Finding.error("broken_generator", profile.unusable, hint, file="generator")
+        )
     return profile
 
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from mcp_shared.contract import Finding
 from mcp_shared.jobs import Job
-from pytyr_mcp.generators.catalogue import Generator
+from pytyr_mcp.generators.catalogue import GeneratorId
 
 Settings = dict[str, Any]
 """A config: the keyword arguments of one call of `make_problem`."""
@@ -35,7 +35,7 @@ class Profile(BaseModel):
 
 
 class ListRequest(BaseModel):
-    generators: list[Generator]
+    generators: list[GeneratorId]
     seconds_each: float
 
 
@@ -44,7 +44,7 @@ class Listing(BaseModel):
 
 
 class DescribeRequest(BaseModel):
-    generator: Generator
+    generator: GeneratorId
     domain: str
     seconds_each: float
 

@@ -8,10 +8,10 @@ from functools import partial
 from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import JobContext
 from mcp_shared.jobs.events import GRACE_SECONDS
-from pytyr_mcp.labelling.earlier import settled_labels
+from mcp_shared.pddl import read_domain
 from pytyr_mcp.labelling.job import BatchEnd, BatchRequest, Label, Labelled
 from pytyr_mcp.labelling.labeller import Assignment, label_task
-from pytyr_mcp.pddl_files import read_domain, refuse_durative_actions
+from pytyr_mcp.pddl_files import refuse_durative_actions
 from pytyr_mcp.processes import Crash, Limit, Pool
 from pytyr_mcp.proving.job import Proof
 from pytyr_mcp.proving.remarks import limit_reached, threads_clamped
@@ -23,14 +23,9 @@ _REPORT_SECONDS = 0.2
 
 def label_batch(request: BatchRequest, context: JobContext[BatchEnd]) -> BatchEnd:
     refuse_durative_actions(read_domain(request.domain))
-    earlier, warnings = (
-        settled_labels(request.resume, request.effort.optimal) if request.resume else ({}, [])
-    )
-    end = BatchEnd(findings=warnings + threads_clamped(request.effort.threads, context.cores))
+    end = BatchEnd(findings=threads_clamped(request.effort.threads, context.cores))
     context.offer(end)
-    # Settled tasks come first, so that a second interruption does not lose them.
-    names = sorted(request.names, key=lambda name: name not in earlier)
-    waiting = deque(Assignment(name, earlier.get(name)) for name in names)
+    waiting = deque(map(Assignment, request.problems))
     size = max(1, context.cores // request.effort.threads)
     share: JobContext[Proof] = JobContext(
         context.deadline,
@@ -55,7 +50,7 @@ def _work_through(
             assignment = replace(waiting.popleft(), started=time.monotonic())
             pool.start(assignment, _allowance(assignment, request.seconds_each))
 
-    done, next_report = 0, 0.0
+    done, next_report = request.done, 0.0
     fill()
     while pool.running:
         assignment, result = pool.collect()
@@ -74,7 +69,7 @@ def _work_through(
         done += 1
         if now >= next_report:
             next_report = now + _REPORT_SECONDS
-            context.progress(f"Labelled {done:,} of {len(request.names):,} tasks.")
+            context.progress(f"Labelled {done:,} of {request.total:,} tasks.")
 
 
 def _allowance(assignment: Assignment, budget: float) -> float:
@@ -91,4 +86,4 @@ def _unfinished(assignment: Assignment, crash: Crash) -> Labelled:
         message = f"Proving failed: {crash.cause}."
         outcome = Outcome.ERROR
         finding = Finding.error("job_crashed", message, "Your input is not at fault.")
-    return Labelled(label=Label(task=assignment.name, outcome=outcome, findings=[finding]))
+    return Labelled(label=Label(task=assignment.problem.name, outcome=outcome, findings=[finding]))

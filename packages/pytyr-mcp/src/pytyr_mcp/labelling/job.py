@@ -1,25 +1,10 @@
-"""The labelling job, as the server sees it. It names its problems, to keep few in memory."""
-
-from pathlib import Path
+"""The job that labels one parcel of a batch, as the server sees it."""
 
 from pydantic import BaseModel
 
 from mcp_shared.contract import Finding, Omittable, Outcome
 from mcp_shared.jobs import Job
 from pytyr_mcp.proving.job import Effort
-
-LABELS_JSONL = "labels.jsonl"
-
-
-class BatchRequest(BaseModel):
-    domain: str
-    domain_path: Path
-    folder: Path
-    names: list[str]
-    effort: Effort
-    seconds_each: float
-    include_states: bool
-    resume: Path | None
 
 
 class Label(BaseModel):
@@ -49,16 +34,29 @@ class Labelled(BaseModel):
     resumed: bool = False
 
 
+class Problem(BaseModel):
+    name: str
+    text: str = ""
+    faults: list[Finding] = []
+    """Why its file could not be read."""
+    earlier: Labelled | None = None
+    """What the run that is resumed has settled."""
+
+
+class BatchRequest(BaseModel):
+    domain: str
+    effort: Effort
+    seconds_each: float
+    include_states: bool
+    total: int
+    """The number of tasks in all parcels."""
+    done: int = 0
+    """The number of tasks in the parcels before this one."""
+    problems: list[Problem] = []
+
+
 class BatchEnd(BaseModel):
     findings: list[Finding] = []
 
 
 LABEL = Job("label", BatchRequest, BatchEnd)
-
-
-def plan_path(task: str) -> str:
-    return f"plans/{task.removesuffix('.pddl')}.plan"
-
-
-def states_path(task: str) -> str:
-    return f"states/{task.removesuffix('.pddl')}.jsonl"

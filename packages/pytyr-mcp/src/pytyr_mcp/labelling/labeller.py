@@ -3,22 +3,18 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from mcp_shared.contract import Failure, Outcome
-from mcp_shared.files import read_input
+from mcp_shared.contract import Failure, InvalidInput, Outcome
 from mcp_shared.jobs import JobContext
-from mcp_shared.pddl import Task, read_plan, read_task
-from pytyr_mcp.labelling.earlier import carry_over
-from pytyr_mcp.labelling.job import BatchRequest, Label, Labelled
+from mcp_shared.pddl import Task, read_plan, read_task, replay, write_plan
+from pytyr_mcp.labelling.job import BatchRequest, Label, Labelled, Problem
 from pytyr_mcp.labelling.trajectory import trajectory
-from pytyr_mcp.pddl_files import placed
 from pytyr_mcp.proving.job import Proof
 from pytyr_mcp.proving.prover import prove_at_a_glance, prove_task
 
 
 @dataclass(frozen=True)
 class Assignment:
-    name: str
-    earlier: Label | None = None
+    problem: Problem
     thorough: bool = False
     """Whether to run the whole portfolio, after a glance has failed."""
     spent: float = 0
@@ -29,28 +25,24 @@ def label_task(
     request: BatchRequest, context: JobContext[Proof], assignment: Assignment
 ) -> Labelled | None:
     """None when the task needs a thorough turn."""
-    path = request.folder / assignment.name
     try:
-        labelled = _label(request, context, assignment)
+        return _label(request, context, assignment)
     except Failure as failure:
-        label = Label(task=assignment.name, outcome=failure.outcome, findings=failure.findings)
-        labelled = Labelled(label=label)
-    if labelled:
-        label = labelled.label
-        label.findings = placed(label.findings, domain=request.domain_path, problem=path)
-    return labelled
+        name = assignment.problem.name
+        return Labelled(label=Label(task=name, outcome=failure.outcome, findings=failure.findings))
 
 
 def _label(
     request: BatchRequest, context: JobContext[Proof], assignment: Assignment
 ) -> Labelled | None:
-    problem = read_input(request.folder / assignment.name, "problem_dir", errors="replace")
-    digest = sha256(f"{request.domain}\0{problem}".encode()).hexdigest()
-    task, warnings = read_task(request.domain, problem)
-    if (earlier := assignment.earlier) and request.resume:
-        carried = carry_over(earlier, task, request.resume) if earlier.sha256 == digest else None
-        if carried:
-            return _with_states(carried, task, request)
+    problem = assignment.problem
+    if problem.faults:
+        raise InvalidInput(*problem.faults)
+    digest = sha256(f"{request.domain}\0{problem.text}".encode()).hexdigest()
+    task, warnings = read_task(request.domain, problem.text)
+    earlier = problem.earlier
+    if earlier and earlier.label.sha256 == digest and (carried := _carry_over(earlier, task)):
+        return _with_states(carried, task, request)
     if assignment.thorough:
         deadline = assignment.started + request.seconds_each - assignment.spent
         proof = prove_task(task, warnings, request.effort, replace(context, deadline=deadline))
@@ -59,7 +51,7 @@ def _label(
     else:
         return None
     label = Label(
-        task=assignment.name,
+        task=problem.name,
         outcome=proof.outcome,
         verified=proof.verified,
         cost=proof.plan_cost,
@@ -69,6 +61,23 @@ def _label(
         sha256=digest,
     )
     return _with_states(Labelled(label=label, plan=proof.plan), task, request)
+
+
+def _carry_over(earlier: Labelled, task: Task) -> Labelled | None:
+    """None if the label's plan is gone or no longer bears it out."""
+    label = earlier.label
+    if not label.outcome.is_answer:
+        return Labelled(label=label, resumed=True)
+    if earlier.plan is None:
+        return None
+    try:
+        plan = read_plan(earlier.plan)
+    except InvalidInput:
+        return None
+    cost = replay(task, plan).cost
+    if cost is None or (float(cost), len(plan)) != (label.cost, label.length):
+        return None
+    return Labelled(label=label, plan=write_plan(plan), resumed=True)
 
 
 def _with_states(labelled: Labelled, task: Task, request: BatchRequest) -> Labelled:

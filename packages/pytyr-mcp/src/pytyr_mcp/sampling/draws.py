@@ -1,20 +1,20 @@
 """The draws of a call: made ahead on all cores, but handed over in an order that never varies."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from mcp_shared.pddl import Task, replay
+from mcp_shared.pddl import replay
+from pytyr_mcp.generators.catalogue import Generator
 from pytyr_mcp.generators.drawing import Fault, draw
 from pytyr_mcp.processes import Crash, Pool
-from pytyr_mcp.sampling.job import SampleRequest
+from pytyr_mcp.sampling.forms import FormOf
+from pytyr_mcp.sampling.job import Form, SampleRequest
 
 _COMMENT = re.compile(r";[^\r\n]*")
-
-FormOf = Callable[[Task], bytes]
 
 
 class Ticket(NamedTuple):
@@ -27,7 +27,7 @@ class Ticket(NamedTuple):
 class Candidate:
     text: str
     trivial: bool
-    form: bytes
+    form: Form
 
 
 def seed_of(request: SampleRequest, ticket: Ticket) -> Any:
@@ -40,10 +40,10 @@ def seed_of(request: SampleRequest, ticket: Ticket) -> Any:
 
 
 def make_candidate(
-    request: SampleRequest, form_of: FormOf | None, ticket: Ticket
+    request: SampleRequest, generator: Generator, form_of: FormOf | None, ticket: Ticket
 ) -> Candidate | Fault:
     config, seed = request.configs[ticket.config - 1], seed_of(request, ticket)
-    drawn = draw(request.generator, request.domain, config, seed)
+    drawn = draw(generator, request.domain, config, seed)
     if isinstance(drawn, Fault):
         return drawn
     text, task = drawn

@@ -7,10 +7,13 @@ from itertools import count
 
 from mcp_shared.contract import MAX_FINDINGS, Finding
 from mcp_shared.jobs import JobContext
+from mcp_shared.pddl import read_domain
+from pytyr_mcp.generators.catalogue import local_copies
 from pytyr_mcp.generators.drawing import Fault
 from pytyr_mcp.generators.inspection import require_profile
 from pytyr_mcp.processes import Pool
 from pytyr_mcp.sampling.draws import Draws, Ticket, make_candidate, seed_of
+from pytyr_mcp.sampling.forms import form_function
 from pytyr_mcp.sampling.job import Rejected, Sampled, SampleRequest, Tally, Yield
 from pytyr_mcp.sampling.sieve import Sieve
 
@@ -21,15 +24,15 @@ _REPORT_SECONDS = 0.2
 
 
 def sample(request: SampleRequest, context: JobContext[Tally]) -> Tally:
-    sieve = Sieve(request, context)
-    tally = Tally(
-        profile=require_profile(request.generator, request.seconds_each, context.memory_bytes)
-    )
+    [generator], domain = local_copies(request.generator), read_domain(request.domain)
+    tally = Tally(profile=require_profile(generator, request.seconds_each, context.memory_bytes))
     context.offer(tally)
-    tally.findings += sieve.exclude_folders()
+    sieve = Sieve(request, context.scratch)
+    form_of = form_function(domain) if request.unique or request.excluded else None
     # One that takes no seed may keep a state between calls, so they are made one by one.
     cores, window = (context.cores, _AHEAD_PER_CORE) if tally.profile.takes_seed else (1, 1)
-    with Pool(partial(make_candidate, request, sieve.form_of), cores, context.memory_bytes) as pool:
+    make = partial(make_candidate, request, generator, form_of)
+    with Pool(make, cores, context.memory_bytes) as pool:
         sampler = _Sampler(request, context, tally, sieve, Draws(request, pool, cores * window))
         for index in range(1, len(request.configs) + 1):
             if not sampler.sample_config(index) and not request.allow_invalid:

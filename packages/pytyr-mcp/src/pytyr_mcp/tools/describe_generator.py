@@ -45,13 +45,13 @@ def describe_generator(host: Host) -> Tool[DescribeArguments, DescribeResult]:
 async def _describe(host: Host, arguments: DescribeArguments) -> DescribeResult:
     generator = find_generator(host.config.benchmark_folder, arguments.domain_name)
     request = DescribeRequest(
-        generator=generator,
+        generator=generator.id,
         domain=read_input(generator.domain_path, "domain_name", errors="replace"),
         seconds_each=host.config.generator_seconds,
     )
     end = await RUNNER.run(DESCRIBE, request, host.config.timeout)
     host.on_print(end.stdout)
-    with placing_faults(domain=generator.domain_path):
+    with placing_faults(domain=generator.domain_path, generator=generator.path):
         description = end.require_answer()
     profile, path = description.profile, {"generator_path": str(generator.path)}
     headline: Part = {"domain_name": arguments.domain_name, "signature": profile.signature} | path

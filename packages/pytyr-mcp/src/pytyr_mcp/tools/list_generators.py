@@ -32,7 +32,9 @@ def list_generators(host: Host) -> Tool[ListArguments, ListResult]:
 async def _list(host: Host, arguments: ListArguments) -> ListResult:
     query, known = arguments.query or "", all_generators(host.config.benchmark_folder)
     chosen = [each for each in known if each.matches(query)]
-    request = ListRequest(generators=chosen, seconds_each=host.config.generator_seconds)
+    request = ListRequest(
+        generators=[each.id for each in chosen], seconds_each=host.config.generator_seconds
+    )
     end = await RUNNER.run(LIST, request, host.config.timeout)
     host.on_print(end.stdout)
     profiles = end.require_answer().profiles

@@ -11,10 +11,12 @@ from mcp_shared.pddl.task import Task
 
 def read_task(domain: str, problem: str) -> tuple[Task, list[Finding]]:
     """The task and its warnings. Raises InvalidInput with all findings if any is an error."""
-    task, findings = _read(domain, problem)
-    if task is None or has_errors(findings):
-        raise InvalidInput(*findings)
-    return task, findings
+    return _sound(*_read(domain, problem))
+
+
+def read_domain(domain: str) -> Task:
+    """A task with no problem, whose objects are the constants. Raises InvalidInput."""
+    return _sound(*_read(domain, None))[0]
 
 
 def check_pddl(domain: str, problem: str | None = None) -> list[Finding]:
@@ -22,6 +24,12 @@ def check_pddl(domain: str, problem: str | None = None) -> list[Finding]:
         return _read(domain, problem)[1]
     except InvalidInput as invalid:
         return invalid.findings
+
+
+def _sound(task: Task | None, findings: list[Finding]) -> tuple[Task, list[Finding]]:
+    if task is None or has_errors(findings):
+        raise InvalidInput(*findings)
+    return task, findings
 
 
 def _read(domain: str, problem: str | None) -> tuple[Task | None, list[Finding]]:

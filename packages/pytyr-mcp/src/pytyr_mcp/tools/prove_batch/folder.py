@@ -8,28 +8,23 @@ from functools import cached_property
 
 from mcp_shared.contract import MAX_FINDINGS, Finding, Outcome
 from mcp_shared.runs import Run
-from pytyr_mcp.labelling.job import (
-    LABELS_JSONL,
-    BatchRequest,
-    Label,
-    Labelled,
-    plan_path,
-    states_path,
-)
+from pytyr_mcp.labelling.job import Label, Labelled
+from pytyr_mcp.pddl_files import placed
 from pytyr_mcp.tools.envelope import MOST_LISTED
 from pytyr_mcp.tools.host import Host
 from pytyr_mcp.tools.prove_batch.schema import BatchArguments
+from pytyr_mcp.tools.prove_batch.tasks import TaskFolder
 
-LABELS_CSV = "labels.csv"
+LABELS_JSONL, LABELS_CSV = "labels.jsonl", "labels.csv"
 COLUMNS = ("task", "outcome", "verified", "cost", "length", "plan_path", "seconds")
 _OWN_NAMES = (LABELS_JSONL, LABELS_CSV, "plans", "states")
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 class LabelFolder:
-    def __init__(self, host: Host, arguments: BatchArguments, request: BatchRequest) -> None:
-        self._host, self.arguments, self.request = host, arguments, request
-        self._positions = {name: position for position, name in enumerate(request.names)}
+    def __init__(self, host: Host, arguments: BatchArguments, tasks: TaskFolder) -> None:
+        self._host, self.arguments, self.tasks = host, arguments, tasks
+        self._positions = {name: position for position, name in enumerate(tasks.names)}
         self._lines: dict[int, tuple[str, str]] = {}
         self.counts: Counter[Outcome] = Counter()
         self.resumed = self.verified = 0
@@ -44,13 +39,18 @@ class LabelFolder:
 
     def receive(self, item: str) -> None:
         labelled = Labelled.model_validate_json(item)
-        label = labelled.label
+        label, tasks = labelled.label, self.tasks
+        if self._positions[label.task] in self._lines:  # a job that is run again starts over
+            return
+        label.findings = placed(
+            label.findings, domain=tasks.domain_path, problem=tasks.path / label.task
+        )
         if labelled.plan is not None:
             label.plan_path = plan_path(label.task)
             label.plan = labelled.plan if self.arguments.include_plans else None
             self.run.write_text(label.plan_path, labelled.plan + "\n")
         if labelled.states is not None:
-            label.states_path = states_path(label.task)
+            label.states_path = f"states/{label.task.removesuffix('.pddl')}.jsonl"
             self.run.write_text(label.states_path, labelled.states)
         lines = label.model_dump_json() + "\n", _csv_line(_cells(label))
         self.run.append_text(LABELS_JSONL, lines[0])
@@ -68,6 +68,10 @@ class LabelFolder:
         self.run.write_text(LABELS_JSONL, "".join(line for line, _ in lines))
         self.run.write_text(LABELS_CSV, _csv_line(COLUMNS) + "".join(row for _, row in lines))
         return [Label.model_validate_json(line) for line, _ in lines[:MOST_LISTED]]
+
+
+def plan_path(task: str) -> str:
+    return f"plans/{task.removesuffix('.pddl')}.plan"
 
 
 def _cells(label: Label) -> list[object]:

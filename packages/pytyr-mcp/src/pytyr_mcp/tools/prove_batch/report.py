@@ -1,9 +1,8 @@
 """A batch as its summaries and a reply."""
 
 from mcp_shared.contract import Finding, Outcome
-from pytyr_mcp.labelling.job import LABELS_JSONL
 from pytyr_mcp.tools.envelope import Part, list_cut
-from pytyr_mcp.tools.prove_batch.folder import LABELS_CSV, LabelFolder
+from pytyr_mcp.tools.prove_batch.folder import LABELS_CSV, LABELS_JSONL, LabelFolder
 from pytyr_mcp.tools.prove_batch.schema import BatchResult
 from pytyr_mcp.tools.summaries import SUMMARY_FILES, write_summaries
 
@@ -11,21 +10,19 @@ _IN_A_REPLY = {"task", "outcome", "verified", "cost", "length", "plan", "reason"
 
 
 def report(folder: LabelFolder, outcome: Outcome, findings: list[Finding]) -> BatchResult:
-    first, request, labelled = folder.put_in_order(), folder.request, folder.counts.total()
+    first, tasks, labelled = folder.put_in_order(), folder.tasks, folder.counts.total()
     counts = {each.value: folder.counts[each] for each in Outcome if each is not Outcome.OK}
-    remaining = len(request.names) - labelled
+    remaining = len(tasks.names) - labelled
     progress: Part = {"resumed": folder.resumed, "remaining": remaining}
     headline = {"counts": counts} | progress
     paths: Part = {"output_dir": str(folder.run.folder)} | SUMMARY_FILES
     paths |= {"labels_jsonl": LABELS_JSONL, "labels_csv": LABELS_CSV}
-    inputs = {"domain_file": str(request.domain_path), "problem_dir": str(request.folder)}
-    note = (
-        f"{labelled:,} of {len(request.names):,} tasks have a label, {folder.verified:,} verified."
-    )
+    inputs = {"domain_file": str(tasks.domain_path), "problem_dir": str(tasks.path)}
+    note = f"{labelled:,} of {len(tasks.names):,} tasks have a label, {folder.verified:,} verified."
     result = BatchResult.wrap(
         outcome,
         [*findings, *_unsettled(folder, remaining), *folder.faults],
-        verified=folder.verified == len(request.names),
+        verified=folder.verified == len(tasks.names),
         primary=headline,
         summary=headline
         | {"metadata": folder.arguments.model_dump(exclude={"output_dir"}) | inputs},

@@ -12,9 +12,10 @@ from pytyr_mcp.config import ROLES, Right
 from pytyr_mcp.generators.catalogue import Generator, find_generator
 from pytyr_mcp.generators.job import Profile
 from pytyr_mcp.pddl_files import placing_faults
-from pytyr_mcp.runner import RUNNER
 from pytyr_mcp.sampling.job import SAMPLE, SampleRequest, Tally
 from pytyr_mcp.tools.host import Host
+from pytyr_mcp.tools.parcels import JobSeries
+from pytyr_mcp.tools.sample_generator.exclusion import exclude
 from pytyr_mcp.tools.sample_generator.folder import SampleFolder
 from pytyr_mcp.tools.sample_generator.report import report
 from pytyr_mcp.tools.sample_generator.schema import (
@@ -36,22 +37,36 @@ async def _sample(host: Host, arguments: SampleArguments) -> SampleResult:
     host.locate(arguments.output_dir)
     generator = find_generator(host.config.benchmark_folder, arguments.domain_name)
     request = _request(host, arguments, generator)
-    folder = SampleFolder(host, arguments, request)
+    folder = SampleFolder(host, arguments, generator, request.domain)
+    jobs = JobSeries(host.config.timeout)
+    with placing_faults(domain=generator.domain_path):
+        warnings = await _exclude_folders(host, arguments, request, jobs)
     try:
-        end = await RUNNER.run(SAMPLE, request, host.config.timeout, folder.receive)
+        end = await jobs.run(SAMPLE, request, folder.receive)
     except asyncio.CancelledError:
         if folder.generated:  # their seeds must not be lost
             report(folder, Tally(profile=Profile(), findings=[INTERRUPTED]), Outcome.UNKNOWN)
         raise
     host.on_print(end.stdout)
-    with placing_faults(domain=generator.domain_path):
+    with placing_faults(domain=generator.domain_path, generator=generator.path):
         tally = end.require_answer()
-    tally.findings += end.findings
+    tally.findings = warnings + tally.findings + end.findings
     outcome = Outcome.INVALID_INPUT if folder.invalid else Outcome.OK
     cut_short = end.ending is not Ending.FINISHED
     return await asyncio.to_thread(
         report, folder, tally, end.outcome_without_answer if cut_short else outcome
     )
+
+
+async def _exclude_folders(
+    host: Host, arguments: SampleArguments, request: SampleRequest, jobs: JobSeries
+) -> list[Finding]:
+    names = {f"exclude_dirs[{i}]": name for i, name in enumerate(arguments.exclude_dirs or ())}
+    folders = {argument: host.find_folder(name, argument) for argument, name in names.items()}
+    warnings = []
+    for argument, folder in folders.items():
+        warnings += await exclude(request, folder, argument, jobs)
+    return warnings
 
 
 def _request(host: Host, arguments: SampleArguments, generator: Generator) -> SampleRequest:
@@ -60,12 +75,9 @@ def _request(host: Host, arguments: SampleArguments, generator: Generator) -> Sa
         hint = "Split it into calls with different seeds."
         raise InvalidInput(Finding.error("too_many_tasks", message, hint, path="count"))
     return SampleRequest(
-        generator=generator,
+        generator=generator.id,
         domain=read_input(generator.domain_path, "domain_name", errors="replace"),
-        exclude_dirs=[
-            host.find_folder(name, f"exclude_dirs[{position}]")
-            for position, name in enumerate(arguments.exclude_dirs or ())
-        ],
+        excluded=[],
         # Some generators write a solution or its cost in a comment.
         keep_comments=Right.SOLVABILITY in ROLES[host.config.role],
         seconds_each=host.config.generator_seconds,

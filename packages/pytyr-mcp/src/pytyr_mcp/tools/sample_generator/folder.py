@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import chain, count
 
 from mcp_shared.runs import Run
-from pytyr_mcp.sampling.job import Sampled, SampleRequest, Yield
+from pytyr_mcp.generators.catalogue import Generator
+from pytyr_mcp.sampling.job import Sampled, Yield
 from pytyr_mcp.tools.envelope import Part
 from pytyr_mcp.tools.host import Host
 from pytyr_mcp.tools.sample_generator.schema import SampleArguments
@@ -15,8 +16,12 @@ DOMAIN = "domain.pddl"
 
 
 class SampleFolder:
-    def __init__(self, host: Host, arguments: SampleArguments, request: SampleRequest) -> None:
-        self._host, self.arguments, self.request = host, arguments, request
+    def __init__(
+        self, host: Host, arguments: SampleArguments, generator: Generator, domain: str
+    ) -> None:
+        self._host, self._domain = host, domain
+        self.arguments, self.generator = arguments, generator
+        self._reached = (0, 0.0)
         self._slug = re.sub(r"[^A-Za-z0-9_-]+", "_", arguments.batch_name).strip("_") or "batch"
         self.generated: list[Part] = []
         self.invalid: list[Part] = []
@@ -25,7 +30,7 @@ class SampleFolder:
     def run(self) -> Run:
         """Claimed at its first use, so that a call that is refused leaves nothing."""
         run = self._host.claim(self.arguments.output_dir)
-        run.write_text(DOMAIN, self.request.domain)
+        run.write_text(DOMAIN, self._domain)
         return run
 
     @cached_property
@@ -36,6 +41,9 @@ class SampleFolder:
 
     def receive(self, item: str) -> None:
         delivered = Yield.model_validate_json(item)
+        if delivered.position <= self._reached:  # a job that is run again starts over
+            return
+        self._reached = delivered.position
         if delivered.task:
             self._write(delivered.task)
         if rejected := delivered.rejected:

@@ -23,7 +23,7 @@ def report(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResult
     }
     folder.run.write_json(result.artifacts["configs_json"], origin | records)
     whole = result.summary | {"generated": generated, "invalid": folder.invalid}
-    facts = {"generator": folder.request.generator.name, "licence": result.licence} | result.counts
+    facts = {"generator": folder.generator.name, "licence": result.licence} | result.counts
     write_summaries(folder.run, result.model_copy(update={"summary": whole}), facts)
     return result.with_findings(*_cuts(folder))
 
@@ -31,7 +31,7 @@ def report(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResult
 def _result(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResult:
     root, generated, invalid = folder.run.folder, folder.generated, folder.invalid
     places: Part = {"domain_path": str(root / DOMAIN), "problem_dir": str(root / folder.batch)}
-    sources = places | {"generator_path": str(folder.request.generator.path)}
+    sources = places | {"generator_path": str(folder.generator.path)}
     headline = sources | {"signature": tally.profile.signature}
     files: Part = {"output_dir": str(root)} | SUMMARY_FILES
     counts = {"generated": len(generated), "invalid": len(invalid)}

@@ -1,0 +1,46 @@
+"""The files that a batch is to label."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from mcp_shared.contract import Finding, InvalidInput
+from mcp_shared.files import read_input
+from pytyr_mcp.labelling.job import Labelled, Problem
+from pytyr_mcp.pddl_files import problems_in, problems_under
+from pytyr_mcp.tools.inputs import absolute
+
+
+@dataclass(frozen=True)
+class TaskFolder:
+    domain: str
+    domain_path: Path
+    path: Path
+    names: list[str]
+
+    @classmethod
+    def survey(cls, domain_file: str, folder: Path) -> Self:
+        """Reads the domain, but only the names of the problems. Raises InvalidInput."""
+        domain = read_input(domain_file, "domain_file", errors="replace")
+        if not (names := problems_in(folder)):
+            deeper = next(problems_under(folder), None)
+            hint = (
+                f"Did you mean {deeper.parent}?" if deeper else "Name the folder that holds them."
+            )
+            raise _refusal("no_problems", f"{folder} holds no .pddl problem.", hint)
+        for name in names:
+            if name != name.encode(errors="replace").decode():
+                message = f"The file name {name!a} is not UTF-8, so no table could hold it."
+                raise _refusal("bad_file_name", message, "Rename it.")
+        return cls(domain, absolute(domain_file), folder, names)
+
+    def read(self, name: str, earlier: Labelled | None) -> Problem:
+        try:
+            text = read_input(self.path / name, "problem_dir", errors="replace")
+        except InvalidInput as invalid:
+            return Problem(name=name, faults=invalid.findings)
+        return Problem(name=name, text=text, earlier=earlier)
+
+
+def _refusal(code: str, message: str, hint: str) -> InvalidInput:
+    return InvalidInput(Finding.error(code, message, hint, path="problem_dir"))
