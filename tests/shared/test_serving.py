@@ -8,8 +8,7 @@ from support.stdio import ROOT, StdioServer
 NOISY_SERVER = """
 import ctypes, os
 from mcp_shared.contract import Outcome, Result
-from mcp_shared.jobs import Runner
-from mcp_shared.serving import build_server, serve
+from mcp_shared.serving import build_server, serve_stdio
 from mcp_shared.tools import Arguments, Tool
 
 class Noise(Arguments):
@@ -25,7 +24,7 @@ async def shout(noise):
     return Result(outcome=Outcome.OK)
 
 tools = [Tool("shout", "Make a noise.", Noise, Result, shout)]
-serve(build_server("noisy", "1", "", tools), Runner("support.toy_jobs"))
+serve_stdio(build_server("noisy", "1", "", tools))
 """
 
 

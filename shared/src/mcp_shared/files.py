@@ -5,6 +5,7 @@ from stat import S_ISREG
 from typing import Literal
 
 from mcp_shared.contract import Finding, InvalidInput
+from mcp_shared.roots import locate_input, where_paths_start
 
 MAX_INPUT_BYTES = 64 * 2**20
 
@@ -19,8 +20,8 @@ def read_input(path: str | Path, argument: str, errors: Literal["strict", "repla
         return InvalidInput(Finding.error(code, f"{str(path)!r} {problem}.", hint, path=argument))
 
     save_as_utf8 = "Save it as UTF-8 text."
+    file = locate_input(path, argument)
     try:
-        file = Path(path).expanduser()
         status = file.stat()
         if not S_ISREG(status.st_mode):
             raise refusal("not_a_file", "is not a regular file", "Name a file, not a folder.")
@@ -29,8 +30,7 @@ def read_input(path: str | Path, argument: str, errors: Literal["strict", "repla
             raise refusal("input_too_large", f"holds {status.st_size:,} bytes", limit)
         text = file.read_text(encoding="utf-8-sig", errors=errors)
     except FileNotFoundError:
-        hint = f"A relative path starts at {Path.cwd()}."
-        raise refusal("file_not_found", "does not exist", hint) from None
+        raise refusal("file_not_found", "does not exist", where_paths_start()) from None
     except UnicodeDecodeError as fault:
         raise refusal("not_utf8", f"is not UTF-8 at byte {fault.start}", save_as_utf8) from None
     except (OSError, ValueError, RuntimeError) as fault:

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import logging
 import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from mcp_shared.contract import Failure, Finding, InvalidInput, Outcome
+
+logger = logging.getLogger(__name__)
 
 SCHEMA_VERSION = 1
 LAST_RUN = 9999
@@ -71,6 +74,7 @@ def claim_run(folder: Path, marker: str, artifacts: Collection[str], argument: s
             raise
         for candidate in _candidates(folder):
             if _reserve(candidate, marker, artifacts):
+                logger.info("Writing to %r", str(candidate))
                 return Run(candidate)
     message = f"{folder} already holds {LAST_RUN} runs."
     raise InvalidInput(Finding.error("folder_full", message, "Use another name.", path=argument))

@@ -1,14 +1,37 @@
 """Settings from the environment, with errors that name the variable."""
 
 import os
+import re
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, Any, TypeVar
 
 from platformdirs import user_data_path
-from pydantic import ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from mcp_shared.contract import Failure, Finding, Outcome
+
+
+def _split_at(separators: str) -> BeforeValidator:
+    def split(given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        return [part.strip() for part in re.split(separators, given) if part.strip()]
+
+    return BeforeValidator(split)
+
+
+def _existing_folders(folders: list[Path]) -> list[Path]:
+    for folder in folders:
+        if not os.path.isdir(os.path.expanduser(folder)):  # noqa: PTH111, PTH112 (Path's may raise)
+            raise ValueError(f"{folder} is not a folder")
+    return folders
+
+
+Words = Annotated[list[str], NoDecode, _split_at(r"[,\s]")]
+Folders = Annotated[
+    list[Path], NoDecode, _split_at(f"[,{os.pathsep}]"), AfterValidator(_existing_folders)
+]
 
 
 class Settings(BaseSettings):
@@ -42,6 +65,10 @@ def load_settings(kind: type[SettingsT], env_file: Path | None = None) -> Settin
             for error in invalid.errors()
         ]
     raise Failure(Outcome.ERROR, findings)
+
+
+def bad_setting(message: str, hint: str) -> Failure:
+    return Failure(Outcome.ERROR, [Finding.error("bad_setting", message, hint)])
 
 
 def output_base(server: str) -> Path:

@@ -2,6 +2,7 @@
 
 import logging
 import reprlib
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -19,6 +20,7 @@ from mcp_shared.contract import (
     did_you_mean,
     json_path,
 )
+from mcp_shared.logs import as_run, run_id
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +46,17 @@ class Tool(Generic[ArgumentsT, ResultT]):
 
     async def call(self, arguments: Mapping[str, Any]) -> ResultT:
         """Whatever goes wrong, the caller gets this tool's own result type."""
+        started = time.monotonic()
+        with as_run():
+            ending = "cancelled"
+            try:
+                result = await self._answer(arguments)
+                ending = result.outcome.value
+                return result
+            finally:
+                logger.info("%s: %s after %.3f s", self.name, ending, time.monotonic() - started)
+
+    async def _answer(self, arguments: Mapping[str, Any]) -> ResultT:
         try:
             return await self.handler(self._validate(arguments))
         except Failure as failure:
@@ -54,7 +67,7 @@ class Tool(Generic[ArgumentsT, ResultT]):
             finding = Finding.error(
                 "internal_error",
                 f"{self.name} failed with {type(fault).__name__}. Your input is not at fault.",
-                "The server's log on stderr has the traceback.",
+                f"The server's log on stderr has the traceback, under [{run_id()}].",
             )
             return self.result.failed(Failure(Outcome.ERROR, [finding]), arguments)
 

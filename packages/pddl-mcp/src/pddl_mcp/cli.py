@@ -6,14 +6,13 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from mcp_shared.startup import long_lived_imports
 from mcp_shared.terminal import exit_code, run_command_line, run_with_progress
 from pddl_mcp import terminal
 from pddl_mcp.config import NAME
 from pddl_mcp.messages import Quality
+from pddl_mcp.service import SERVICE
 from pddl_mcp.workflow.checking import VALIDATE_PDDL, VALIDATE_PLAN
 from pddl_mcp.workflow.planning import GENERATE_PLAN, PLAN_FROM_TEXT
-from pddl_mcp.workflow.runner import RUNNER
 
 Json = Annotated[
     bool, Parameter(name="--json", negative="", help="Print the whole result as JSON.")
@@ -22,20 +21,12 @@ INVALID_PLAN = 3
 
 app = App(
     name=NAME,
+    help="Checked plans for PDDL or plain words. With no command, serve MCP.",
     version=lambda: version(NAME),
     help_epilogue="Exit codes: 0 a plan, or valid; 1 our fault; 2 invalid input; "
     "3 no plan exists, or the plan is not valid; 4 a limit was reached.",
 )
-
-
-@app.default
-def serve() -> None:
-    """Checked plans for PDDL or plain words. With no command, serve MCP on stdio."""
-    RUNNER.warm_up()  # the engines load while FastMCP does
-    with long_lived_imports():
-        from pddl_mcp import server
-
-    server.main()
+app.default(SERVICE.serve)
 
 
 @app.command

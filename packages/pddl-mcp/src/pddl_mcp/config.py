@@ -13,6 +13,7 @@ from pydantic import (
     SecretStr,
 )
 
+from mcp_shared.logs import keep_secret
 from mcp_shared.settings import Settings, load_settings, output_base
 
 NAME = "pddl-mcp"
@@ -51,4 +52,6 @@ def env_file() -> Path | None:
 
 
 def load_config() -> Config:
-    return load_settings(Config, env_file())
+    config = load_settings(Config, env_file())
+    keep_secret(config.llm_api_key.get_secret_value())
+    return config

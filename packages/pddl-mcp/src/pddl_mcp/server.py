@@ -1,14 +1,14 @@
 """The MCP server, and its tools as plain functions."""
 
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
-from mcp_shared.contract import Failure
-from mcp_shared.serving import build_server, serve
-from pddl_mcp.config import NAME, load_config
+from mcp_shared.serving import build_server
+from pddl_mcp.config import NAME
+from pddl_mcp.service import SERVICE
 from pddl_mcp.tools import GET_SYSTEM_INFO, TOOLS, VALIDATE_CONFIG
 from pddl_mcp.workflow import generate_plan_response, plan_from_text_response
-from pddl_mcp.workflow.runner import RUNNER
 from pddl_mcp.workflow.status import TITLE
 
 app = build_server(
@@ -32,11 +32,7 @@ def get_system_info() -> dict[str, Any]:
 
 
 def main() -> None:
-    try:
-        log_level = load_config().log_level
-    except Failure:  # each call reports it, where an agent can see it and a dead server could not
-        log_level = "INFO"
-    serve(app, RUNNER, log_level)
+    replace(SERVICE, build=lambda: app).serve()  # under `python -m`, this module has another name
 
 
 if __name__ == "__main__":

@@ -1,12 +1,15 @@
-"""`pytyr-mcp`: the tools of one role, served on stdio."""
+"""`pytyr-mcp`: the tools of one role."""
 
 import sys
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
-from mcp_shared.contract import Failure
-from mcp_shared.startup import long_lived_imports
+from mcp_shared.service import Service
 from pytyr_mcp.config import NAME, load_config
 from pytyr_mcp.runner import RUNNER
+
+if TYPE_CHECKING:
+    from fastmcp import FastMCP
 
 INSTRUCTIONS = (
     "Tools for PDDL planning tasks, limited by this server's role. Read `outcome` first: "
@@ -15,21 +18,31 @@ INSTRUCTIONS = (
 )
 
 
-def main() -> None:
-    try:
-        config = load_config()
-    except Failure as failure:
-        print(f"{NAME}: {failure}", file=sys.stderr)
-        raise SystemExit(2) from None
-    RUNNER.warm_up()
+def _build() -> "FastMCP":
+    config = load_config()
 
     # Imported only now, so that the engine loads while FastMCP does.
-    with long_lived_imports():
-        from mcp_shared.serving import build_server, serve
-        from pytyr_mcp.aliases import EitherSpelling
-        from pytyr_mcp.tools import Toolbox
+    from mcp_shared.serving import build_server
+    from pytyr_mcp.aliases import EitherSpelling
+    from pytyr_mcp.tools import Toolbox
 
-        toolbox = Toolbox.for_server(config)
-        server = build_server(NAME, version(NAME), INSTRUCTIONS, toolbox.tools)
+    toolbox = Toolbox.for_server(config)
+    server = build_server(NAME, version(NAME), INSTRUCTIONS, toolbox.tools)
     server.add_middleware(EitherSpelling(toolbox))
-    serve(server, RUNNER)
+    return server
+
+
+SERVICE = Service(NAME, RUNNER, _build, output_folder=lambda: load_config().output_folder)
+
+
+def main() -> None:
+    if sys.argv[1:]:
+        from cyclopts import App
+
+        from mcp_shared.terminal import run_command_line
+
+        about = "Serve the planning tools of the role in PYTYR_MCP_ROLE."
+        app = App(name=NAME, help=about, version=lambda: version(NAME))
+        app.default(SERVICE.serve)
+        run_command_line(app)
+    SERVICE.serve()

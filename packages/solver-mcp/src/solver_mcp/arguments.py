@@ -10,6 +10,7 @@ from pydantic_core import from_json
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files import MAX_INPUT_BYTES, read_input
+from mcp_shared.roots import locate_input
 from mcp_shared.tools import Arguments
 from solver_mcp.attachments import attach_files
 from solver_mcp.requests import SpecRequest
@@ -70,7 +71,7 @@ class SpecArguments(Arguments):
     def read_spec(self) -> SpecRequest:
         if self.spec is None and self.spec_path is not None:
             text = read_input(self.spec_path, "specPath", errors="strict")
-            files = attach_files(text, Path(self.spec_path).parent)
+            files = attach_files(text, locate_input(self.spec_path, "specPath").parent)
             return SpecRequest(text=text, file=self.spec_path, attachments=files)
         if self.spec is None:
             raise _refusal("missing_argument", "There is no spec.", "Give spec or specPath.")

@@ -10,6 +10,7 @@ from pydantic_core import from_json
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files import MAX_INPUT_BYTES, read_input
+from mcp_shared.roots import locate_input
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -58,5 +59,6 @@ def _attach(path: Path) -> Attachment:
     except InvalidInput as invalid:
         fault = invalid.findings[0]
     if fault.code == "not_utf8" and path.suffix.lower() in WORKBOOKS:  # so it is there, and small
-        return Attachment(workbook=base64.b64encode(path.expanduser().read_bytes()).decode())
+        content = locate_input(path, "file").read_bytes()
+        return Attachment(workbook=base64.b64encode(content).decode())
     return Attachment(fault=fault)

@@ -2,8 +2,7 @@
 
 import sys
 
-from mcp_shared.startup import long_lived_imports
-from solver_mcp.runner import prepare_to_serve
+from solver_mcp.service import SERVICE
 
 
 def main() -> None:
@@ -11,8 +10,4 @@ def main() -> None:
         from solver_mcp import commands
 
         commands.run()
-    prepare_to_serve()  # the engines load in their own process while FastMCP loads in this one
-    with long_lived_imports():
-        from solver_mcp import server
-
-    server.main()
+    SERVICE.serve()

@@ -11,6 +11,7 @@ from cyclopts import App, Parameter
 from mcp_shared.terminal import exit_code, run_command_line, run_with_progress
 from mcp_shared.tools import ResultT, Tool
 from solver_mcp import printing, workflow
+from solver_mcp.service import SERVICE
 
 Json = Annotated[bool, Parameter(negative=(), help="Print the whole result as JSON.")]
 Spec = Annotated[str, Parameter(help="A JSON file.")]
@@ -18,11 +19,12 @@ Seconds = Annotated[float, Parameter(help="Seconds for the whole call.")]
 
 _app = App(
     name="solver-mcp",
-    help="Solve assignment problems. With no arguments, serve MCP on stdio.\n\n"
+    help="Solve assignment problems. With no command, serve MCP.\n\n"
     "Exits with 0 for an answer, 1 for an error, 2 for invalid input, 3 for unsolvable and 4 for "
     "unknown.",
     version=lambda: version("solver-mcp"),
 )
+_app.default(SERVICE.serve)
 
 
 def run() -> NoReturn:

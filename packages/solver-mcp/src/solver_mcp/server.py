@@ -2,8 +2,10 @@
 
 from importlib.metadata import version
 
-from mcp_shared.serving import build_server, serve
-from solver_mcp.runner import RUNNER, prepare_to_serve
+from fastmcp import FastMCP
+
+from mcp_shared.serving import build_server
+from solver_mcp.service import SERVICE
 from solver_mcp.workflow import TOOLS
 
 INSTRUCTIONS = (
@@ -13,10 +15,9 @@ INSTRUCTIONS = (
 )
 
 
-def main() -> None:
-    prepare_to_serve()
-    serve(build_server("solver-mcp", version("solver-mcp"), INSTRUCTIONS, TOOLS), RUNNER)
+def build() -> FastMCP:
+    return build_server("solver-mcp", version("solver-mcp"), INSTRUCTIONS, TOOLS)
 
 
 if __name__ == "__main__":
-    main()
+    SERVICE.serve()

@@ -1,5 +1,5 @@
 """Tools as an MCP server. Only this package imports FastMCP."""
 
-from mcp_shared.serving.server import build_server, serve
+from mcp_shared.serving.server import build_server, serve_stdio
 
-__all__ = ["build_server", "serve"]
+__all__ = ["build_server", "serve_stdio"]

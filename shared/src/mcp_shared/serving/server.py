@@ -1,8 +1,6 @@
 """Building a server from tools, and serving it on stdio."""
 
-import logging
 import os
-import sys
 from collections.abc import Iterable
 from itertools import count
 from typing import Any
@@ -16,7 +14,6 @@ from mcp_types import ToolAnnotations
 from pydantic import PrivateAttr
 
 from mcp_shared.contract import Outcome
-from mcp_shared.jobs import Runner
 from mcp_shared.progress import progress_to
 from mcp_shared.serving.schemas import input_schema, output_schema
 from mcp_shared.tools import Tool
@@ -66,19 +63,13 @@ def build_server(
     )
 
 
-def serve(server: FastMCP, runner: Runner, log_level: str = "INFO") -> None:
+def serve_stdio(server: FastMCP) -> None:
     """Serve until the client closes standard input.
 
     While it serves, the MCP SDK keeps the protocol on a private descriptor and points
     descriptor 1 at stderr. Engines run in jobs, which have neither.
     """
-    logging.basicConfig(
-        stream=sys.stderr, level=log_level, format="%(asctime)s %(levelname)s %(name)s: %(message)s"
-    )
-    runner.warm_up()
     try:
-        server.run("stdio", show_banner=False, log_level=log_level)
-    except KeyboardInterrupt:
-        raise SystemExit(130) from None
+        server.run("stdio", show_banner=False)
     finally:
         os.dup2(2, 1)  # the SDK has given descriptor 1 back, and buffered prints flush at exit

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from mcp_shared.contract import Failure, Finding, InvalidInput, Outcome
+from mcp_shared.roots import locate_input, where_paths_start
 from mcp_shared.runs import Run, claim_run, confine
 from pytyr_mcp.config import Config
 
@@ -31,12 +32,12 @@ class Host:
 
     def find_folder(self, name: str, argument: str) -> Path:
         """A folder to read. It may be named as `output_dir` was, when an earlier call wrote it."""
-        bases = [Path.cwd(), *([self.config.output_folder] if self.serving else [])]
-        for folder in (base / os.path.expanduser(name) for base in bases):  # noqa: PTH111
-            if name and os.path.isdir(folder) and os.access(folder, os.R_OK):  # noqa: PTH112
-                return folder.resolve()
+        bases = [self.config.output_folder] if self.serving else []
+        folder = locate_input(name, argument, *bases)
+        if name and os.path.isdir(folder) and os.access(folder, os.R_OK):  # noqa: PTH112
+            return folder.resolve()
         message = f"{name[:300]!r} is not a folder that can be read."
-        hint = f"A relative path starts at {' or '.join(map(str, bases))}."
+        hint = where_paths_start(*bases)
         raise InvalidInput(Finding.error("folder_not_found", message, hint, path=argument))
 
     def claim(self, output_dir: str, *own_files: str) -> Run:

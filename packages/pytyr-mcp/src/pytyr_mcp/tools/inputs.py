@@ -7,6 +7,7 @@ from typing import Self
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files import read_input
+from mcp_shared.roots import locate_input
 from pytyr_mcp.pddl_files import placed
 
 
@@ -37,5 +38,5 @@ class TaskFiles:
 
 def absolute(name: str) -> Path:
     """The folder is resolved but not the file, so that a linked task keeps its own name."""
-    path = Path(name).expanduser()
+    path = locate_input(name, "file")
     return path.parent.resolve() / path.name
