@@ -103,3 +103,10 @@ NEVER_NAMES = frozenset(NUMBERS) | words(
         game scenario problem puzzle setup upward upwards downward downwards way move time
         place position location destination goal top bottom side table-top time order"""
 )
+
+VERBS = """move put take bring carry deliver send transport transfer relocate stack pick drop leave
+    keep start starts begin begins end ends sit sits rests stand stands lie lies stay stays remain
+    remains reach reaches arrive arrives contains holds connects leads moves avoid enter return
+    returns fetch collect use using visit find plan make build solve reverse swap sitting resting
+    standing lying waiting holding carrying placing stacking moving supporting supports containing
+    found set named known stored parked placed locked closed linked joined tower pile column"""

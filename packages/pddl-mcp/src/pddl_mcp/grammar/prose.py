@@ -14,7 +14,8 @@ from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Captures, Scan, Terminal
 from pddl_mcp.grammar.phrases import as_number
 from pddl_mcp.grammar.reader import Doubt, Unclear, When, rule
-from pddl_mcp.grammar.scene import Every, SceneReader
+from pddl_mcp.grammar.references import Every
+from pddl_mcp.grammar.scene import SceneReader
 
 
 def _verbs(text: str) -> frozenset[str]:

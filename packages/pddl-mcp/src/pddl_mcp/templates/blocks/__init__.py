@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from mcp_shared.contract import Finding
-from pddl_mcp.templates.blocks.words import TABLE, BlocksReader
+from pddl_mcp.templates.blocks.supports import TABLE
+from pddl_mcp.templates.blocks.words import BlocksReader
 from pddl_mcp.templates.template import Facts, Name, Template, contradiction, missing, strangers
 from pddl_mcp.templates.writing import Atom, write_problem
 

@@ -6,14 +6,13 @@ from typing import Any
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.phrases import listing
 from pddl_mcp.grammar.reader import Unclear, When, rule
-from pddl_mcp.grammar.scene import Every, SceneReader
-from pddl_mcp.templates.delivery.nouns import NOUNS
+from pddl_mcp.grammar.references import Every
+from pddl_mcp.templates.delivery.cast import CastReader
 
 Pair = tuple[str, str]
 
 
-class FloorplanReader(SceneReader):
-    nouns = NOUNS
+class FloorplanReader(CastReader):
     phrases = {
         "one_way": "one-way | one way | unidirectional",
         "two_way": "two-way/bidirectional/open/unlocked | two way",

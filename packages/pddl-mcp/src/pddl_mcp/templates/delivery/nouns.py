@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from pddl_mcp.grammar.lexicon import VERBS, words
 from pddl_mcp.grammar.names import Mention, Nouns
 from pddl_mcp.grammar.patterns import Scan
-from pddl_mcp.grammar.scene import VERBS
 
 NOUNS = Nouns(
     f"{VERBS} door doors doorway passage open opens unlock unlocks connect lead grab "
@@ -21,6 +21,10 @@ NOUNS = Nouns(
         attic entrance exit gate shelf desk building site house home base customer vault closet
         waypoint node cell point aisle factory school market hub center centre lounge cafeteria""",
 )
+CARRYING = words(
+    """deliver delivers delivered delivering carry carries carried bring brings brought fetch put
+    place drop transport transported ship shipped 送 搬 运"""
+)
 
 _ZH_NOUNS = {
     "robot": "机器人 无人机 快递员 配送员 小车 卡车 货车",
@@ -31,7 +35,7 @@ _ZH_NOUNS = {
         门口 阳台 花园 车库 前台 食堂 宿舍 图书馆 配送中心 配送站 充电站 储藏室
         卫生间 浴室 北京 上海 广州 深圳 家""",
 }
-CHINESE = {word: noun for noun, words in _ZH_NOUNS.items() for word in words.split()}
+CHINESE = {word: noun for noun, listed in _ZH_NOUNS.items() for word in listed.split()}
 
 
 def chinese_mentions(scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
@@ -45,3 +49,8 @@ def chinese_mentions(scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
             elif re.fullmatch(r"[a-z]|\d+|[一二三四五六七八九甲乙丙丁]", label):
                 yield end + 1, Mention(noun, alias=word + label)
             yield end, Mention(noun, alias=word)
+
+
+def mentions(scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
+    yield from NOUNS.mentions(scan, at)
+    yield from chinese_mentions(scan, at)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pddl_mcp.grammar.frame import FrameReader
 from pddl_mcp.grammar.lexicon import words
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Scan
 from pddl_mcp.grammar.phrases import listing
-from pddl_mcp.grammar.reader import Reader, Unclear, rule
+from pddl_mcp.grammar.reader import Unclear, rule
 
 _SERIES = [
     ["left", "middle", "right"],
@@ -33,7 +34,7 @@ def _label(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
         yield at + 1, word
 
 
-class HanoiReader(Reader):
+class HanoiReader(FrameReader):
     signs = words("hanoi disk disks disc discs peg pegs rod rods 汉")
     phrases = {
         "topic": "[classic/standard] ([tower/towers of] hanoi [tower/towers]) | 汉诺塔",

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pddl_mcp.grammar.frame import FrameReader
 from pddl_mcp.grammar.lexicon import words
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Scan
 from pddl_mcp.grammar.phrases import listing
-from pddl_mcp.grammar.reader import Reader, Unclear, rule
+from pddl_mcp.grammar.reader import Unclear, rule
 
 _VESSELS = "jug bucket container bottle jar pitcher can pail vessel flask beaker tank"
 _UNITS = {
@@ -31,7 +32,7 @@ def _unit(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
         yield at + 1, _UNITS[scan.words[at]]
 
 
-class JugsReader(Reader):
+class JugsReader(FrameReader):
     signs = frozenset(_UNITS) - {"l"} | words("jug jugs bucket buckets pitcher measure")
     phrases = {
         "topic": "[classic] [water] jug/jugs",

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+from pddl_mcp.grammar.frame import FrameReader
 from pddl_mcp.grammar.lexicon import COLOURS, plural, words
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Scan
 from pddl_mcp.grammar.phrases import is_open, listing
-from pddl_mcp.grammar.reader import Reader, Unclear, rule
+from pddl_mcp.grammar.reader import Unclear, rule
 
 _ROWERS = words(
     """farmer man woman ferryman boatman shepherd traveller traveler peasant person merchant rower
@@ -44,7 +45,7 @@ def _cargo(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
             yield at + size, name
 
 
-class RiverReader(Reader):
+class RiverReader(FrameReader):
     signs = words(
         "river boat raft canoe rowboat ferry stream farmer wolf goat cabbage 河 农 狼 羊 船"
     )

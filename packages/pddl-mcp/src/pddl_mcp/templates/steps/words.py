@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from pddl_mcp.grammar.frame import FrameReader
 from pddl_mcp.grammar.lexicon import inflections, words
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Scan
 from pddl_mcp.grammar.phrases import is_open, listing
-from pddl_mcp.grammar.reader import Reader, Unclear, rule
+from pddl_mcp.grammar.reader import Unclear, rule
 
 _KEYWORDS = words(
     """require requires depend depends gives produces yields provides creates makes uses consumes
@@ -38,7 +39,7 @@ def _name(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
         yield end + 1, "-".join(parts)
 
 
-class StepsReader(Reader):
+class StepsReader(FrameReader):
     signs = words(
         "step steps task tasks need needs require requires depend depends before after "
         "prerequisite prerequisites"

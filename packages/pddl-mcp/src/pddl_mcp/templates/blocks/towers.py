@@ -1,0 +1,146 @@
+"""Whole towers, in words: their order, and reversing or flattening them."""
+
+from itertools import pairwise
+
+from pddl_mcp.grammar.parsing import Clause, Role
+from pddl_mcp.grammar.reader import Unclear, When, rule
+from pddl_mcp.grammar.references import Every
+from pddl_mcp.templates.blocks.supports import TABLE, SupportReader
+
+
+class TowerReader(SupportReader):
+    phrases = {
+        "nth": "another/one | [a/the] first/second/third/fourth/fifth/next/last/other/separate/new",
+        "upward": """[from] [the] bottom (to [the] top | up/upward/upwards)
+            | bottom-up/bottom-to-top | [starting] from the table/bottom/base
+            [up/upward/upwards]""",
+        "downward": """[from] [the] top (to [the] bottom | down/downward/downwards)
+            | top-down/top-to-bottom""",
+        "direction": """[,/:] [\\(] [listed/ordered/reading/going] (<upward:up>
+            | <downward:down>) [\\)]""",
+        "in_order": "[,] in (that/this | the [following/specified/given/same]) order",
+        "at_base": "[<be> | being] (at/on the bottom/base [[<posture>] on <table>] | as the base)",
+        "at_peak": "[<be> | being] (at/on [the] top)",
+        "extreme": "<thing:base> <at_base> | <thing:peak> <at_peak>",
+        "extremes": "[,] [with | \\(] <extreme> [[,] [and/to] <extreme>] [\\)]",
+        "stacked": """[<is:plain> | <shall:goal> be] stacked/piled/arranged [on (each other
+            | one another | top of each other)] [in/into <pile>] | (<forms:plain>
+            | <shall:goal> form/make) <pile> | <is:plain> in <pile>""",
+        "forms": "form/forms/make",
+        "build": "build~/make~/form~/create~/construct~",
+        "sequence": """<thing:x> (, <things:x> | and <thing:x> | - <thing:x> {- <thing:x>})
+            | <range:x>""",
+        "order": "[on <table>] [<in_order>] (<direction> | <extremes>)",
+        "ordering": "<build> | stack~/arrange~/restack~/rearrange~/pile~",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._reverses = self._flattens_one = False
+
+    def survey(self, clauses: list[Clause]) -> None:
+        super().survey(clauses)
+        self._before_brackets = [
+            a.tokens[-1] for a, b in pairwise(clauses) if b.tokens[0].word == "("
+        ]
+
+    def _tower(self, bottom_up: list[str], when: When, clause: Clause) -> None:
+        for below, block in pairwise([TABLE, *bottom_up]):
+            self.put(block, below, when, clause)
+        self._top = None
+        self.remember(list(bottom_up))
+
+    @rule(
+        """followed by <thing:x> ([,] and <thing:more>
+            | , <things:more>) [at the top [of <that_pile>]
+            | on top] [[stacked] [on top] <in_order>]""",
+        role=Role.TAIL,
+        cost=1.65,
+    )
+    def rises(self, clause: Clause) -> None:
+        when = self.when(clause)
+        rising = [self._latest_top(clause), *self.names(clause, "x"), *self.names(clause, "more")]
+        for below, block in pairwise(rising):
+            self.put(block, below, when, clause)
+        self._top = rising[-1]
+
+    @rule(
+        "<thing:base> <at_base> [,] <thing:x> in the middle [,] [and] <thing:peak> <at_peak>",
+        "<thing:peak> <at_peak> [,] <thing:x> in the middle [,] [and] <thing:base> <at_base>",
+    )
+    def tower_of_three(self, clause: Clause) -> None:
+        blocks = [self.names(clause, label)[0] for label in ("base", "x", "peak")]
+        self._tower(blocks, self.when(clause), clause)
+
+    @rule("swap/switch/flip/reverse (them | the blocks/order) so [that]", role=Role.LEAD)
+    def changes_so_that(self, clause: Clause) -> None:
+        self.goal_is_that(clause)
+
+    @rule("with | followed by | [and] continuing with | topped by/with", role=Role.JOINT, cost=0.5)
+    @rule(
+        "(this/it | the stack/tower/sequence) continues with | continuing [up/upward/upwards]",
+        """[starting] from the bottom/base/table [up]
+            | continue/proceed/finish/start/begin/follow [this/that] by/with | on the table""",
+        "continue [stacking/building] [[the] blocks/stack/tower] [<as_follows>]",
+        "complete/finish the (<layout> | stack/tower) by/with",
+        """<nth> (stack/tower/pile/column/set/group) [of blocks] ([should]
+            (has/have/include~/feature~/contain~/show~/be/is | consist~ of
+            | start~/begin~ with) | :)""",
+        "in/for <nth> stack/tower/pile/column/set/group",
+        """another/one (set/group/stack/tower/pile | <layout>) [of blocks]
+            (has/sees/features/shows | should have)""",
+        "the only exception is [that] | for the remaining/other blocks",
+        role=Role.LEAD,
+        cost=1.5,
+    )
+    def goes_on(self, clause: Clause) -> None:
+        if clause.says("should") or (clause.says("continue") and self.goal_is_open):
+            self.goal_is_that(clause)
+
+    @rule(
+        "<things:x> <stacked> <order>",
+        "<things:x> <stacked> <in_order> <extremes>",
+        """[<pile> | <every> <stacked>] [<is:plain> | <shall:goal> be
+            | has] [<in_order>] <direction> [,/:] [<is:plain>] <sequence>""",
+        """[<every> <stacked>] [<pile>] [<is:plain> | <shall:goal> be] [of/with] [<in_order>]
+            [:] <sequence> <order>""",
+        """<ordering:goal> (<every> | <pile> [of/with/from]) [in/into <pile>] [<in_order>]
+            <direction> [,/:] <sequence>""",
+        """<ordering:goal> [<pile> [of/with/from] | <every> [in/into <pile>] <in_order>] [:]
+            <sequence> [in/into <pile>] <order>""",
+    )
+    def tower(self, clause: Clause) -> None:
+        blocks = self.names(clause, "x")
+        base, peak = self.names(clause, "base"), self.names(clause, "peak")
+        if "down" in clause or base == blocks[-1:] or peak == blocks[:1]:
+            blocks.reverse()
+        if len(blocks) < 2 or base not in ([], blocks[:1]) or peak not in ([], blocks[-1:]):
+            raise Unclear("The order of the tower is not clear.")
+        self._tower(blocks, self.when(clause), clause)
+
+    @rule(
+        "<ordering:goal> <pile> [with/of/where/:]",
+        "[into/in] <pile> with/of/where/:",
+        role=Role.LEAD,
+    )
+    def tower_follows(self, clause: Clause) -> None:
+        if "goal" in clause:
+            self.goal_is_that(clause)
+
+    @rule("<things:x> <stacked> [<in_order> | similarly]", cost=2)
+    def tower_is_told_next(self, clause: Clause) -> None:
+        if clause.tokens[-1] not in self._before_brackets:
+            raise Unclear('Say which end is which, as in "from bottom to top".')
+        self.names(clause, "x")
+        self.when(clause)
+
+    @rule("reverse~/invert~/flip~ (it | the [order of the] (tower/stack/pile/blocks))")
+    def reverse(self, _: Clause) -> None:
+        if self._reverses:
+            raise Unclear("Only the final towers can be planned for, not one after another.")
+        self._reverses = True
+
+    @rule("unstack~ (everything | all [the] blocks | the tower/stack/blocks | them [all])")
+    def flatten(self, clause: Clause) -> None:
+        self._flattens_one = clause.says("tower") or clause.tokens[-1].word == "stack"
+        self.put(Every(), TABLE, When.GOAL, clause)

@@ -1,0 +1,209 @@
+"""Where robots go, what they carry and how much, in words."""
+
+from pddl_mcp.grammar.lexicon import plural
+from pddl_mcp.grammar.names import Mention
+from pddl_mcp.grammar.parsing import Clause, Role
+from pddl_mcp.grammar.placements import Placement
+from pddl_mcp.grammar.reader import Unclear, When, rule
+from pddl_mcp.grammar.references import Every
+from pddl_mcp.grammar.tokens import Cue
+from pddl_mcp.templates.delivery.floorplan import FloorplanReader
+from pddl_mcp.templates.delivery.nouns import CARRYING
+
+_MOST_UNNAMED = 50
+
+
+class ErrandReader(FloorplanReader):
+    phrases = {
+        "does": """[<actor> [<should>] | have/let/make <actor>
+            | tell/ask/get/use/need/want <actor> to | <actor> to
+            | [how] can/could/does/should <actor>]""",
+        "carry": "carry~/hold~/transport~/take~/lift~/handle~/move~/fit~ | pick~ up",
+        "load": "<kind> | thing/things | of them",
+        "goods": "<things:x> | <it:it> | <them:them> | <every>",
+        "grab": "pick~ up | grab~/collect~/fetch~/get~/take~/retrieve~/load~",
+        "go": "go~/move~/travel~/head~/drive~/walk~/navigate~/proceed~/get~/fly~/come~",
+        "carriers": "<things:x> | <it:it> | <them:them> | <every> | <each:each> [one] | <we>",
+        "hands": "gripper/grippers/hand/hands/arm/arms",
+        "zh_send": "移动/运送/配送/搬运/派送/送/搬/运/移/走/带/拿/前往/去",
+        "zh_to": "[<zh_send>] 到/至/往/给 | 去/前往",
+        "zh_place": "<thing:y> [里/内/中/处/那里]",
+        "with_robot": "with/using <actor>",
+        "two_hands": "a left [<hands>] and a right <hands>",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._capacity: dict[str | Every, int] = {}
+        self._errands: list[Placement] = []
+        self._is_ordered = False
+        self._returns: list[str | Every] = []
+
+    def in_this_manner(self, cues: set[Cue]) -> None:
+        if self.is_in_goal:
+            # "..., and then return" orders nothing: a robot's end is last in any case.
+            is_homeward = self._errands and not self._is_errand_last()
+            self._is_ordered |= not is_homeward
+        elif Cue.ORDER in cues:
+            self._is_ordered = True
+
+    def _is_errand_last(self) -> bool:
+        return not self._returns and self.placements[-1] == self._errands[-1]
+
+    def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
+        if when is When.GOAL:
+            if self._is(thing, "robot") and clause.says("stay", "stays", "remain", "remains"):
+                raise Unclear("A robot cannot be made to stay put; only its end can be given.")
+            is_errand = not self._is(thing, "robot")
+            if is_errand:
+                self._errands.append(Placement(thing, where, when))
+            if is_errand and isinstance(thing, str) and clause.says(*CARRYING):
+                self.declare([thing], "item")
+        super().put(thing, where, when, clause)
+
+    @rule(
+        "<does> (<send> | fetch) <goods> [from <thing:from>] [back] <to> <where> [<with_robot>]",
+        """<does> <send> <goods> [,] [\\(] [<which> <be>] [<posture>] <prep> <thing:from>
+            [\\)] [,] <to> <where>""",
+        """<does> (drive/navigate/guide/steer/direct/fly/lead
+            | <send>) <thing:x> [from <thing:from>] to <thing:y>""",
+        "<does> (<put> | deliver) <goods> [off/down] <prep> <where>",
+        "[<actor> [需要/要/必须]] 把/将 <goods> [都] [从 <thing:from>] <zh_to> <zh_place>",
+        """[让/用] <actor> [需要/要] 从 <thing:from> (把/将 | <zh_send>
+            | 取) <goods> <zh_to> <zh_place>""",
+        "让/用 <actor> 把/将 <goods> [从 <thing:from>] <zh_to> <zh_place>",
+        "[让] [<zh_send>] <goods> [需要/要/必须] [从 <thing:from> [出发 [,]]] <zh_to> <zh_place>",
+        "从 <thing:from> (把/将 | <zh_send>) <goods> <zh_to> <zh_place>",
+        cost=0.95,
+    )
+    def carries(self, clause: Clause) -> None:
+        self.actor(clause)
+        self.names(clause, "from")  # so that numbered symbols follow the text's order
+        self.goes_to(clause)
+        if clause.says("with", "using"):
+            self.latest = list(self.names(clause, "actor"))
+
+    @rule("<number:count> <plural:kind> [<state>] <prep> <thing:y>", cost=0.9)
+    @rule("<does> <send> <number:count> <plural:kind> from <thing:from> <to> <thing:y>", cost=0.9)
+    def unnamed_things(self, clause: Clause) -> None:
+        noun, number = clause.get("kind"), clause.get("count")
+        if self._called(noun) or not 0 < number <= _MOST_UNNAMED:
+            raise Unclear(f"It does not say which {plural(noun)}.")
+        self.actor(clause)
+        if "from" in clause:
+            self.wants()
+        names = [self.register.name(Mention(noun, str(n + 1))) for n in range(number)]
+        self.named |= dict.fromkeys(names)
+        self.remember(list(names))
+        self.put_all(list(names), self.when(clause), clause)
+
+    @rule(
+        "<does> (<grab> <goods> | pick <goods> up) [(from | <prep>) <thing:from> | there]",
+        "<does> <go> to <thing:from> [,] (and/to | ,) (<grab> <goods> | pick <goods> up) [there]",
+        cost=1.1,
+    )
+    def picks_up(self, clause: Clause) -> None:
+        self.actor(clause)
+        self.wants()
+        things = self.subject(clause)
+        self._picked += things
+        self.declare((thing for thing in things if isinstance(thing, str)), "item")
+        for place in self.places(clause, "from"):
+            for thing in things:
+                self.put(thing, place, When.START, clause)
+
+    @rule(
+        """<does> (<go> [from <thing:from>] [back] to/into | reach | return~ [back] to
+            | end up in/at | finish in/at) <thing:y>""",
+        "<does> <go> to <thing:y> from <thing:from>",
+        "从 <thing:from> <zh_to> <zh_place> | 回到/返回 <zh_place>",
+        "<plan> [for <actor>] from <thing:from> to <thing:y>",
+        cost=1.1,
+    )
+    def travels(self, clause: Clause) -> None:
+        self.wants()
+        who = self.actor(clause, is_bound=False) or self._travellers(clause)
+        self.put_all(who, When.GOAL, clause)
+
+    @rule(
+        """<does> (return | come/go back) [to (where it started/began
+            | its starting point/place/position/room/location | the start)]"""
+    )
+    def returns(self, clause: Clause) -> None:
+        if not self._errands:
+            raise Unclear(
+                "A round trip needs an errand: only the end of a route can be planned for."
+            )
+        self._returns += self.actor(clause) or self._travellers(clause)
+
+    @rule("starting/beginning (from | <prep>) <thing:y>", role=Role.TAIL, cost=1.5)
+    def starting_from(self, clause: Clause) -> None:
+        robots = [name for name in self.register.nouns if self._is(name, "robot")]
+        who = robots if len(robots) == 1 else self._travellers(clause)
+        self.put_all(list(who), When.START, clause)
+
+    @rule("<things:x> [都] 在/位于 <zh_place>")
+    def is_at_in_chinese(self, clause: Clause) -> None:
+        self.is_at(Clause(clause.rule, clause.tokens, (*clause.captures, ("plain", ""))))
+
+    @rule(
+        "<actor> (<be> holding/carrying | holds | <starts> holding/with | has) <things:x>",
+        "<things:x> <be> held/carried by <actor>",
+    )
+    @rule("[<be>] holding/carrying <things:x>", role=Role.TAIL, cost=2)
+    def holds(self, clause: Clause) -> None:
+        if clause.says("has") and any(self._is(n, "place") for n in self.names(clause, "actor")):
+            holders: list[str | Every] = list(self.names(clause, "actor"))
+        else:
+            holders = list(self.names(clause, "actor")) or self._travellers(clause)
+            self.declare((name for name in holders if isinstance(name, str)), "robot")
+        when = self.when(
+            clause if "actor" not in clause else Clause(None, clause.tokens, (("plain", ""),))
+        )
+        items = self.names(clause, "x")
+        self.declare(items, "item")
+        self.remember(list(items))
+        for item in items:
+            self.put(item, str(holders[0]), when, clause)
+
+    @rule(
+        """[<carriers>] (<can> [only] <carry> | carries/holds [only]) [<at_most>] <number:n>
+            [<load>] [<at_a_time>] [each]""",
+        "[<carriers>] <cannot> <carry> more than <number:n> [<load>] [<at_a_time>]",
+        """[<carriers>] (has/have a [carrying] capacity of | has/have capacity
+            | has/have room for) [<at_most>] <number:n> [<load>]""",
+        "(<thing:x> 's | its/the) [carrying] capacity is <number:n> [<load>]",
+        "[<carriers>] has/have [only] (<number:n> <hands> | <two_hands:two>)",
+        """[<carriers>] [一次/每次] [最多] [只] [能/可以] 携带/搬运/运送/拿/带/搬/运/装
+            <number:n> 个/件 [包裹/货物/箱子/物品]""",
+        cost=1.05,
+    )
+    @rule(
+        "(<which> <can> [only] <carry> | carrying) [<at_most>] <number:n> [<load>] [<at_a_time>]",
+        """[each] with (a [carrying] capacity [of] <number:n> [<load>] | <number:n> <hands>
+            | <two_hands:two>)""",
+        "[only] <number:n> [<load>] <at_a_time>",
+        role=Role.TAIL,
+        cost=1.3,
+    )
+    def capacity(self, clause: Clause) -> None:
+        carriers: list[str | Every] = list(self.names(clause, "x"))
+        if not carriers:
+            is_general = "every" in clause or "each" in clause
+            robots = [each for each in self.subjects if self._is(each, "robot")]
+            if not (is_general or robots) and len(self.members(Every("robot"))) > 1:
+                raise Unclear("It does not say which robot.")
+            carriers = [Every("robot")] if is_general or not robots else robots
+        self.declare((each for each in carriers if isinstance(each, str)), "robot")
+        self.subjects = carriers
+        for carrier in carriers:
+            self.settle(self._capacity, carrier, clause.get("n", 2), "The capacity")
+
+    @rule(
+        "[all/both] [<the>] [robots/robot ['s] | <thing> 's] <hands> <be> [all/both] free/empty",
+        """[<carriers>] (<be> empty-handed/empty | <starts> empty-handed/empty
+            | <be> holding/carrying nothing)""",
+        "each/every <hands> (<can> hold/carry | holds) [only] one <load> [<at_a_time>]",
+    )
+    def is_unladen(self, _: Clause) -> None:
+        pass
