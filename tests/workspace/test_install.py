@@ -1,77 +1,57 @@
 """Each server alone, installed by plain pip outside the checkout. Run with `pytest -m install`."""
 
-import json
 import shutil
-import subprocess
 import sys
+from importlib.metadata import distributions
 
 import pytest
 
-from support.stdio import ROOT, StdioServer
+from support.checkout import clone_working_tree, run
+from support.stdio import StdioServer
 
 pytestmark = pytest.mark.install
 
-
-def run(*command, cwd=None):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
+ENGINES = {"pddl-mcp": "up-fast-downward", "pytyr-mcp": "pytyr", "solver-mcp": "ortools"}
+# pip is slow to fetch other people's packages. It does for one server, and uv for the others.
+BY_PIP_ALONE = "pddl-mcp"
 
 
-@pytest.fixture
-def clone(tmp_path):
-    """The working tree as a repository of its own, which a test can move away."""
-    folder = tmp_path / "clone"
-    for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
-        if (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-    run("git", "init", cwd=folder)
-    run("git", "add", ".", cwd=folder)
-    run(
-        "git",
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.invalid",
-        "commit",
-        "-m",
-        "Copy",
-        cwd=folder,
-    )
-    return folder
+def installed(environment):
+    folders = [str(each) for each in environment.glob("lib/*/site-packages")]
+    return {each.name.replace("_", "-"): each for each in distributions(path=folders)}
 
 
-def from_folder(clone, name):
-    return clone / "packages" / name
+def contents(distribution):
+    """All but the installer's own record of where it came from."""
+    own = (file for file in distribution.files if file.name not in ("direct_url.json", "RECORD"))
+    return {str(file): file.read_binary() for file in own}
 
 
-def from_wheel(clone, name):
+def test_a_server_installed_alone_is_the_same_from_every_source_and_does_its_main_job(
+    job, tmp_path
+):
+    clone, environment = clone_working_tree(tmp_path / "clone"), tmp_path / "environment"
+    folder, python = clone / "packages" / job.server, environment / "bin" / "python"
+    run("uv", "venv", "--seed", "--python", sys.executable, environment, cwd=tmp_path)
+    if job.server != BY_PIP_ALONE:
+        requirements = folder / "pyproject.toml"
+        run("uv", "pip", "install", "--python", python, "-r", requirements, cwd=tmp_path)
+
     # uv builds the wheel from the source distribution, so that is tested too.
-    run("uv", "build", "--package", name, "--out-dir", clone / "dist", cwd=clone)
-    return next((clone / "dist").glob("*.whl"))
+    run("uv", "build", "--package", job.server, "--python", python, "-o", "dist", cwd=clone)
+    (wheel,) = clone.glob("dist/*.whl")
+    git_url = f"git+{clone.as_uri()}#subdirectory=packages/{job.server}"
+    versions = []
+    for source in (git_url, folder, wheel):
+        run(python, "-m", "pip", "uninstall", "--yes", job.server)
+        run(python, "-m", "pip", "install", "--no-compile", source, cwd=tmp_path)
+        present = installed(environment)
+        assert present.keys() & {*ENGINES, "mcp-shared"} == {job.server}
+        assert present.keys() & set(ENGINES.values()) == {ENGINES[job.server]}
+        versions.append(contents(present[job.server]))
+    assert versions[0] == versions[1] == versions[2]
 
-
-def from_git(clone, name):
-    return f"git+{clone.as_uri()}#subdirectory=packages/{name}"
-
-
-def test_a_server_installed_alone_does_its_main_job(job, clone, tmp_path):
-    """One new environment a server. Between sources the server goes and its engines stay."""
-    environment = tmp_path / "environment"
-    run(sys.executable, "-m", "venv", environment)
-    pip = environment / "bin" / "pip"
-    engines = {"pddl-mcp": "up-fast-downward", "pytyr-mcp": "pytyr", "solver-mcp": "ortools"}
-    for source in (from_git, from_folder, from_wheel):
-        run(pip, "install", "--no-compile", source(clone, job.server), cwd=tmp_path)
-        listed = json.loads(run(pip, "list", "--format=json"))
-        installed = {each["name"].replace("_", "-") for each in listed}
-        assert installed & {*engines, "mcp-shared"} == {job.server}
-        assert installed & set(engines.values()) == {engines[job.server]}
-
-        hidden = clone.rename(tmp_path / "hidden")
-        with StdioServer([environment / "bin" / job.server], tmp_path, **job.settings) as server:
-            assert server.call(job.tool, **job.tiny(tmp_path))["verified"], source.__name__
-        hidden.rename(clone)
-        run(pip, "uninstall", "--yes", job.server)
+    shutil.rmtree(clone)
+    with StdioServer([environment / "bin" / job.server], tmp_path, **job.settings) as server:
+        assert server.call(job.tool, **job.tiny(tmp_path))["verified"]
     shutil.rmtree(environment)
