@@ -42,6 +42,7 @@ def test_a_plan_from_files_is_checked_proved_best_and_saved(server, home):
         "plan_path": "sas_plan",
         "log_path": "planner.log",
         "result_path": "result.json",
+        "report_path": "report.html",
     }
     assert saved["domain_path"].read_text() == (FERRY / "domain.pddl").read_text()
     assert saved["plan_path"].read_text().startswith(result["plan_content"])

@@ -43,6 +43,7 @@ class Tool(Generic[ArgumentsT, ResultT]):
     result: type[ResultT]
     handler: Callable[[ArgumentsT], Awaitable[ResultT]]
     read_only: bool = False
+    has_page: bool = False
 
     async def call(self, arguments: Mapping[str, Any]) -> ResultT:
         """Whatever goes wrong, the caller gets this tool's own result type."""

@@ -7,6 +7,8 @@ from functools import partial
 
 from mcp_shared.contract import Outcome
 from mcp_shared.jobs import JobContext
+from mcp_shared.pages import sparing_the_answer
+from mcp_shared.pages.tracing import trace_plan
 from mcp_shared.pddl import Kind, read_task
 from mcp_shared.pddl.relaxation import idle_actions
 from pddl_mcp import report
@@ -43,7 +45,10 @@ def solve(request: PlanRequest, context: JobContext[PlanResult]) -> PlanResult:
                 if standing.best is None and (standing.deniers or explanation.is_proof):
                     context.offer(report.no_plan_exists(standing, explanation, warnings))
     if standing.best:
-        return report.plan_found(standing, warnings)
+        context.offer(result := report.plan_found(standing, warnings))
+        with sparing_the_answer():
+            context.deliver(trace_plan(task, standing.best.plan))
+        return result
     if standing.deniers or explanation.is_proof:
         return report.no_plan_exists(standing, explanation, warnings)
     return report.nothing_known(standing, warnings, out_of_time=time.monotonic() >= deadline)

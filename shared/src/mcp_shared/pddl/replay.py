@@ -33,8 +33,9 @@ class Replay:
         return [Finding.error(fault.code, fault.message, fault.hint, **place.locate())]
 
 
-def replay(task: Task, plan: Plan) -> Replay:
-    run = Execution(task)
+def replay(task: Task, plan: Plan, run: Execution | None = None) -> Replay:
+    """`run` is a fresh execution of the task, for a caller who wants to watch it."""
+    run = run or Execution(task)
     try:
         length = run_timed(run, plan) if task.kind is Kind.TEMPORAL else _run_in_order(run, plan)
         if not run.state.holds(task.goal, {}):

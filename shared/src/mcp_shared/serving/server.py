@@ -1,7 +1,7 @@
 """Building a server from tools, and serving it on stdio."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
@@ -15,6 +15,7 @@ from pydantic import PrivateAttr
 
 from mcp_shared.contract import Outcome
 from mcp_shared.progress import progress_to
+from mcp_shared.serving.apps import offer_app
 from mcp_shared.serving.schemas import input_schema, output_schema
 from mcp_shared.tools import Tool
 
@@ -49,11 +50,11 @@ class _ServedTool(FastMCPTool):
 
 
 def build_server(
-    name: str, version: str, instructions: str, tools: Iterable[Tool[Any, Any]]
+    name: str, version: str, instructions: str, tools: Sequence[Tool[Any, Any]]
 ) -> FastMCP:
     fastmcp.settings.check_for_updates = "off"
     served = [_ServedTool.of(tool) for tool in tools]
-    return FastMCP(
+    server = FastMCP(
         name,
         instructions,
         version=version,
@@ -61,6 +62,8 @@ def build_server(
         mask_error_details=True,
         dereference_schemas=False,
     )
+    offer_app(server, {tool.name for tool in tools if tool.has_page})
+    return server
 
 
 def serve_stdio(server: FastMCP) -> None:

@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from mcp_shared.contract import Failure, Finding, InvalidInput, Severity
+from mcp_shared.pages import REPORT, write_report
 from mcp_shared.runs import claim_run, confine
+from pddl_mcp.pictures import Exhibits, plan_page
 from pddl_mcp.results import PlanResult
 
 _MARKER = ".pddl-mcp-run"
@@ -14,6 +16,7 @@ _FILES = {
     "plan_path": "sas_plan",
     "log_path": "planner.log",
     "result_path": "result.json",
+    "report_path": REPORT,
 }
 
 
@@ -26,7 +29,11 @@ def folder_for(task_id: str, root: Path, argument: str) -> Path:
 
 
 def save_run(
-    folder: Path, texts: dict[str, str], result: PlanResult, record: dict[str, Any]
+    folder: Path,
+    texts: dict[str, str],
+    result: PlanResult,
+    record: dict[str, Any],
+    exhibits: Exhibits,
 ) -> PlanResult:
     """The result with its artifacts' paths. An answer is not lost because the disk fails."""
     if result.outcome.is_answer:
@@ -34,6 +41,8 @@ def save_run(
     try:
         run = claim_run(folder, _MARKER, _FILES.values(), "task_id")
         paths = {key: str(run.write_text(_FILES[key], text)) for key, text in texts.items()}
+        if report := write_report(run, lambda: plan_page(result, exhibits)):
+            paths["report_path"] = str(report)
         paths["result_path"] = str(run.folder / _FILES["result_path"])
         saved = result.model_copy(update={"artifacts": paths})
         run.write_json(_FILES["result_path"], saved.model_dump(mode="json") | record)

@@ -10,6 +10,7 @@ from pddl_mcp.arguments import Options
 from pddl_mcp.config import load_config
 from pddl_mcp.installation import fast_downward_command
 from pddl_mcp.messages import PLAN, OwnPlanner, PlanRequest, Quality
+from pddl_mcp.pictures import Exhibits
 from pddl_mcp.results import PlanResult, summarise
 from pddl_mcp.workflow.artifacts import folder_for, save_run
 from pddl_mcp.workflow.runner import RUNNER
@@ -27,6 +28,7 @@ class Call:
         self.deadline = started + limit
         self._steps: list[dict[str, Any]] = []
         self._texts: dict[str, str] = {}
+        self.exhibits = Exhibits()
 
     def note_step(self, name: str, success: bool, seconds: float, message: str) -> None:
         step = {"name": name, "success": success, "duration_sec": round(seconds, 4)}
@@ -44,7 +46,9 @@ class Call:
                 search=self.config.fast_downward_search,
             ),
         )
-        end = await RUNNER.run(PLAN, request, self.deadline - reserve - started)
+        self.exhibits.sources |= {"domain": domain, "problem": problem}
+        seconds = self.deadline - reserve - started
+        end = await RUNNER.run(PLAN, request, seconds, self.exhibits.traces.append)
         result = end.answer
         if result is None or (end.ending is not Ending.FINISHED and not _settles(result)):
             failure = Failure(end.outcome_without_answer, end.findings)
@@ -61,7 +65,7 @@ class Call:
         """`record` is what `result.json` holds besides the result."""
         whole = {"task_id": self._task_id, "workflow_steps": self._steps}
         result = result.with_findings(*self._remarks()).model_copy(update=whole)
-        return save_run(self._folder, self._texts, result, record)
+        return save_run(self._folder, self._texts, result, record, self.exhibits)
 
     def _remarks(self) -> list[Finding]:
         options, ceiling = self._options, self.config.max_planning_time

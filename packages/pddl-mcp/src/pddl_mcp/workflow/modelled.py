@@ -26,6 +26,7 @@ async def plan_modelled(request: ModelRequest, call: Call) -> PlanResult:
     if request.text and is_unread and call.config.llm_api_url:
         model, remarks = await _second_reading(request.text, model, call)
     _note_steps(model, call)
+    call.exhibits.sources |= {"text": request.text} if request.text else {}
     result = _refusal(model) if model.faults else await _plan(model, call)
     understood = model.understood
     return call.finish(
@@ -89,7 +90,8 @@ async def _plan(model: Model, call: Call) -> PlanResult:
     if not result.outcome.is_answer:
         return result
     await _replay(model, result, call)
-    return result.model_copy(update={"explanation": _told(result, model.sentences)})
+    call.exhibits.sentences = lines = _in_words(result, model.sentences)
+    return result.model_copy(update={"explanation": _told(result, lines)})
 
 
 async def _replay(model: Model, result: PlanResult, call: Call) -> None:
@@ -110,14 +112,17 @@ async def _replay(model: Model, result: PlanResult, call: Call) -> None:
     call.note_step("validation", True, time.monotonic() - started, message)
 
 
-def _told(result: PlanResult, sentences: dict[str, str]) -> str:
-    lines = [
+def _in_words(result: PlanResult, sentences: dict[str, str]) -> list[str]:
+    return [
         sentences[step.action].format(*step.arguments)
         if step.action in sentences
         else " ".join(["Do", step.action, *step.arguments]) + "."
-        for step in result.plan[:_MOST_SENTENCES]
+        for step in result.plan
     ]
-    told = [f"{n}. {line}" for n, line in enumerate(lines, 1)]
+
+
+def _told(result: PlanResult, lines: list[str]) -> str:
+    told = [f"{n}. {line}" for n, line in enumerate(lines[:_MOST_SENTENCES], 1)]
     if untold := len(result.plan) - len(told):
         told.append(f"The other {untold} steps are in plan.")
     return "\n".join([result.explanation, *told])

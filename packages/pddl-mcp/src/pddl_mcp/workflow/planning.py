@@ -42,6 +42,7 @@ GENERATE_PLAN = Tool(
     GeneratePlan,
     PlanResult,
     generate_plan,
+    has_page=True,
 )
 PLAN_FROM_TEXT = Tool(
     "plan_from_text",
@@ -51,6 +52,7 @@ PLAN_FROM_TEXT = Tool(
     PlanFromText,
     PlanResult,
     plan_from_text,
+    has_page=True,
 )
 LIST_TEMPLATES = Tool(
     "list_templates",

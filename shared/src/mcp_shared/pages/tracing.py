@@ -1,0 +1,80 @@
+"""Replaying a plan for its picture. This runs in a job."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from mcp_shared.pages.trace import MOST_STEPS, Moment, Trace
+from mcp_shared.pddl import Plan, Step, Task, replay
+from mcp_shared.pddl.execution import Execution
+from mcp_shared.pddl.formulas import Ground, Literal, conjuncts, decimal_text
+from mcp_shared.pddl.printing import show_ground
+from mcp_shared.pddl.transitions import Changes
+
+_SECONDS = 0.15
+"""Well within the time that a job has past its deadline."""
+_MOST_CHANGES = 20_000
+_MOST_UNTOUCHED = 200
+_MOST_INITIAL_FACTS = 200_000
+
+
+class _Enough(Exception):
+    pass
+
+
+class _Recording(Execution):
+    def __init__(self, task: Task) -> None:
+        self._until = time.monotonic() + _SECONDS
+        super().__init__(task)
+        self.moments: list[Moment] = []
+        self.touched: set[Ground] = set()
+        self._begun: set[int] = set()
+        self._changes = 0
+
+    def commit(self, changes: Changes, step: Step, number: int) -> list[Ground]:
+        changed = super().commit(changes, step, number)
+        self._changes += len(changed)
+        if number > MOST_STEPS or self._changes > _MOST_CHANGES or time.monotonic() > self._until:
+            raise _Enough
+        state = self.state
+        facts = [each for each in changed if each not in state.values]
+        moment = Moment(
+            step=number,
+            is_end=number in self._begun,
+            added=[show_ground(each) for each in facts if each in state],
+            removed=[show_ground(each) for each in facts if each not in state],
+            values={
+                show_ground(x): decimal_text(state.values[x]) for x in changed if x in state.values
+            },
+        )
+        self.moments.append(moment)
+        self.touched.update(changed)
+        self._begun.add(number)
+        return changed
+
+
+def trace_plan(task: Task, plan: Plan) -> Trace:
+    """As much of a valid plan as can be followed at once. Derived facts are left out."""
+    if len(task.facts) > _MOST_INITIAL_FACTS:
+        return Trace(is_whole=False)
+    run, is_whole = _Recording(task), False
+    with suppress(_Enough):
+        is_whole = replay(task, plan, run).valid
+    untouched = [x for x in task.facts if x[0] in task.changing and x not in run.touched]
+    touched = (each for each in task.facts if each in run.touched)
+    return Trace(
+        facts=_shown([*touched, *untouched[:_MOST_UNTOUCHED]]),
+        values={show_ground(x): decimal_text(task.values[x]) for x in run.touched & {*task.values}},
+        goals=_shown(
+            goal.ground({})
+            for goal in conjuncts(task.goal)[:_MOST_CHANGES]
+            if isinstance(goal, Literal) and goal.positive
+        ),
+        omitted=len(untouched[_MOST_UNTOUCHED:]),
+        moments=run.moments,
+        is_whole=is_whole,
+    )
+
+
+def _shown(facts: Iterable[Ground]) -> list[str]:
+    return list(map(show_ground, facts))
