@@ -147,3 +147,9 @@ def test_a_batch_of_several_parcels_is_labelled_and_resumed_whole(
     *solved, unread = lines(second["output_dir"])
     assert [each["task"] for each in solved] == [f"p{number}.pddl" for number in range(count)]
     assert unread["findings"][0]["code"] == "not_utf8"
+
+
+def test_a_batch_says_when_plans_were_not_proved_best(server, lamp_tasks):
+    result = server.call(BATCH, **lamp_tasks(2, 12), optimal=True, max_num_states=400)
+    assert [each["outcome"] for each in result["items"]] == ["optimal", "solved"]
+    assert [each["code"] for each in result["findings"]] == ["not_proved_optimal"]

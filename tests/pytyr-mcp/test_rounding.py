@@ -62,3 +62,19 @@ def test_costs_that_a_double_cannot_tell_apart_forbid_optimal(prove):
     domain, problem = task(0, "", "")
     result = prove(domain, problem.replace("(= (c) 0)", f"(= (c) {10**18})"), optimal=True)
     assert (result["outcome"], result["findings"][0]["code"]) == ("solved", "not_proved_optimal")
+
+
+@pytest.mark.parametrize(("optimal", "outcome"), [(False, "solved"), (True, "optimal")])
+def test_a_plan_that_rounding_hides_from_pytyr_is_found_exactly(prove, optimal, outcome):
+    domain = f"""(define (domain d) (:requirements :numeric-fluents) (:functions (x))
+      (:action add :parameters () :precondition (<= (x) {10**17}) :effect (increase (x) 1)))"""
+    problem = f"(define (problem p) (:domain d) (:init (= (x) {10**17})) (:goal (> (x) {10**17})))"
+    result = prove(domain, problem, optimal=optimal, include_plans=True)
+    assert (result["outcome"], result["verified"], result["plan"]) == (outcome, True, "(add)")
+    assert [each["code"] for each in result["findings"]] == ["search_discarded"]
+
+
+def test_costs_finer_than_pytyr_keeps_forbid_optimal(prove, pddl):
+    problem = pddl("detour").replace("(toll ash dale) 1", "(toll ash dale) 0.00000000001")
+    result = prove(pddl("roads"), problem, optimal=True)
+    assert (result["outcome"], result["findings"][0]["code"]) == ("solved", "not_proved_optimal")

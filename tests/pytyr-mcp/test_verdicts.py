@@ -125,18 +125,10 @@ def test_a_numeric_goal_between_the_steps_is_unsolvable(prove, pddl):
 
 def test_a_plan_that_only_rounding_allows_is_never_returned(prove, pddl):
     result = prove(pddl("tank"), tank("6.00000000000000000001"), include_plans=True)
-    assert (result["outcome"], result["solved"]) == ("error", False)
+    assert (result["outcome"], result["verified"]) == ("unsolvable", False)
     assert "plan" not in result
+    assert codes(result)[0] == "unconfirmed"
     assert "fails the replay" in result["findings"][1]["message"]
-
-
-def test_a_denial_that_only_rounding_causes_is_never_returned(prove):
-    domain = """(define (domain d) (:requirements :numeric-fluents) (:functions (x))
-      (:action add :parameters () :precondition (<= (x) 100000000000000000)
-        :effect (increase (x) 1)))"""
-    body = "(:init (= (x) 100000000000000000)) (:goal (> (x) 100000000000000000))"
-    result = prove(domain, f"(define (problem p) (:domain d) {body})")
-    assert (result["outcome"], codes(result)[0]) == ("error", "methods_disagree")
 
 
 @pytest.mark.parametrize(("optimal", "outcome"), [(False, "solved"), (True, "optimal")])

@@ -9,7 +9,7 @@ from mcp_shared.pddl import Kind, Number, Replay, Task, read_engine_plan, replay
 from mcp_shared.pddl.formulas import TOTAL_COST
 from pddl_mcp.engines import portfolio
 from pddl_mcp.engines.entrant import Entrant, Found, GaveUp, NoneCheaper, NoPlan
-from pddl_mcp.engines.race import Race
+from pddl_mcp.engines.race import EngineRace
 from pddl_mcp.messages import OwnPlanner, Quality
 
 _SECONDS_TO_IMPROVE = {Quality.BALANCED: 2, Quality.OPTIMAL: float("inf")}
@@ -79,7 +79,7 @@ class Standing:
 class Search:
     def __init__(self, task: Task, quality: Quality, means: Means) -> None:
         self.standing = Standing(task)
-        self.race = Race(means.cores, means.memory_bytes)
+        self.race = EngineRace(means.cores, means.memory_bytes)
         self._quality, self._means = quality, means
 
     def run(self, deadline: float) -> Iterator[Standing]:
@@ -93,7 +93,7 @@ class Search:
             if standing.outcome is Outcome.OPTIMAL:
                 return
         means = self._means
-        self.race.enter(portfolio.entrants(task, self._quality, means.own_planner, means.cores))
+        self.race.admit(portfolio.entrants(task, self._quality, means.own_planner, means.cores))
         self.race.until, best = deadline, None
         for entrant, report in self.race.reports():
             standing.hear(entrant, report)

@@ -59,10 +59,10 @@ def _explain_and_confirm(search: Search, means: Means, until: float) -> Iterator
     standing, race, explanation = search.standing, search.race, Explanation()
     yield explanation
     work = partial(explain, standing.task, bool(standing.deniers), replace(means, cores=1), until)
-    race.enter([Entrant(_EXPLAINER, "why not", work, Shares(20), starts_programs=True)])
+    race.admit([Entrant(_EXPLAINER, "why not", work, Shares(20), starts_programs=True)])
     kind = standing.task.kind
     if kind is Kind.NUMERIC or (kind is Kind.CLASSICAL and standing.deniers):
-        race.enter([enumeration.decider(standing.task, Shares(1))])
+        race.admit([enumeration.decider(standing.task, Shares(1))])
 
     def share(entrant: Entrant) -> float:
         confirmed = len(standing.deniers) + explanation.is_proof > 1

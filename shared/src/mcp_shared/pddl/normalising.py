@@ -12,7 +12,6 @@ from mcp_shared.pddl.formulas import (
     Ground,
     Literal,
     Or,
-    Update,
     Variable,
     conjunction,
     negation,
@@ -111,7 +110,7 @@ class _Normaliser:
 
     def _cost_is_known(self, action: Action) -> Condition:
         """An action whose cost has no value does not apply, even where costs are then dropped."""
-        amounts = [each.change.amount for each in action.effects if isinstance(each.change, Update)]
+        amounts = [update.amount for update in action.updates]
         if (
             self.task.kind is not Kind.CLASSICAL
             or not amounts

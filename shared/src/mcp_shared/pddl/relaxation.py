@@ -70,9 +70,7 @@ class Relaxation:
         self.state.effort = effort
         for predicate, row in task.facts:
             self.state.set((INITIALLY + predicate, row), True)
-        updates = [each.change for each in task.effects if isinstance(each.change, Update)]
-        self._assigned = {each.fluent.function for each in updates if each.operator == "assign"}
-        self._varying = {update.fluent.function for update in updates}
+        self._assigned = {u.fluent.function for u in task.updates if u.operator == "assign"}
         self.achievers = [
             Achiever(replace(rule, body=self.relax(rule.body)), None) for rule in task.rules
         ]
@@ -94,7 +92,7 @@ class Relaxation:
 
     def _relax_part(self, part: Condition) -> Condition:
         if isinstance(part, Comparison):
-            varies = any(fluent.function in self._varying for fluent in fluents_read(part))
+            varies = any(fluent.function in self.task.updated for fluent in fluents_read(part))
             return self._have_values(fluents_read(part)) if varies else part
         if not isinstance(part, Literal) or part.positive or part.predicate == "=":
             return part

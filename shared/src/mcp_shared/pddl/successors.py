@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from mcp_shared.pddl.formulas import Ground, Number, Update, fluents_in, fluents_read
+from mcp_shared.pddl.formulas import Ground, Number
 from mcp_shared.pddl.plans import Plan, Step
 from mcp_shared.pddl.rules import derive
 from mcp_shared.pddl.state import Relation, State
@@ -55,11 +55,8 @@ class _Walker:
     def __init__(self, task: Task, tracked: Iterable[str]) -> None:
         self.state = State(task)
         self._changing = task.changing - task.derived
-        updates = [each.change for each in task.effects if isinstance(each.change, Update)]
-        self._updated = {update.fluent.function for update in updates}
-        self._read = {f.function for condition in task.conditions for f in fluents_read(condition)}
-        self._read |= {f.function for update in updates for f in fluents_in(update.amount)}
-        self._read.update(tracked)
+        self._updated = task.updated
+        self._read = task.counters.union(tracked)
         self._values = dict(task.values)
 
     def snapshot(self) -> _Snapshot:

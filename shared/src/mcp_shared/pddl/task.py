@@ -19,6 +19,9 @@ from mcp_shared.pddl.formulas import (
     Quantity,
     Update,
     Variable,
+    conjuncts,
+    fluents_in,
+    fluents_read,
     literals_in,
     walk,
 )
@@ -53,6 +56,15 @@ class Action:
     @property
     def all_effects(self) -> tuple[Effect, ...]:
         return self.effects + (self.timing.end_effects if self.timing else ())
+
+    @property
+    def updates(self) -> list[Update]:
+        return [each.change for each in self.all_effects if isinstance(each.change, Update)]
+
+    @cached_property
+    def needs(self) -> Mapping[Literal, None]:
+        """The literals that its precondition asks for outright, as an ordered set."""
+        return dict.fromkeys(p for p in conjuncts(self.precondition) if isinstance(p, Literal))
 
     @property
     def requirements(self) -> tuple[Condition, ...]:
@@ -139,6 +151,27 @@ class Task:
         for action in self.actions.values():
             yield from action.requirements
 
+    @property
+    def comparisons(self) -> Iterator[Comparison]:
+        parts = (part for condition in self.conditions for part in walk(condition))
+        return (part for part in parts if isinstance(part, Comparison))
+
+    @cached_property
+    def updates(self) -> tuple[Update, ...]:
+        return tuple(update for action in self.actions.values() for update in action.updates)
+
+    @cached_property
+    def updated(self) -> frozenset[str]:
+        """The functions that are not static."""
+        return frozenset(update.fluent.function for update in self.updates)
+
+    @cached_property
+    def counters(self) -> frozenset[str]:
+        """The functions that change and are read, so that their values tell states apart."""
+        read = [fluent for condition in self.conditions for fluent in fluents_read(condition)]
+        read += (fluent for update in self.updates for fluent in fluents_in(update.amount))
+        return self.updated & {fluent.function for fluent in read}
+
     @cached_property
     def derived(self) -> frozenset[str]:
         return frozenset(rule.head.predicate for rule in self.rules)
@@ -171,9 +204,8 @@ class Task:
     def kind(self) -> Kind:
         if any(action.timing for action in self.actions.values()):
             return Kind.TEMPORAL
-        parts = (part for condition in self.conditions for part in walk(condition))
         classical = (
-            not any(isinstance(part, Comparison) for part in parts)
+            not any(self.comparisons)
             and all(map(_has_one_plain_cost, self.actions.values()))
             and all(value >= 0 for value in self.values.values())
             and self.metric in (None, Metric(TOTAL_COST, minimize=True))

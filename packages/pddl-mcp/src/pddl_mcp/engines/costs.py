@@ -26,7 +26,7 @@ def integer_costs(task: Task) -> tuple[Task, IntegerCosts]:
     """Where no exact scale is small enough, costs are dropped and nothing can be proved best."""
     if task.metric is None:
         return task, IntegerCosts()
-    amounts = [each.change.amount for each in task.effects if isinstance(each.change, Update)]
+    amounts = [update.amount for update in task.updates]
     read = {amount.function for amount in amounts if isinstance(amount, Fluent)}
     values = {fluent: value for fluent, value in task.values.items() if fluent[0] in read}
     costs = {*values.values(), *(each for each in amounts if isinstance(each, int | Fraction))}

@@ -20,35 +20,25 @@ from mcp_shared.pddl.formulas import (
     Quantity,
     Update,
     rewrite,
-    walk,
     whole,
 )
 from mcp_shared.pddl.task import Action, Metric
 
-# Floats hold whole numbers up to 9e15, which leaves room for long sums.
-_LARGEST = 10**11
 
-
-def in_whole_numbers(task: Task) -> tuple[Task, bool]:
-    """A task with the same plans, and whether floating point is exact on it."""
-    updates = [each.change for each in task.effects if isinstance(each.change, Update)]
-    quantities = [update.amount for update in updates]
-    for part in (part for condition in task.conditions for part in walk(condition)):
-        quantities += (part.left, part.right) if isinstance(part, Comparison) else ()
+def in_whole_numbers(task: Task, largest: int) -> Task:
+    """A task with the same plans: this very one, if no one factor makes all its numbers whole."""
+    quantities = [update.amount for update in task.updates]
+    quantities += (side for each in task.comparisons for side in (each.left, each.right))
     quantities += [task.metric.quantity] if task.metric else []
     parts = [part for quantity in quantities for part in _parts(quantity)]
     numbers = [*task.values.values(), *(each for each in parts if isinstance(each, int | Fraction))]
     scale = lcm(*(number.denominator for number in numbers))
-    operators = {
-        each.operator for each in (*parts, *updates) if isinstance(each, Arithmetic | Update)
-    }
-    if any(not -_LARGEST < number * scale < _LARGEST for number in numbers):
-        return task, False
-    if scale == 1:
-        return task, operators.isdisjoint({"/", "scale-down"})
-    if not operators.isdisjoint({"*", "/", "scale-up", "scale-down"}):
-        return task, False
-    return _Scaling(scale).task(task), True
+    operations = (each for each in (*parts, *task.updates) if isinstance(each, Arithmetic | Update))
+    only_adds = all(
+        each.operator not in ("*", "/", "scale-up", "scale-down") for each in operations
+    )
+    fits = all(-largest < number * scale < largest for number in numbers)
+    return _Scaling(scale).task(task) if scale > 1 and only_adds and fits else task
 
 
 def _parts(quantity: Quantity) -> Iterator[Quantity]:

@@ -27,7 +27,7 @@ def entrants(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> list[
                 f"{task.kind.capitalize()} tasks need Kairos", "Run the server on Linux."
             )
         exact = [enumeration.optimiser(task, Shares(0, 1))] if task.kind is Kind.NUMERIC else []
-        return [kairos.entrant(task, "auto", Shares(1, 1), threads=cores), *exact]
+        return [kairos.entrant(kairos.Brief.of(task), "auto", Shares(1, 1), threads=cores), *exact]
     if own.command or own.search:
         return _operators_choice(task, own)
     field = []
@@ -39,10 +39,11 @@ def entrants(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> list[
         trust = 0.3 if task.strata else 1
         improving = 2 if quality is Quality.BALANCED else 0.2
         goals = Shares(6 * trust, improving / 2)
+        brief = kairos.Brief.of(task)
         field += [
-            kairos.entrant(task, "goals", goals, always_ground=is_easy_to_ground),
-            kairos.entrant(task, "lama", Shares(4 * trust, improving)),
-            kairos.entrant(task, "novelty", Shares(0.5), always_ground=True),
+            kairos.entrant(brief, "goals", goals, always_ground=is_easy_to_ground),
+            kairos.entrant(brief, "lama", Shares(4 * trust, improving)),
+            kairos.entrant(brief, "novelty", Shares(0.5), always_ground=True),
         ]
     if _BINARY:
         field.append(fast_downward.bundled(task, _BINARY, PORTFOLIO, Shares(2, 10)))

@@ -3,23 +3,22 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice, product, zip_longest
+from functools import partial
+from itertools import chain, islice, product, starmap, zip_longest
 
 from mcp_shared.pddl import Replay, Task
-from mcp_shared.pddl.blame import Need, blame_unreachable_goal
+from mcp_shared.pddl.blame import blame_unreachable_goal
 from mcp_shared.pddl.formulas import (
     Condition,
-    Ground,
     Literal,
-    Update,
     conjuncts,
     fluents_in,
     fluents_read,
     literals_in,
 )
-from mcp_shared.pddl.reading.lints import missing_values
 from mcp_shared.pddl.relaxation import TooMuchWork
-from mcp_shared.pddl.whereabouts import Whereabouts
+from mcp_shared.pddl.valuation import missing_values
+from pddl_mcp.explain.editor import Editor
 from pddl_mcp.explain.edits import Edit
 
 _EFFORT = 60_000
@@ -32,11 +31,12 @@ _MOST_GUESSES = 2000
 def candidate_edits(task: Task, goals: Sequence[Condition], furthest: Replay) -> Iterator[Edit]:
     """`goals` are those at fault, and `furthest` is the plan that came nearest to them."""
     named = {term for goal in goals for literal in literals_in(goal) for term in literal.terms}
-    guesses = zip_longest(_changed_numbers(task), _ways_back(task), _single_facts(task, named))
+    editor = Editor(task)
+    guesses = zip_longest(_changed_numbers(task), _ways_back(editor), _single_facts(editor, named))
     edits = chain(
         _unvalued(task),
-        _missing_facts(task, task),
-        _missing_facts(task, _starting_after(task, furthest)) if furthest.plan else (),
+        _missing_facts(editor, task),
+        _missing_facts(editor, _starting_after(task, furthest)) if furthest.plan else (),
         chain.from_iterable(guesses),
     )
     tried = {Edit()}
@@ -49,50 +49,24 @@ def candidate_edits(task: Task, goals: Sequence[Condition], furthest: Replay) ->
             yield edit
 
 
-def _missing_facts(task: Task, start: Task) -> Iterator[Edit]:
+def _missing_facts(editor: Editor, start: Task) -> Iterator[Edit]:
     """Supply what the goal's chain lacks from `start`, until nothing is out of reach."""
     with suppress(TooMuchWork):
         blame = blame_unreachable_goal(start, _EFFORT)
         for root in blame.roots[:_MOST_ROOTS] if blame else ():
-            edit = _supplying(task, root)
+            edit = editor.supplying(root)
             for _ in range(_MOST_FACTS_IN_AN_EDIT):
                 further = blame_unreachable_goal(edit.applied_to(start), _EFFORT)
                 if further is None:
                     yield edit
                 if further is None or not further.roots:
                     break
-                edit = edit.then(_supplying(edit.applied_to(task), further.roots[0]))
+                edit = edit.then(Editor(edit.applied_to(editor.task)).supplying(further.roots[0]))
 
 
 def _starting_after(task: Task, run: Replay) -> Task:
     facts = tuple(fact for fact in run.state.facts() if fact[0] not in task.derived)
     return replace(task, facts=facts, values=run.state.values)
-
-
-def _supplying(task: Task, need: Need) -> Edit:
-    if need.initial_change is None or need.initial_change[0][0] in task.derived:
-        return Edit()
-    fact, truth = need.initial_change
-    return _making_true(task, fact) if truth else Edit(remove=frozenset({fact}))
-
-
-def _making_true(task: Task, fact: Ground) -> Edit:
-    """Move a thing, rather than put it in two places at once."""
-    if fact in task.facts or len(set(fact[1])) < len(fact[1]):
-        return Edit()
-    return _valued(task, Edit(frozenset({fact}), frozenset(Whereabouts(task).displaced_by(fact))))
-
-
-def _valued(task: Task, edit: Edit) -> Edit:
-    """A new road needs a length too: that of the way there, if there is one."""
-    added = {row for _, row in edit.add}
-    values = [
-        ((fluent.function, row), task.values.get((fluent.function, row[::-1]), 1))
-        for fluent, rows in missing_values(edit.applied_to(task)).items()
-        for row in rows
-        if row in added and len(row) > 1
-    ]
-    return replace(edit, values=tuple(values))
 
 
 def _unvalued(task: Task) -> Iterator[Edit]:
@@ -103,27 +77,28 @@ def _unvalued(task: Task) -> Iterator[Edit]:
             )
 
 
-def _ways_back(task: Task) -> Iterator[Edit]:
+def _ways_back(editor: Editor) -> Iterator[Edit]:
     """A connection written in one direction only: each alone, then all of a predicate."""
-    facts = set(task.facts)
-    for name, parameters in task.predicates.items():
-        if (
-            len(parameters) == 2
-            and name not in task.changing
-            and parameters[0].types == parameters[1].types
-        ):
-            rows = [row for predicate, row in task.facts if predicate == name]
-            are_alike = {row[0] for row in rows} & {row[1] for row in rows} or parameters[
-                0
-            ].types != ("object",)
-            reverses = [(name, row[::-1]) for row in rows if (name, row[::-1]) not in facts]
-            if are_alike:
-                yield from (_making_true(task, fact) for fact in reverses)
-                if len(reverses) <= _MOST_OF_A_KIND:
-                    yield _valued(task, Edit(frozenset(reverses)))
+    task = editor.task
+    for name in filter(partial(_is_connection, task), task.predicates):
+        turned = ((name, row[::-1]) for predicate, row in task.facts if predicate == name)
+        reverses = [fact for fact in turned if fact not in editor.facts]
+        yield from (editor.setting(fact, True) for fact in reverses)
+        if len(reverses) <= _MOST_OF_A_KIND:
+            yield editor.adding(reverses)
 
 
-def _single_facts(task: Task, named: set[str]) -> Iterator[Edit]:
+def _is_connection(task: Task, predicate: str) -> bool:
+    """A static relation between things of one kind: by type or, with none, by where they stand."""
+    types = [each.types for each in task.predicates[predicate]]
+    if len(types) != 2 or types[0] != types[1] or predicate in task.changing:
+        return False
+    firsts, seconds = (_seen_at(task, predicate, position) for position in (0, 1))
+    return not set(firsts).isdisjoint(seconds)
+
+
+def _single_facts(editor: Editor, named: set[str]) -> Iterator[Edit]:
+    task = editor.task
     read = [literal for condition in task.conditions for literal in literals_in(condition)]
     wanted = {each.predicate for each in read if each.positive} - task.derived - {"="}
     unwanted = {each.predicate for each in read if not each.positive}
@@ -134,8 +109,7 @@ def _single_facts(task: Task, named: set[str]) -> Iterator[Edit]:
             ((name, row), True) for row in islice(rows, _MOST_GUESSES) if len(set(row)) == len(row)
         )
     changes.sort(key=lambda change: (named.isdisjoint(change[0][1]), len(change[0][1])))
-    for fact, truth in changes:
-        yield _making_true(task, fact) if truth else Edit(remove=frozenset({fact}))
+    yield from starmap(editor.setting, changes)
 
 
 def _seen_at(task: Task, predicate: str, position: int) -> list[str]:
@@ -147,9 +121,9 @@ def _seen_at(task: Task, predicate: str, position: int) -> list[str]:
 
 def _changed_numbers(task: Task) -> Iterator[Edit]:
     read = {fluent.function for condition in task.conditions for fluent in fluents_read(condition)}
-    for effect in task.effects:
-        if isinstance(effect.change, Update) and effect.change.fluent.function in read:
-            read |= {fluent.function for fluent in fluents_in(effect.change.amount)}
+    for update in task.updates:
+        if update.fluent.function in read:
+            read |= {fluent.function for fluent in fluents_in(update.amount)}
     fluents = [
         (name, row)
         for name in sorted(read, key=lambda name: (len(task.functions[name]), name))

@@ -13,7 +13,7 @@ from mcp_shared.pddl import Task, read_engine_plan
 from mcp_shared.pddl.printing import group
 from mcp_shared.pddl.writing import own_name
 from pytyr_mcp.exploring.space import Node, Space
-from pytyr_mcp.exploring.tallies import counters_of, without_tallies
+from pytyr_mcp.exploring.tallies import without_tallies
 from pytyr_mcp.search.engine import parse, step_text
 from pytyr_mcp.search.status import Status
 
@@ -51,7 +51,7 @@ class _Reader:
     def __init__(self, task: Task, problem: lifted.Task, start: lifted.State) -> None:
         self._goal, self._start = lifted.ConjunctiveGoalStrategy(problem), start
         self._goal_is_possible = self._goal.is_static_goal_satisfied(problem)
-        self._counters, self._has_rules = counters_of(task), bool(task.strata)
+        self._counters, self._has_rules = task.counters, bool(task.strata)
         self._fact = cache(
             lambda fact: _own(fact.get_atom().get_predicate(), fact.get_atom(), task.changing)
         )

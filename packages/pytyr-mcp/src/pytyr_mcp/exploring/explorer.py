@@ -9,13 +9,13 @@ from mcp_shared.contract import Failure, Finding, Outcome
 from mcp_shared.jobs import JobContext
 from mcp_shared.pddl import Number, Task, read_task
 from mcp_shared.pddl.formulas import json_number
+from mcp_shared.processes import Child, single_report
 from pytyr_mcp.exploring.enumeration import enumerate_states
 from pytyr_mcp.exploring.fingerprint import Fingerprint, fingerprint_by_replay, fingerprint_of
 from pytyr_mcp.exploring.job import Lines, SpaceRequest, Survey
 from pytyr_mcp.exploring.space import Space
 from pytyr_mcp.exploring.tallies import step_prices
 from pytyr_mcp.pddl_files import refuse_durative_actions
-from pytyr_mcp.processes.child import Child
 from pytyr_mcp.search.status import Status
 
 _TIME_KEPT_FOR_WRITING = 0.25
@@ -32,7 +32,7 @@ def explore(request: SpaceRequest, context: JobContext[Survey]) -> Survey:
         survey.findings.append(Finding.warning("costs_in_steps", message))
     context.offer(survey)
     gc.disable()  # millions of small objects and no cycles
-    checker = Child(partial(fingerprint_by_replay, task, request.max_states))
+    checker = Child(partial(single_report, fingerprint_by_replay, task, request.max_states))
     if context.cores > 1:
         checker.ask()
     deadline = context.deadline - _TIME_KEPT_FOR_WRITING * context.seconds_left()
@@ -54,7 +54,7 @@ def explore(request: SpaceRequest, context: JobContext[Survey]) -> Survey:
 def _confirmed(
     survey: Survey, space: Space, task: Task, checker: Child, context: JobContext[Survey]
 ) -> Survey:
-    second = checker.answer() if checker.pipe.poll(context.seconds_left()) else None
+    second = checker.report() if checker.pipe.poll(context.seconds_left()) else None
     if not isinstance(second, Fingerprint):
         message = "The space is complete, but no second method finished within the limits."
         hint = "Raise max_time_seconds to have it confirmed."

@@ -11,7 +11,6 @@ from mcp_shared.pddl import Task
 from mcp_shared.pddl.printing import show_ground
 from mcp_shared.pddl.successors import applicable, reachable_states
 from pytyr_mcp.exploring.space import Space
-from pytyr_mcp.exploring.tallies import counters_of
 
 
 class Fingerprint(NamedTuple):
@@ -31,7 +30,7 @@ def fingerprint_of(space: Space, task: Task) -> Fingerprint:
 
 def fingerprint_by_replay(task: Task, max_states: int) -> Fingerprint:
     """Shares no code with pytyr. It stops one state past `max_states`."""
-    counters, text = counters_of(task), cache(show_ground)
+    counters, text = task.counters, cache(show_ground)
     states = digest = 0
     for _, state in reachable_states(task):
         if (states := states + 1) > max_states:

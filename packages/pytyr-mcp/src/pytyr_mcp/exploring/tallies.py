@@ -5,26 +5,18 @@ from dataclasses import replace
 from functools import cache
 
 from mcp_shared.pddl import Kind, Number, Task, read_plan
+from mcp_shared.pddl.costs import cost_never_falls
 from mcp_shared.pddl.faults import bind
-from mcp_shared.pddl.formulas import Arithmetic, Effect, Update, fluents_in, fluents_read
+from mcp_shared.pddl.formulas import Arithmetic, Effect, Update, fluents_in
 from mcp_shared.pddl.state import State
 from mcp_shared.pddl.transitions import apply, changes_of
-from pytyr_mcp.search.costs import cost_never_falls
-
-
-def counters_of(task: Task) -> set[str]:
-    """The functions that change and are read."""
-    updates = _updates(task)
-    read = {each.function for condition in task.conditions for each in fluents_read(condition)}
-    read |= {each.function for update in updates for each in fluents_in(update.amount)}
-    return read & {update.fluent.function for update in updates}
 
 
 def without_tallies(task: Task) -> Task:
     """They are held at 0, not removed: a step whose amount has no value must still not apply."""
     if task.kind is Kind.CLASSICAL:
         return replace(task, metric=None)
-    tallies = {update.fluent.function for update in _updates(task)} - counters_of(task)
+    tallies = task.updated - task.counters
 
     def held(effect: Effect) -> Effect:
         change = effect.change
@@ -63,7 +55,3 @@ def step_prices(task: Task) -> Callable[[str], Number] | None:
         return after - start
 
     return price
-
-
-def _updates(task: Task) -> list[Update]:
-    return [each.change for each in task.effects if isinstance(each.change, Update)]

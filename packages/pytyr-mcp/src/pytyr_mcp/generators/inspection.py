@@ -6,6 +6,7 @@ from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.jobs import JobContext
 from mcp_shared.pddl import read_domain
 from mcp_shared.pddl.printing import Printer, group
+from mcp_shared.processes import Crash, Pool
 from pytyr_mcp.generators.catalogue import Generator, local_copies
 from pytyr_mcp.generators.drawing import Fault, draw
 from pytyr_mcp.generators.examples import candidate_examples
@@ -18,7 +19,6 @@ from pytyr_mcp.generators.job import (
     Settings,
 )
 from pytyr_mcp.generators.loading import profile_of
-from pytyr_mcp.processes import Crash, Pool
 
 _SEEDS_TRIED = 5
 

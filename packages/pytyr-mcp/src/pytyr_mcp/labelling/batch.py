@@ -9,10 +9,10 @@ from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import JobContext
 from mcp_shared.jobs.events import GRACE_SECONDS
 from mcp_shared.pddl import read_domain
+from mcp_shared.processes import Crash, Limit, Pool
 from pytyr_mcp.labelling.job import BatchEnd, BatchRequest, Label, Labelled
 from pytyr_mcp.labelling.labeller import Assignment, label_task
 from pytyr_mcp.pddl_files import refuse_durative_actions
-from pytyr_mcp.processes import Crash, Limit, Pool
 from pytyr_mcp.proving.job import Proof
 from pytyr_mcp.proving.remarks import limit_reached, threads_clamped
 from pytyr_mcp.search.status import Status

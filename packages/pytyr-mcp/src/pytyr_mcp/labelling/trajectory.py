@@ -5,7 +5,7 @@ import json
 from mcp_shared.pddl import Number, Plan, Task, replay
 from mcp_shared.pddl.execution import Execution
 from mcp_shared.pddl.faults import bind
-from mcp_shared.pddl.formulas import TOTAL_TIME, Update, json_number
+from mcp_shared.pddl.formulas import TOTAL_TIME, json_number
 from mcp_shared.pddl.printing import show_ground
 from mcp_shared.pddl.state import State
 
@@ -14,11 +14,10 @@ def trajectory(task: Task, plan: Plan, optimal: bool) -> str:
     """As JSON Lines. The plan must be valid."""
     run, total = Execution(task), replay(task, plan).cost
     assert total is not None
-    updated = {e.change.fluent.function for e in task.effects if isinstance(e.change, Update)}
     lines = []
     for number, step in enumerate([*plan, None]):
         state, spent = run.state, _cost_so_far(run.state, number)
-        values = sorted(each for each in state.values.items() if each[0][0] in updated)
+        values = sorted(each for each in state.values.items() if each[0][0] in task.updated)
         record = {
             "step": number,
             "facts": sorted(show_ground(f) for f in state.facts() if f[0] in task.changing),

@@ -5,14 +5,14 @@ from math import isclose
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome
 from mcp_shared.pddl import Number, Plan, Task, read_engine_plan, replay, write_plan
+from mcp_shared.pddl.costs import cost_never_falls, shortest_is_cheapest
 from mcp_shared.pddl.formulas import json_number
-from pytyr_mcp.processes import Crash, Limit
+from mcp_shared.pddl.rounding import rounding_may_mislead
+from mcp_shared.processes import Crash, Limit
 from pytyr_mcp.proving import remarks
 from pytyr_mcp.proving.job import Effort, Proof
-from pytyr_mcp.proving.second_opinion import Opinion
-from pytyr_mcp.search.costs import cost_never_falls
-from pytyr_mcp.search.engine import Claim
-from pytyr_mcp.search.rounding import LARGEST_WHOLE, rounding_may_mislead
+from pytyr_mcp.proving.second_opinion import EXACT_METHOD, Opinion
+from pytyr_mcp.search.engine import PRECISION, Claim
 from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Method, Strategy
 
@@ -21,7 +21,7 @@ from pytyr_mcp.search.strategies import Method, Strategy
 class _CheckedPlan:
     steps: Plan
     cost: Number
-    strategy: Strategy
+    search: str
     optimal: bool
 
 
@@ -30,19 +30,38 @@ class Evidence:
         self.task, self.effort = task, effort
         self.seeks_optimum = effort.optimal and cost_never_falls(task)
         self.denial: tuple[Strategy, Claim] | None = None
-        self.second_opinion: Opinion | None = None
         self.limit: Status | None = None
-        self._rounds = rounding_may_mislead(task)
+        self._ended: set[Strategy] = set()
+        self._rounds = rounding_may_mislead(task, PRECISION)
         self._warnings = warnings
         self._faults: list[Finding] = []
         self._plan: _CheckedPlan | None = None
+        self._exact_denial: Opinion | None = None
         self._spent: set[Method] = set()
 
     @property
     def has_plan(self) -> bool:
         return self._plan is not None
 
+    @property
+    def needs_second_opinion(self) -> bool:
+        """On a denial, or because rounding has spoilt what every search found."""
+        return not self._plan and bool(self.denial or (self._rounds and self.limit is None))
+
+    def hear(self, opinion: Opinion | None) -> None:
+        """The opinion is exact, so a plan of its own overrules pytyr."""
+        if opinion is None or opinion.plan is None:
+            self._exact_denial = opinion
+            return
+        if self.denial:
+            self._discard(self.denial[0], "it denies a plan that exact arithmetic finds")
+            self.denial = None
+        if (cost := self._replay(EXACT_METHOD, opinion.plan)) is not None:
+            optimal = self.seeks_optimum and shortest_is_cheapest(self.task)
+            self._plan = _CheckedPlan(opinion.plan, cost, EXACT_METHOD, optimal)
+
     def weigh(self, strategy: Strategy, claim: Claim | Crash) -> None:
+        self._ended.add(strategy)
         if isinstance(claim, Crash) and claim.limit is Limit.MEMORY:
             self.limit = Status.OUT_OF_MEMORY
         elif isinstance(claim, Crash):
@@ -61,7 +80,7 @@ class Evidence:
 
     def has_no_use_for(self, strategy: Strategy) -> bool:
         """A method that ran out of states would do so again, lifted or grounded."""
-        if self.denial or strategy.method in self._spent:
+        if self.denial or strategy in self._ended or strategy.method in self._spent:
             return True
         if self._plan is None:
             return False
@@ -71,8 +90,10 @@ class Evidence:
         """The verdict that stands if nothing more is learnt."""
         if self._plan:
             proof = self._solved(self._plan)
-        elif self.denial and (self.second_opinion or not self._rounds):
+        elif self.denial and (self._exact_denial or not self._rounds):
             proof = self._unsolvable(*self.denial)
+        elif self._exact_denial:
+            proof = _denied_by_one_method(self._exact_denial)
         else:
             proof = Proof(status=self.limit or Status.OUT_OF_TIME)
             proof.findings += [remarks.rounded_denial()] if self.denial else []
@@ -81,9 +102,6 @@ class Evidence:
 
     def conclude(self) -> Proof:
         """The final verdict. An error is returned, not raised, to replace what was offered."""
-        if self.second_opinion and self.second_opinion.solvable:
-            findings = [remarks.disagreement(self.second_opinion.reason), *self._warnings]
-            return Proof(outcome=Outcome.ERROR, findings=findings)
         proof = self.proof()
         if proof.outcome is Outcome.UNKNOWN:
             if self.limit is None:
@@ -96,25 +114,35 @@ class Evidence:
 
     def _check_plan(self, strategy: Strategy, claim: Claim) -> None:
         steps = read_engine_plan(claim.plan)
+        if (cost := self._replay(strategy, steps)) is None:
+            return
+        if self._plan and cost > self._plan.cost:
+            if strategy.method.is_optimal:
+                self._discard(strategy, "its plan costs more than one already found")
+            return
+        same_metric = claim.cost is None or isclose(claim.cost, cost, abs_tol=1e-9)
+        optimal = strategy.method.is_optimal and same_metric
+        self._plan = _CheckedPlan(steps, cost, str(strategy), optimal)
+
+    def _replay(self, search: Strategy | str, steps: Plan) -> Number | None:
+        """The plan's cost, if it is valid."""
         run = replay(self.task, steps)
         if run.fault and run.fault.code == "undefined_metric":
             raise InvalidInput(*run.findings)
         if run.fault or run.cost is None:
-            self._discard(strategy, f"its plan fails the replay: {run.findings[0].message}")
-            return
-        if self._plan and run.cost > self._plan.cost:
-            if strategy.method.is_optimal:
-                self._discard(strategy, "its plan costs more than one already found")
-            return
-        same_metric = claim.cost is None or isclose(claim.cost, run.cost, abs_tol=1e-9)
-        optimal = strategy.method.is_optimal and same_metric
-        self._plan = _CheckedPlan(steps, run.cost, strategy, optimal)
+            self._discard(search, f"its plan fails the replay: {run.findings[0].message}")
+            return None
+        return run.cost
 
-    def _discard(self, strategy: Strategy, why: str) -> None:
-        self._faults.append(remarks.discarded(strategy, why))
+    def _discard(self, search: Strategy | str, why: str) -> None:
+        self._faults.append(remarks.discarded(str(search), why))
+
+    def _may_misjudge(self, cost: Number) -> bool:
+        too_large = not -PRECISION.largest_whole < cost < PRECISION.largest_whole
+        return too_large or rounding_may_mislead(self.task, PRECISION, about_cost=True)
 
     def _solved(self, plan: _CheckedPlan) -> Proof:
-        proved = plan.optimal and not self._rounds and -LARGEST_WHOLE < plan.cost < LARGEST_WHOLE
+        proved = plan.optimal and (plan.search == EXACT_METHOD or not self._may_misjudge(plan.cost))
         doubt = (
             remarks.rounded_optimum()
             if plan.optimal
@@ -125,14 +153,14 @@ class Evidence:
             status=Status.SOLVED,
             verified=True,
             findings=[doubt] if self.effort.optimal and not proved else [],
-            search=str(plan.strategy),
+            search=plan.search,
             plan=write_plan(plan.steps),
             plan_length=len(plan.steps),
             plan_cost=json_number(plan.cost),
         )
 
     def _unsolvable(self, strategy: Strategy, claim: Claim) -> Proof:
-        opinion = self.second_opinion
+        opinion = self._exact_denial
         return Proof(
             outcome=Outcome.UNSOLVABLE,
             status=claim.status,
@@ -141,3 +169,13 @@ class Evidence:
             search=str(strategy),
             reason=opinion.reason if opinion else remarks.engine_reason(claim.status, claim.states),
         )
+
+
+def _denied_by_one_method(opinion: Opinion) -> Proof:
+    return Proof(
+        outcome=Outcome.UNSOLVABLE,
+        status=Status.EXHAUSTED,
+        findings=[remarks.unseconded()],
+        search=EXACT_METHOD,
+        reason=opinion.reason,
+    )

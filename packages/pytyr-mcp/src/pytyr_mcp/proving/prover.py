@@ -6,17 +6,18 @@ from functools import partial
 from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import JobContext
 from mcp_shared.pddl import Task, read_task
+from mcp_shared.processes import Crash, Race, single_report
 from pytyr_mcp.pddl_files import refuse_durative_actions
-from pytyr_mcp.processes import Crash, Entrant, Race
 from pytyr_mcp.proving.evidence import Evidence
 from pytyr_mcp.proving.job import Effort, Proof, ProofRequest
 from pytyr_mcp.proving.remarks import threads_clamped
 from pytyr_mcp.proving.second_opinion import METHODS, opinion_on_small_task
 from pytyr_mcp.search.engine import search
 from pytyr_mcp.search.status import Status
-from pytyr_mcp.search.strategies import glances, portfolio
+from pytyr_mcp.search.strategies import Strategy, glances, portfolio
 
 _STATES_CONFIRMED_AT_A_GLANCE = 300
+_LONGEST_LAG_SECONDS, _LAGS_A_BUDGET = 0.1, 12
 
 
 def prove(request: ProofRequest, context: JobContext[Proof]) -> Proof:
@@ -32,7 +33,7 @@ def prove_task(
     evidence, cores = Evidence(task, effort, warnings), min(effort.threads, context.cores)
     context.offer(evidence.proof())
     _search(evidence, cores, context)
-    if evidence.denial:
+    if evidence.needs_second_opinion:
         _seek_second_opinion(evidence, cores, context)
     return evidence.conclude()
 
@@ -45,7 +46,7 @@ def prove_at_a_glance(task: Task, warnings: list[Finding], effort: Effort) -> Pr
         evidence.weigh(strategy, search(task, strategy, min(states, effort.max_states)))
         if evidence.denial:
             states = min(_STATES_CONFIRMED_AT_A_GLANCE, effort.max_states)
-            evidence.second_opinion = opinion_on_small_task(task, states)
+            evidence.hear(opinion_on_small_task(task, states))
         if evidence.denial or evidence.has_plan:
             proof = evidence.conclude()
             lacks_optimum = evidence.seeks_optimum and proof.outcome is Outcome.SOLVED
@@ -54,34 +55,33 @@ def prove_at_a_glance(task: Task, warnings: list[Finding], effort: Effort) -> Pr
 
 
 def _search(evidence: Evidence, cores: int, context: JobContext[Proof]) -> None:
-    task, started = evidence.task, time.monotonic()
-    entrants = [
-        Entrant(each, partial(search, task, each, evidence.effort.max_states), each.share)
-        for each in portfolio(task, evidence.seeks_optimum)
-    ]
-    with Race(entrants, cores, context.memory_bytes, context.deadline) as race:
-        for strategy, claim in race:
-            end = (
-                claim.cause
-                if isinstance(claim, Crash)
-                else f"{claim.status}, {claim.states} states"
-            )
+    task, max_states, started = evidence.task, evidence.effort.max_states, time.monotonic()
+    # The first search has a head start, so that a small task gets the same plan every time.
+    lag = min(_LONGEST_LAG_SECONDS, context.seconds_left() / _LAGS_A_BUDGET)
+    with Race[Strategy](cores, context.memory_bytes, context.deadline) as race:
+        for position, strategy in enumerate(portfolio(task, evidence.seeks_optimum)):
+            work = partial(single_report, search, task, strategy, max_states)
+            race.enter(strategy, work, strategy.share, lag=lag * bool(position))
+        for strategy, claim in race.reports():
+            end = claim.cause if isinstance(claim, Crash) else claim
             print(f"{time.monotonic() - started:7.3f} s  {strategy}: {end}")
             evidence.weigh(strategy, claim)
             race.withdraw(evidence.has_no_use_for)
             context.offer(evidence.proof())
-        if race.unfinished:
+        if race.contenders:
             evidence.limit = Status.OUT_OF_TIME
 
 
 def _seek_second_opinion(evidence: Evidence, cores: int, context: JobContext[Proof]) -> None:
     context.progress("The search found no plan; checking that by a second method.")
     task, max_states = evidence.task, evidence.effort.max_states
-    entrants = [Entrant(name, partial(each, task, max_states)) for name, each in METHODS.items()]
-    with Race(entrants, cores, context.memory_bytes, context.deadline) as race:
-        for name, opinion in race:
-            print(f"second opinion by {name}: {opinion or 'undecided'}")
+    with Race[str](cores, context.memory_bytes, context.deadline) as race:
+        for name, method in METHODS.items():
+            race.enter(name, partial(single_report, method, task, max_states))
+        for name, opinion in race.reports():
+            told = opinion.cause if isinstance(opinion, Crash) else opinion and opinion.reason
+            print(f"second opinion by {name}: {told or 'undecided'}")
             if opinion and not isinstance(opinion, Crash):
-                evidence.second_opinion = opinion
+                evidence.hear(opinion)
                 return
-        evidence.limit = Status.OUT_OF_TIME if race.unfinished else Status.OUT_OF_STATES
+        evidence.limit = Status.OUT_OF_TIME if race.contenders else Status.OUT_OF_STATES

@@ -2,7 +2,6 @@
 
 from mcp_shared.contract import Finding
 from pytyr_mcp.search.status import Status
-from pytyr_mcp.search.strategies import Strategy
 
 _ENGINE_AT_FAULT = "The fault is the engine's, not your input's."
 _AVOID_ROUNDING = "Scale the quantities to whole numbers below 2^53, without division."
@@ -57,16 +56,16 @@ def unconfirmed() -> Finding:
     )
 
 
-def discarded(strategy: Strategy, why: str) -> Finding:
-    message = f"The {strategy} was set aside, because {why.rstrip('.')}."
+def unseconded() -> Finding:
+    message = "An exact method shows that there is no plan, but none of pytyr's searches agrees."
+    return Finding.note("unconfirmed", message, _AVOID_ROUNDING)
+
+
+def discarded(search: str, why: str) -> Finding:
+    message = f"The {search} was set aside, because {why.rstrip('.')}."
     return Finding.warning("search_discarded", message)
 
 
 def no_search_left() -> Finding:
     message = "No search gave an answer that passed its check."
     return Finding.error("engine_failed", message, _ENGINE_AT_FAULT)
-
-
-def disagreement(objection: str) -> Finding:
-    message = f"pytyr found no plan, but a second method disagrees. {objection}"
-    return Finding.error("methods_disagree", message, _ENGINE_AT_FAULT)

@@ -1,14 +1,16 @@
-"""Ways to confirm that a task has no plan, which share no code with pytyr."""
+"""Ways to test a claim that a task has no plan, which share no code with pytyr."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from mcp_shared.pddl import Task
+from mcp_shared.pddl import Plan, Task
 from mcp_shared.pddl.blame import blame_unreachable_goal
 from mcp_shared.pddl.formulas import Condition, conjuncts
 from mcp_shared.pddl.printing import show
 from mcp_shared.pddl.relaxation import TooMuchWork
 from mcp_shared.pddl.successors import reachable_states
+
+EXACT_METHOD = "exact second method"
 
 _SLIGHT_EFFORT, _GREAT_EFFORT = 20_000, 5_000_000
 _MOST_NAMED = 5
@@ -16,8 +18,9 @@ _MOST_NAMED = 5
 
 @dataclass(frozen=True)
 class Opinion:
-    solvable: bool
     reason: str
+    plan: Plan | None = None
+    """A shortest one, if there is a plan after all."""
 
 
 def opinion_on_small_task(task: Task, max_states: int) -> Opinion | None:
@@ -37,22 +40,22 @@ def _blame(task: Task, effort: int) -> Opinion | None:
         blame = blame_unreachable_goal(task, effort)
     except TooMuchWork:
         return None
-    return Opinion(solvable=False, reason=blame.reason) if blame else None
+    return Opinion(blame.reason) if blame else None
 
 
 def _visit_every_state(task: Task, max_states: int) -> Opinion | None:
     never_met, visited = list(conjuncts(task.goal)), 0
-    for _, state in reachable_states(task):
+    for plan, state in reachable_states(task):
         if state.holds(task.goal, {}):
-            return Opinion(solvable=True, reason="A state that meets the goal can be reached.")
+            return Opinion("A state that meets the goal can be reached.", plan)
         never_met = [goal for goal in never_met if not state.holds(goal, {})]
         if (visited := visited + 1) > max_states:
             return None
     opening = f"Every reachable state was visited, {visited:,} in all"
     if never_met:
-        return Opinion(solvable=False, reason=f"{opening}, and none has {_named(never_met)}.")
+        return Opinion(f"{opening}, and none has {_named(never_met)}.")
     reason = f"{opening}. Each part of the goal holds in some, but none has all parts at once."
-    return Opinion(solvable=False, reason=reason)
+    return Opinion(reason)
 
 
 def _named(goals: Sequence[Condition]) -> str:

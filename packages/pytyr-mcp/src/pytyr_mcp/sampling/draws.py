@@ -8,9 +8,9 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from mcp_shared.pddl import replay
+from mcp_shared.processes import Crash, Pool
 from pytyr_mcp.generators.catalogue import Generator
 from pytyr_mcp.generators.drawing import Fault, draw
-from pytyr_mcp.processes import Crash, Pool
 from pytyr_mcp.sampling.forms import FormOf
 from pytyr_mcp.sampling.job import Form, SampleRequest
 

@@ -6,7 +6,7 @@ from functools import partial
 from mcp_shared.contract import InvalidInput
 from mcp_shared.jobs import JobContext
 from mcp_shared.pddl import Task, read_domain, read_task
-from pytyr_mcp.processes import Crash, Pool
+from mcp_shared.processes import Crash, Pool
 from pytyr_mcp.sampling.job import Form, Forms, FormsRequest
 
 FormOf = Callable[[Task], Form]

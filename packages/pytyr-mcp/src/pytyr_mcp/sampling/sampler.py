@@ -8,10 +8,10 @@ from itertools import count
 from mcp_shared.contract import MAX_FINDINGS, Finding
 from mcp_shared.jobs import JobContext
 from mcp_shared.pddl import read_domain
+from mcp_shared.processes import Pool
 from pytyr_mcp.generators.catalogue import local_copies
 from pytyr_mcp.generators.drawing import Fault
 from pytyr_mcp.generators.inspection import require_profile
-from pytyr_mcp.processes import Pool
 from pytyr_mcp.sampling.draws import Draws, Ticket, make_candidate, seed_of
 from pytyr_mcp.sampling.forms import form_function
 from pytyr_mcp.sampling.job import Rejected, Sampled, SampleRequest, Tally, Yield

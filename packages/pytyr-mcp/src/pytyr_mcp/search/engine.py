@@ -11,12 +11,16 @@ from pytyr.planning import CostMode, SearchBudget, ground, lifted
 from pyyggdrasil.execution import ExecutionContext
 
 from mcp_shared.pddl import Task, engine_copy
+from mcp_shared.pddl.costs import shortest_is_cheapest
+from mcp_shared.pddl.rounding import Precision
 from pytyr_mcp.search.bitsets import bit_task
-from pytyr_mcp.search.costs import shortest_is_cheapest
 from pytyr_mcp.search.grounding import guard_deletes
 from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Method, Strategy
 from pytyr_mcp.search.width import WidthSearch
+
+PRECISION = Precision(largest_whole=2**53, most_decimals=8, largest_decimal=10**6)
+"""pytyr keeps doubles to about nine decimals. Within these limits that undoes their error."""
 
 _MOST_STATES = 2**32 - 1  # pytyr counts them in 32 bits
 
@@ -30,6 +34,9 @@ class Claim:
     plan: str = ""
     cost: float | None = None
     """The value of the metric, if the search went by it rather than by the number of steps."""
+
+    def __str__(self) -> str:
+        return f"{self.status}, {self.states} states"
 
 
 def search(task: Task, strategy: Strategy, max_states: int) -> Claim:

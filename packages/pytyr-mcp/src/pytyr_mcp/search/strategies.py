@@ -5,8 +5,8 @@ from enum import StrEnum
 from math import prod
 
 from mcp_shared.pddl import Kind, Task
+from mcp_shared.pddl.costs import shortest_is_cheapest
 from mcp_shared.pddl.formulas import And, Literal, walk
-from pytyr_mcp.search.costs import shortest_is_cheapest
 
 _HOPELESS_CHOICES = 10**16
 """Of an action's arguments. Static facts rule out most, so far fewer than this still ground."""

@@ -1,16 +1,11 @@
 """Warnings about a task that runs, but is probably not what its author meant."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-
 from mcp_shared.pddl.formulas import (
     DURATION,
     TOTAL_COST,
     TOTAL_TIME,
     TRUE,
-    Fluent,
     Literal,
-    Update,
     conjuncts,
     fluents_in,
     fluents_read,
@@ -19,6 +14,7 @@ from mcp_shared.pddl.formulas import (
 from mcp_shared.pddl.printing import show, show_ground
 from mcp_shared.pddl.source import Place
 from mcp_shared.pddl.task import Action, Task
+from mcp_shared.pddl.valuation import fluents_needed, missing_values
 
 
 def lint_domain(task: Task) -> None:
@@ -30,7 +26,7 @@ def lint_domain(task: Task) -> None:
                 f"The action {action.name} changes nothing.",
                 "Give it an :effect.",
             )
-        needs = _needs(action)
+        needs = action.needs
         for literal in needs:
             if literal.positive and negation(literal) in needs:
                 _never_applies(
@@ -53,7 +49,7 @@ def lint_task(task: Task) -> None:
 
 
 def _lint_costs(task: Task) -> None:
-    updated = {e.change.fluent for e in task.effects if isinstance(e.change, Update)}
+    updated = {update.fluent for update in task.updates}
     if task.metric is None and TOTAL_COST in updated:
         message = "Actions have costs but the problem has no :metric, so only steps are counted."
         _warn(
@@ -66,9 +62,8 @@ def _lint_costs(task: Task) -> None:
 
 
 def _lint_values(task: Task) -> None:
-    updates = [effect.change for effect in task.effects if isinstance(effect.change, Update)]
     valued = {name for name, _ in task.values} | {DURATION.function, TOTAL_TIME.function}
-    assigned = {update.fluent.function for update in updates if update.operator == "assign"}
+    assigned = {update.fluent.function for update in task.updates if update.operator == "assign"}
     for fluent in fluents_in(task.metric.quantity) if task.metric else ():
         has_value = fluent == TOTAL_TIME or fluent.ground({}) in task.values
         if not has_value and fluent.function not in assigned:
@@ -81,7 +76,7 @@ def _lint_values(task: Task) -> None:
         more = f" (nor have {len(rows) - 1} more like it)" if rows[1:] else ""
         message = f"{first} has no value at the start{more}. A step that reads it cannot apply."
         _warn(fluent.place, "missing_value", message, f"Add (= {first} NUMBER) to :init.")
-    read = [fluent for action in task.actions.values() for fluent in _fluents_needed(action)]
+    read = [fluent for action in task.actions.values() for fluent in fluents_needed(action)]
     for fluent in (*read, *fluents_read(task.goal)):
         if fluent.function not in valued and fluent.function not in assigned:
             valued.add(fluent.function)
@@ -94,48 +89,11 @@ def _lint_values(task: Task) -> None:
             )
 
 
-def missing_values(task: Task) -> dict[Fluent, list[tuple[str, ...]]]:
-    """Such as a truck with no fuel level, or a road with no length."""
-    rows_of = defaultdict(list)
-    for predicate, row in task.facts if task.functions else ():
-        rows_of[predicate].append(row)
-    missing: dict[str, tuple[Fluent, list[tuple[str, ...]]]] = {}
-    for action in task.actions.values() if task.functions else ():
-        static = [n for n in _needs(action) if n.positive and n.predicate not in task.changing]
-        expected = {literal.terms: rows_of[literal.predicate] for literal in static}
-        expected[()] = [()]
-        for each in action.parameters:
-            if each.types != ("object",) and (each.name,) not in expected:
-                expected[each.name,] = [(member,) for member in task.members(each.types)]
-        for fluent in _fluents_needed(action):
-            # Where other static facts narrow the arguments down, gaps are to be expected.
-            narrowing = [n for n in static if len(n.terms) > 1 and n.free & set(fluent.terms)]
-            if fluent.function in missing or any(
-                n.terms != fluent.terms for n in narrowing if len(fluent.terms) > 1
-            ):
-                continue
-            rows = expected.get(fluent.terms, [])
-            if gaps := [row for row in rows if (fluent.function, row) not in task.values]:
-                missing[fluent.function] = fluent, gaps
-    return dict(missing.values())
-
-
-def _fluents_needed(action: Action) -> Iterator[Fluent]:
-    conditions = (*action.requirements, *(action.timing.duration if action.timing else ()))
-    read = [fluent for condition in conditions for fluent in fluents_read(condition)]
-    for update in (e.change for e in action.all_effects if isinstance(e.change, Update)):
-        read += (
-            *fluents_in(update.amount),
-            *([] if update.operator == "assign" else [update.fluent]),
-        )
-    return (fluent for fluent in read if fluent != DURATION)
-
-
 def _lint_unachieved(task: Task) -> None:
     changes = (effect.change for effect in task.effects)
     achieved = {each.predicate for each in changes if isinstance(each, Literal) and each.positive}
     achieved |= {name for name, _ in task.facts} | task.derived | {"="}
-    needers = [(f"The action {action.name}", _needs(action)) for action in task.actions.values()]
+    needers = [(f"The action {action.name}", action.needs) for action in task.actions.values()]
     goals = dict.fromkeys(part for part in conjuncts(task.goal) if isinstance(part, Literal))
     for needer, needs in [("The goal", goals), *needers]:
         for literal in needs:
@@ -150,12 +108,6 @@ def _lint_unachieved(task: Task) -> None:
                     message,
                     "Add one to :init, or to an action's effect.",
                 )
-
-
-def _needs(action: Action) -> dict[Literal, None]:
-    return dict.fromkeys(
-        part for part in conjuncts(action.precondition) if isinstance(part, Literal)
-    )
 
 
 def _never_applies(action: Action, reason: str, hint: str) -> None:

@@ -3,16 +3,18 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import wait
 from typing import Generic, Self, TypeVar
 
-from pytyr_mcp.processes.child import (
+from mcp_shared.processes.child import (
     OUT_OF_MEMORY,
     POLL_SECONDS,
     Child,
     Crash,
     Limit,
     glutton_among,
+    single_report,
 )
 
 PieceT = TypeVar("PieceT")
@@ -30,7 +32,8 @@ class Pool(Generic[PieceT, ValueT]):
     """A piece that hangs, swells or crashes costs its process, which is then replaced."""
 
     def __init__(self, work: Callable[[PieceT], ValueT], size: int, memory_bytes: int) -> None:
-        self._work, self._size, self._memory_bytes = work, size, memory_bytes
+        self._work = partial(single_report, work)
+        self._size, self._memory_bytes = size, memory_bytes
         self._idle: list[Child] = []
         self._busy: dict[Child, _Turn[PieceT]] = {}
         self._next_weighing = 0.0
@@ -44,7 +47,7 @@ class Pool(Generic[PieceT, ValueT]):
         return [turn.piece for turn in self._busy.values()]
 
     def start(self, piece: PieceT, seconds: float) -> None:
-        child = self._idle.pop() if self._idle else Child(self._work, has_descendants=True)
+        child = self._idle.pop() if self._idle else Child(self._work, starts_programs=True)
         self._busy[child] = _Turn(piece, time.monotonic(), seconds)
         child.ask(piece)
 
@@ -55,7 +58,7 @@ class Pool(Generic[PieceT, ValueT]):
             now = time.monotonic()
             for child, turn in self._busy.items():  # oldest first, so that none is starved
                 if child.pipe in ready:
-                    return self._finish(child, child.answer())
+                    return self._finish(child, child.report())
                 if now > turn.started + turn.seconds:
                     overdue = Crash(f"it did not end within {turn.seconds:.3g} s", Limit.TIME)
                     return self._finish(child, overdue)

@@ -1,15 +1,13 @@
 """What a task's metric allows a search to prove."""
 
-from mcp_shared.pddl import Kind, Task
-from mcp_shared.pddl.formulas import Arithmetic, Fluent, Quantity, Update
+from mcp_shared.pddl.formulas import Arithmetic, Fluent, Quantity
+from mcp_shared.pddl.task import Kind, Task
 
 
 def cost_never_falls(task: Task) -> bool:
     """Whether no step can improve the metric, without which A* proves nothing about cost."""
     if task.metric is None:
         return True
-    updates = [each.change for each in task.effects if isinstance(each.change, Update)]
-    updated = {each.fluent.function for each in updates}
     negative = {name for (name, _), value in task.values.items() if value < 0}
 
     def constant_and_not_negative(quantity: Quantity) -> bool:
@@ -18,7 +16,7 @@ def cost_never_falls(task: Task) -> bool:
             return quantity.operator != "-" and all(map(constant_and_not_negative, parts))
         if isinstance(quantity, Fluent):
             known = quantity.function in task.functions
-            return known and quantity.function not in updated | negative
+            return known and quantity.function not in task.updated | negative
         return quantity >= 0
 
     def only_rises(quantity: Quantity) -> bool:
@@ -27,7 +25,7 @@ def cost_never_falls(task: Task) -> bool:
             linear = quantity.operator == "+" or (quantity.operator == "*" and len(varying) < 2)
             return linear and all(map(only_rises, varying))
         if isinstance(quantity, Fluent):
-            own = (each for each in updates if each.fluent.function == quantity.function)
+            own = (each for each in task.updates if each.fluent.function == quantity.function)
             return quantity.function in task.functions and all(
                 each.operator == "increase" and constant_and_not_negative(each.amount)
                 for each in own
@@ -44,7 +42,6 @@ def shortest_is_cheapest(task: Task) -> bool:
     if task.kind is not Kind.CLASSICAL:
         return False
     costs: set[Quantity] = {
-        next((e.change.amount for e in action.effects if isinstance(e.change, Update)), 0)
-        for action in task.actions.values()
+        next((update.amount for update in action.updates), 0) for action in task.actions.values()
     }
     return len(costs) == 1 and not any(isinstance(cost, Fluent) or cost == 0 for cost in costs)

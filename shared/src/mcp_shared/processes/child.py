@@ -1,0 +1,120 @@
+"""A process that works when it is asked to, and can be paused, measured and killed."""
+
+import gc
+import traceback
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from multiprocessing.connection import Connection
+from typing import Any
+
+import psutil
+
+from mcp_shared.jobs import process_context
+
+POLL_SECONDS = 0.05
+_USABLE_MEMORY = 0.8  # past all of it, the whole job would be killed
+
+
+class Limit(Enum):
+    TIME = auto()
+    MEMORY = auto()
+
+
+@dataclass(frozen=True)
+class Crash:
+    cause: str
+    limit: Limit | None = None
+
+
+OUT_OF_MEMORY = Crash("it ran out of memory", Limit.MEMORY)
+
+
+class Child:
+    def __init__(
+        self, work: Callable[..., Iterable[object]], *, starts_programs: bool = False
+    ) -> None:
+        """Looking for descendants is slow, so it is done only if `work` starts programs."""
+        self._starts_programs = starts_programs
+        self.pipe, far_end = process_context().Pipe()
+        with far_end:
+            self._process = process_context().Process(target=_serve, args=(work, far_end))
+            self._process.start()
+        self._handle = psutil.Process(self._process.pid)
+        self._programs: list[psutil.Process] = []
+        self._paused = False
+
+    def ask(self, *arguments: object) -> None:
+        """Have it call `work`, and report each thing that the call yields."""
+        with suppress(OSError):  # a child that has died shows in its report
+            self.pipe.send(arguments)
+
+    def report(self) -> Any:
+        """The next thing that `work` has yielded, or a Crash."""
+        try:
+            return self.pipe.recv()
+        except (EOFError, OSError):
+            self._process.join(1)
+            return Crash(f"its process ended with code {self._process.exitcode}")
+
+    def pause(self) -> None:
+        if not self._paused:
+            self._paused = True
+            _to_each(self._running_programs() or [self._handle], psutil.Process.suspend)
+
+    def resume(self) -> None:
+        if self._paused:
+            self._paused = False
+            _to_each([*self._running_programs(), self._handle], psutil.Process.resume)
+
+    def resident_bytes(self) -> int:
+        family = [self._handle, *self._running_programs()]
+        return sum(each.rss for each in _to_each(family, psutil.Process.memory_info))
+
+    def end(self) -> None:
+        _to_each([self._handle], psutil.Process.suspend)  # so that it starts nothing while we look
+        self._programs = []
+        _to_each([*self._running_programs(), self._handle], psutil.Process.kill)
+        self.pipe.close()
+
+    def _running_programs(self) -> list[psutil.Process]:
+        if self._starts_programs and not any(each.is_running() for each in self._programs):
+            with suppress(psutil.Error):
+                self._programs = self._handle.children(recursive=True)
+        return self._programs
+
+
+def single_report(function: Callable[..., object], *arguments: object) -> Iterator[object]:
+    """Makes work for a Child of a function that returns its result."""
+    yield function(*arguments)
+
+
+def glutton_among(children: Collection[Child], memory_bytes: int) -> Child | None:
+    """The largest, if together they come near the limit."""
+    sizes = {child: child.resident_bytes() for child in children}
+    crowded = sum(sizes.values()) > _USABLE_MEMORY * memory_bytes
+    return max(sizes, key=sizes.__getitem__) if crowded else None
+
+
+def _to_each(processes: list[psutil.Process], act: Callable[[psutil.Process], Any]) -> list[Any]:
+    """Passes over those that have gone."""
+    results = []
+    for process in processes:
+        with suppress(psutil.Error):
+            results.append(act(process))
+    return results
+
+
+def _serve(work: Callable[..., Iterable[object]], pipe: "Connection[Any, Any]") -> None:
+    gc.set_threshold(50_000)  # most small pieces then end before a collection is due
+    while True:
+        arguments = pipe.recv()
+        try:
+            for report in work(*arguments):
+                pipe.send(report)
+        except MemoryError:
+            pipe.send(OUT_OF_MEMORY)
+        except Exception as fault:
+            traceback.print_exc()
+            pipe.send(Crash(f"{type(fault).__name__}: {fault}"[:300]))
