@@ -5,7 +5,7 @@ import pytest
 
 PROVE = "tyr.planning.prove_solvability"
 FILES = {
-    *(".pytyr-mcp-output", "task.json", "summary.json", "summary.md"),
+    *(".pytyr-mcp-output", "task.json", "summary.json", "summary.md", "report.html"),
     *("raw/stdout.txt", "raw/stderr.txt"),
 }
 
@@ -28,6 +28,7 @@ def test_a_reply_and_its_folder_hold_every_key_and_file(server, workspace, detou
     brief |= {"plan_length": 3, "successful": True}
     paths = {"summary_json": "summary.json", "summary_md": "summary.md", "task_json": "task.json"}
     paths |= {"output_dir": str(folder)}
+    raw = {"raw_stdout": "raw/stdout.txt", "raw_stderr": "raw/stderr.txt"}
     note = "A plan of length 3 and cost 0 passed its replay, and none is cheaper."
     prompt = brief | paths | {"tool": PROVE, "status": "success", "note": note}
     summary = head | {
@@ -46,7 +47,7 @@ def test_a_reply_and_its_folder_hold_every_key_and_file(server, workspace, detou
     assert result == head | verdict | brief | {
         "primary": brief | {"prompt_summary": prompt},
         "summary": summary,
-        "artifacts": paths | {"raw_stdout": "raw/stdout.txt", "raw_stderr": "raw/stderr.txt"},
+        "artifacts": paths | raw | {"report_html": "report.html"},
         "prompt_summary": prompt,
         "plan_cost": 0,
         "output_dir": str(folder),

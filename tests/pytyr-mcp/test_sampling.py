@@ -50,7 +50,10 @@ def test_a_reply_and_its_folder_hold_every_key_and_file(sample, workspace, own_t
         "primary": brief
         | {"successful": False, "generated_count": 1, "invalid_count": 1, "prompt_summary": prompt},
         "summary": summary,
-        "artifacts": places | origin | files | {"configs_json": "a_b/configs.json"},
+        "artifacts": places
+        | origin
+        | files
+        | {"configs_json": "a_b/configs.json", "report_html": "report.html"},
         "prompt_summary": prompt,
         "items": generated,
         "diagnostics": invalid,
@@ -63,7 +66,7 @@ def test_a_reply_and_its_folder_hold_every_key_and_file(sample, workspace, own_t
         ("invalid_config", "configs[0]")
     ]
     assert {str(each.relative_to(folder)) for each in folder.rglob("*") if each.is_file()} == {
-        *(".pytyr-mcp-output", "domain.pddl", "summary.json", "summary.md"),
+        *(".pytyr-mcp-output", "domain.pddl", "summary.json", "summary.md", "report.html"),
         *("a_b/configs.json", "a_b/a_b-002.pddl"),
     }
     assert (folder / "domain.pddl").read_text() == (source / "domain.pddl").read_text()

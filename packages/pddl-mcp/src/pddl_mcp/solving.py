@@ -47,7 +47,7 @@ def solve(request: PlanRequest, context: JobContext[PlanResult]) -> PlanResult:
     if standing.best:
         context.offer(result := report.plan_found(standing, warnings))
         with sparing_the_answer():
-            context.deliver(trace_plan(task, standing.best.plan))
+            context.deliver(trace_plan(task, standing.best.plan, context.deadline))
         return result
     if standing.deniers or explanation.is_proof:
         return report.no_plan_exists(standing, explanation, warnings)

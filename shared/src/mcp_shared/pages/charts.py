@@ -22,7 +22,7 @@ class Point(NamedTuple):
     look: str = "c0"
 
 
-def histogram(counts: Mapping[float, int], across: str, up: str) -> Markup:
+def histogram(counts: Mapping[int, int] | Mapping[float, int], across: str, up: str) -> Markup:
     """`counts` says how often each value occurs."""
     step = round_step(max(counts) - min(counts), _MOST_BINS)
     exact = step <= 1 and all(value == int(value) for value in counts)

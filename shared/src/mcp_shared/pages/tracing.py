@@ -1,9 +1,9 @@
 """Replaying a plan for its picture. This runs in a job."""
 
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from mcp_shared.pages.allowance import Allowance
 from mcp_shared.pages.trace import MOST_STEPS, Moment, Trace
 from mcp_shared.pddl import Plan, Step, Task, replay
 from mcp_shared.pddl.execution import Execution
@@ -11,8 +11,6 @@ from mcp_shared.pddl.formulas import Ground, Literal, conjuncts, decimal_text
 from mcp_shared.pddl.printing import show_ground
 from mcp_shared.pddl.transitions import Changes
 
-_SECONDS = 0.15
-"""Well within the time that a job has past its deadline."""
 _MOST_CHANGES = 20_000
 _MOST_UNTOUCHED = 200
 _MOST_INITIAL_FACTS = 200_000
@@ -23,8 +21,8 @@ class _Enough(Exception):
 
 
 class _Recording(Execution):
-    def __init__(self, task: Task) -> None:
-        self._until = time.monotonic() + _SECONDS
+    def __init__(self, task: Task, allowance: Allowance) -> None:
+        self._allowance = allowance
         super().__init__(task)
         self.moments: list[Moment] = []
         self.touched: set[Ground] = set()
@@ -34,7 +32,7 @@ class _Recording(Execution):
     def commit(self, changes: Changes, step: Step, number: int) -> list[Ground]:
         changed = super().commit(changes, step, number)
         self._changes += len(changed)
-        if number > MOST_STEPS or self._changes > _MOST_CHANGES or time.monotonic() > self._until:
+        if number > MOST_STEPS or self._changes > _MOST_CHANGES or self._allowance.is_spent:
             raise _Enough
         state = self.state
         facts = [each for each in changed if each not in state.values]
@@ -53,11 +51,12 @@ class _Recording(Execution):
         return changed
 
 
-def trace_plan(task: Task, plan: Plan) -> Trace:
+def trace_plan(task: Task, plan: Plan, deadline: float) -> Trace:
     """As much of a valid plan as can be followed at once. Derived facts are left out."""
-    if len(task.facts) > _MOST_INITIAL_FACTS:
+    allowance = Allowance(deadline)
+    if len(task.facts) > _MOST_INITIAL_FACTS or allowance.is_spent:
         return Trace(is_whole=False)
-    run, is_whole = _Recording(task), False
+    run, is_whole = _Recording(task, allowance), False
     with suppress(_Enough):
         is_whole = replay(task, plan, run).valid
     untouched = [x for x in task.facts if x[0] in task.changing and x not in run.touched]

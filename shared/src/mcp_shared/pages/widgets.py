@@ -36,6 +36,13 @@ def bar(share: float, look: str, *marks: float) -> Markup:
     return tag("span", tag("i", style=f"width:{share:.1%}"), *ticks, class_=f"bar {look}")
 
 
+def tally(what: str, unit: str, counts: Mapping[str, tuple[int, str]]) -> Markup:
+    """Each count comes with its colour, and is drawn as its share of all."""
+    total = sum(count for count, _ in counts.values()) or 1
+    rows = ((name, count, bar(count / total, look)) for name, (count, look) in counts.items())
+    return table([what, unit, ""], rows)
+
+
 def legend(looks: Mapping[str, str]) -> Markup:
     keys = (tag("li", clipped(name, 40), class_=look) for name, look in looks.items())
     return tag("ul", *keys, class_="legend")

@@ -32,6 +32,7 @@ class Labelled(BaseModel):
     plan: str | None = None
     states: str | None = None
     resumed: bool = False
+    objects: int | None = None
 
 
 class Problem(BaseModel):

@@ -42,7 +42,7 @@ def _label(
     task, warnings = read_task(request.domain, problem.text)
     earlier = problem.earlier
     if earlier and earlier.label.sha256 == digest and (carried := _carry_over(earlier, task)):
-        return _with_states(carried, task, request)
+        return _completed(carried, task, request)
     if assignment.thorough:
         deadline = assignment.started + request.seconds_each - assignment.spent
         proof = prove_task(task, warnings, request.effort, replace(context, deadline=deadline))
@@ -60,7 +60,7 @@ def _label(
         findings=proof.findings,
         sha256=digest,
     )
-    return _with_states(Labelled(label=label, plan=proof.plan), task, request)
+    return _completed(Labelled(label=label, plan=proof.plan), task, request)
 
 
 def _carry_over(earlier: Labelled, task: Task) -> Labelled | None:
@@ -80,7 +80,8 @@ def _carry_over(earlier: Labelled, task: Task) -> Labelled | None:
     return Labelled(label=label, plan=write_plan(plan), resumed=True)
 
 
-def _with_states(labelled: Labelled, task: Task, request: BatchRequest) -> Labelled:
+def _completed(labelled: Labelled, task: Task, request: BatchRequest) -> Labelled:
+    labelled.objects = len(task.objects)
     if request.include_states and labelled.plan is not None:
         optimal = labelled.label.outcome is Outcome.OPTIMAL
         labelled.states = trajectory(task, read_plan(labelled.plan), optimal)

@@ -17,6 +17,8 @@ class ProofRequest(BaseModel):
     domain: str
     problem: str
     effort: Effort
+    traced: bool = False
+    """Whether to deliver the plan's trace, for its picture."""
 
 
 class Proof(BaseModel):

@@ -5,7 +5,9 @@ from functools import partial
 
 from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import JobContext
-from mcp_shared.pddl import Task, read_task
+from mcp_shared.pages import sparing_the_answer
+from mcp_shared.pages.tracing import trace_plan
+from mcp_shared.pddl import Task, read_plan, read_task
 from mcp_shared.processes import Crash, Race, single_report
 from pytyr_mcp.pddl_files import refuse_durative_actions
 from pytyr_mcp.proving.evidence import Evidence
@@ -24,7 +26,11 @@ def prove(request: ProofRequest, context: JobContext[Proof]) -> Proof:
     task, warnings = read_task(request.domain, request.problem)
     refuse_durative_actions(task)
     warnings += threads_clamped(request.effort.threads, context.cores)
-    return prove_task(task, warnings, request.effort, context)
+    context.offer(proof := prove_task(task, warnings, request.effort, context))
+    if request.traced and proof.plan:
+        with sparing_the_answer():
+            context.deliver(trace_plan(task, read_plan(proof.plan), context.deadline))
+    return proof
 
 
 def prove_task(

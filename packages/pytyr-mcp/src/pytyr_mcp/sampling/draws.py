@@ -28,6 +28,7 @@ class Candidate:
     text: str
     trivial: bool
     form: Form
+    objects: int
 
 
 def seed_of(request: SampleRequest, ticket: Ticket) -> Any:
@@ -49,7 +50,7 @@ def make_candidate(
     text, task = drawn
     text = text if request.keep_comments else _COMMENT.sub("", text)
     trivial = request.skip_trivial and replay(task, ()).valid
-    return Candidate(text, trivial, form_of(task) if form_of else b"")
+    return Candidate(text, trivial, form_of(task) if form_of else b"", len(task.objects))
 
 
 class Draws:

@@ -52,6 +52,7 @@ class Sampled(BaseModel):
     """Its position among the tasks of that config, from 1."""
     seed: Any
     text: str
+    objects: int
 
 
 class Rejected(BaseModel):

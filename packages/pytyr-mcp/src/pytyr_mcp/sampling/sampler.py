@@ -12,7 +12,7 @@ from mcp_shared.processes import Pool
 from pytyr_mcp.generators.catalogue import local_copies
 from pytyr_mcp.generators.drawing import Fault
 from pytyr_mcp.generators.inspection import require_profile
-from pytyr_mcp.sampling.draws import Draws, Ticket, make_candidate, seed_of
+from pytyr_mcp.sampling.draws import Candidate, Draws, Ticket, make_candidate, seed_of
 from pytyr_mcp.sampling.forms import form_function
 from pytyr_mcp.sampling.job import Rejected, Sampled, SampleRequest, Tally, Yield
 from pytyr_mcp.sampling.sieve import Sieve
@@ -70,7 +70,7 @@ class _Sampler:
                 objection: str | None = "refused"
             elif not (objection := self._sieve.objection_to(drawn)):
                 found, drops = found + 1, 0
-                self._accept(ticket, found, drawn.text)
+                self._accept(ticket, found, drawn)
             if objection:
                 dropped[objection] += 1
                 drops += 1
@@ -82,9 +82,11 @@ class _Sampler:
             self._tally.findings.append(_shortfall(index, found, request.count, dropped, pinned))
         return True
 
-    def _accept(self, ticket: Ticket, number: int, text: str) -> None:
+    def _accept(self, ticket: Ticket, number: int, drawn: Candidate) -> None:
         request, seed = self._request, seed_of(self._request, ticket)
-        task = Sampled(index=ticket.config, number=number, seed=seed, text=text)
+        task = Sampled(
+            index=ticket.config, number=number, seed=seed, text=drawn.text, objects=drawn.objects
+        )
         self._context.deliver(Yield(task=task))
         self._delivered += 1
         if time.monotonic() >= self._next_report:

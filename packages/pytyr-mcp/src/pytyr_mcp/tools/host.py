@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from mcp_shared.contract import Failure, Finding, InvalidInput, Outcome
+from mcp_shared.pages import REPORT
 from mcp_shared.roots import locate_input, where_paths_start
 from mcp_shared.runs import Run, claim_run, confine
 from pytyr_mcp.config import Config
@@ -41,7 +42,7 @@ class Host:
         raise InvalidInput(Finding.error("folder_not_found", message, hint, path=argument))
 
     def claim(self, output_dir: str, *own_files: str) -> Run:
-        signs = (*_SIGNS_OF_A_RUN, *own_files)
+        signs = (*_SIGNS_OF_A_RUN, REPORT, *own_files)
         return claim_run(self.locate(output_dir), MARKER, signs, "output_dir")
 
     def allow(self, seconds: float) -> tuple[float, list[Finding]]:

@@ -32,6 +32,10 @@ class TaskFiles:
         domain, problem = texts
         return cls(domain, problem, absolute(domain_file), absolute(problem_file))
 
+    @property
+    def by_path(self) -> dict[str, str]:
+        return {str(self.domain_path): self.domain, str(self.problem_path): self.problem}
+
     def place(self, findings: Iterable[Finding]) -> list[Finding]:
         return placed(findings, domain=self.domain_path, problem=self.problem_path)
 

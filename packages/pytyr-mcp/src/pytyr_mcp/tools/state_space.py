@@ -9,11 +9,13 @@ from mcp_shared.contract import Failure, Omittable, Outcome
 from mcp_shared.runs import Run
 from mcp_shared.tools import Tool
 from pytyr_mcp.exploring.job import EXPLORE, Lines, SpaceRequest, Survey
+from pytyr_mcp.pictures.space import space_sections
 from pytyr_mcp.runner import RUNNER
 from pytyr_mcp.tools.arguments import TaskArguments
 from pytyr_mcp.tools.envelope import Envelope, Part
 from pytyr_mcp.tools.host import Host, require_engine
 from pytyr_mcp.tools.inputs import TaskFiles
+from pytyr_mcp.tools.pages import add_page
 from pytyr_mcp.tools.summaries import SUMMARY_FILES, write_summaries
 
 DESCRIPTION = "Write a small PDDL task's reachable states, their cost-to-go and edges as JSONL."
@@ -37,7 +39,14 @@ class SpaceResult(Envelope):
 
 
 def state_space(host: Host) -> Tool[SpaceArguments, SpaceResult]:
-    return Tool(SpaceResult.TOOL, DESCRIPTION, SpaceArguments, SpaceResult, partial(_explore, host))
+    return Tool(
+        SpaceResult.TOOL,
+        DESCRIPTION,
+        SpaceArguments,
+        SpaceResult,
+        partial(_explore, host),
+        has_page=True,
+    )
 
 
 class _SpaceFolder:
@@ -106,5 +115,9 @@ def _report(
         output_dir=str(folder.run.folder),
         **headline,
     )
+    figures = {name.replace("_", " ").capitalize(): count for name, count in counts.items()}
+    states, transitions = (folder.run.folder / name for name in _FILES.values())
+    sections = space_sections(states, transitions, folder.counts)
+    add_page(folder.run, result, files.problem_path.name, figures, sections, files.by_path)
     write_summaries(folder.run, result, facts | counts)
     return result

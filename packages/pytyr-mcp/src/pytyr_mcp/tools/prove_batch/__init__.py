@@ -20,7 +20,14 @@ from pytyr_mcp.tools.summaries import INTERRUPTED
 
 
 def prove_batch(host: Host) -> Tool[BatchArguments, BatchResult]:
-    return Tool(BatchResult.TOOL, DESCRIPTION, BatchArguments, BatchResult, partial(_label, host))
+    return Tool(
+        BatchResult.TOOL,
+        DESCRIPTION,
+        BatchArguments,
+        BatchResult,
+        partial(_label, host),
+        has_page=True,
+    )
 
 
 async def _label(host: Host, arguments: BatchArguments) -> BatchResult:

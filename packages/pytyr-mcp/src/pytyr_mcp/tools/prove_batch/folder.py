@@ -1,15 +1,14 @@
 """The run folder of a batch. Each label is on disk as soon as it is known."""
 
-import csv
-import io
 from collections import Counter
-from collections.abc import Iterable
 from functools import cached_property
 
 from mcp_shared.contract import MAX_FINDINGS, Finding, Outcome
 from mcp_shared.runs import Run
+from mcp_shared.spreadsheets import csv_text
 from pytyr_mcp.labelling.job import Label, Labelled
 from pytyr_mcp.pddl_files import placed
+from pytyr_mcp.pictures.batch import Row
 from pytyr_mcp.tools.envelope import MOST_LISTED
 from pytyr_mcp.tools.host import Host
 from pytyr_mcp.tools.prove_batch.schema import BatchArguments
@@ -18,7 +17,6 @@ from pytyr_mcp.tools.prove_batch.tasks import TaskFolder
 LABELS_JSONL, LABELS_CSV = "labels.jsonl", "labels.csv"
 COLUMNS = ("task", "outcome", "verified", "cost", "length", "plan_path", "seconds")
 _OWN_NAMES = (LABELS_JSONL, LABELS_CSV, "plans", "states")
-_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 class LabelFolder:
@@ -28,13 +26,14 @@ class LabelFolder:
         self._lines: dict[int, tuple[str, str]] = {}
         self.counts: Counter[Outcome] = Counter()
         self.resumed = self.verified = 0
+        self.rows: list[Row] = []
         self.faults: list[Finding] = []
 
     @cached_property
     def run(self) -> Run:
         """Claimed at its first use, so that a call that is refused leaves nothing."""
         run = self._host.claim(self.arguments.output_dir, *_OWN_NAMES)
-        run.write_text(LABELS_CSV, _csv_line(COLUMNS))
+        run.write_text(LABELS_CSV, csv_text([COLUMNS]))
         return run
 
     def receive(self, item: str) -> None:
@@ -52,10 +51,20 @@ class LabelFolder:
         if labelled.states is not None:
             label.states_path = f"states/{label.task.removesuffix('.pddl')}.jsonl"
             self.run.write_text(label.states_path, labelled.states)
-        lines = label.model_dump_json() + "\n", _csv_line(_cells(label))
+        lines = label.model_dump_json() + "\n", csv_text([_cells(label)])
         self.run.append_text(LABELS_JSONL, lines[0])
         self.run.append_text(LABELS_CSV, lines[1])
         self._lines[self._positions[label.task]] = lines
+        self.rows.append(
+            Row(
+                label.task,
+                label.outcome,
+                label.verified,
+                labelled.objects,
+                label.cost,
+                label.seconds,
+            )
+        )
         self.counts[label.outcome] += 1
         self.resumed += labelled.resumed
         self.verified += label.verified
@@ -66,7 +75,7 @@ class LabelFolder:
         """Rewrite both tables in the order of the tasks, and return their first labels."""
         lines = [self._lines[position] for position in sorted(self._lines)]
         self.run.write_text(LABELS_JSONL, "".join(line for line, _ in lines))
-        self.run.write_text(LABELS_CSV, _csv_line(COLUMNS) + "".join(row for _, row in lines))
+        self.run.write_text(LABELS_CSV, csv_text([COLUMNS]) + "".join(row for _, row in lines))
         return [Label.model_validate_json(line) for line, _ in lines[:MOST_LISTED]]
 
 
@@ -75,12 +84,5 @@ def plan_path(task: str) -> str:
 
 
 def _cells(label: Label) -> list[object]:
-    guard = "'" if label.task.startswith(_STARTS_A_FORMULA) else ""
-    spelt = {"task": guard + label.task, "verified": str(label.verified).lower()}
+    spelt = {"verified": str(label.verified).lower()}
     return [spelt.get(column, getattr(label, column)) for column in COLUMNS]
-
-
-def _csv_line(cells: Iterable[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue()

@@ -1,7 +1,9 @@
 """A batch as its summaries and a reply."""
 
 from mcp_shared.contract import Finding, Outcome
+from pytyr_mcp.pictures.batch import batch_sections
 from pytyr_mcp.tools.envelope import Part, list_cut
+from pytyr_mcp.tools.pages import add_page
 from pytyr_mcp.tools.prove_batch.folder import LABELS_CSV, LABELS_JSONL, LabelFolder
 from pytyr_mcp.tools.prove_batch.schema import BatchResult
 from pytyr_mcp.tools.summaries import SUMMARY_FILES, write_summaries
@@ -31,6 +33,10 @@ def report(folder: LabelFolder, outcome: Outcome, findings: list[Finding]) -> Ba
         items=[each.model_dump(mode="json", include=_IN_A_REPLY) for each in first],
         output_dir=str(folder.run.folder),
         **headline,
+    )
+    figures = {"Tasks": len(tasks.names), "Verified": folder.verified, "Resumed": folder.resumed}
+    add_page(
+        folder.run, result, f"Labels for {tasks.path.name}", figures, batch_sections(folder.rows)
     )
     write_summaries(folder.run, result, counts | progress)
     return result.with_findings(*list_cut("labels", len(first), labelled, LABELS_JSONL))

@@ -13,7 +13,14 @@ from pytyr_mcp.tools.prove_solvability.schema import DESCRIPTION, ProveArguments
 
 
 def prove_solvability(host: Host) -> Tool[ProveArguments, ProveResult]:
-    return Tool(ProveResult.TOOL, DESCRIPTION, ProveArguments, ProveResult, partial(_prove, host))
+    return Tool(
+        ProveResult.TOOL,
+        DESCRIPTION,
+        ProveArguments,
+        ProveResult,
+        partial(_prove, host),
+        has_page=True,
+    )
 
 
 async def _prove(host: Host, arguments: ProveArguments) -> ProveResult:
@@ -21,9 +28,15 @@ async def _prove(host: Host, arguments: ProveArguments) -> ProveResult:
     host.locate(arguments.output_dir)  # a folder that will be refused is not worth a search
     files = TaskFiles.read(arguments.domain_file, arguments.problem_file)
     seconds, notes = host.allow(arguments.max_time_seconds)
-    request = ProofRequest(domain=files.domain, problem=files.problem, effort=arguments.effort)
-    end = await RUNNER.run(PROVE, request, seconds)
+    request = ProofRequest(
+        domain=files.domain,
+        problem=files.problem,
+        effort=arguments.effort,
+        traced=arguments.include_plans,
+    )
+    traces: list[str] = []
+    end = await RUNNER.run(PROVE, request, seconds, traces.append)
     with placing_faults(domain=files.domain_path, problem=files.problem_path):
         proof = proof_of(end)
     proof.findings = files.place(proof.findings) + notes
-    return report(host.claim(arguments.output_dir), arguments, files, proof, end)
+    return report(host.claim(arguments.output_dir), arguments, files, proof, end, traces)

@@ -5,9 +5,11 @@ from pathlib import Path
 from mcp_shared.contract import Outcome
 from mcp_shared.jobs import JobEnd
 from mcp_shared.runs import Run
+from pytyr_mcp.pictures.proof import proof_sections
 from pytyr_mcp.proving.job import Proof
 from pytyr_mcp.tools.envelope import Part
 from pytyr_mcp.tools.inputs import TaskFiles
+from pytyr_mcp.tools.pages import add_page
 from pytyr_mcp.tools.prove_solvability.schema import ProveArguments, ProveResult
 from pytyr_mcp.tools.summaries import SUMMARY_JSON, SUMMARY_MD, write_summaries
 
@@ -16,7 +18,12 @@ STDOUT, STDERR = "raw/stdout.txt", "raw/stderr.txt"
 
 
 def report(
-    run: Run, arguments: ProveArguments, files: TaskFiles, proof: Proof, end: JobEnd[Proof]
+    run: Run,
+    arguments: ProveArguments,
+    files: TaskFiles,
+    proof: Proof,
+    end: JobEnd[Proof],
+    traces: list[str],
 ) -> ProveResult:
     result = _result(run, arguments, files, proof)
     task = result.summary["task"] | {
@@ -29,6 +36,9 @@ def report(
     run.write_text(STDOUT, end.stdout)
     run.write_text(STDERR, end.stderr)
     run.write_json(TASK_JSON, task | result.verdict)
+    figures = {"Steps": result.plan_length, "Cost": result.plan_cost, "Search": proof.search}
+    sections = proof_sections(result.plan, result.reason, traces)
+    add_page(run, result, files.problem_path.name, figures, sections, files.by_path)
     facts = {"task": result.task_name, "status": result.task_status}
     write_summaries(run, result, facts, Reason=result.reason, Plan=result.plan)
     return result

@@ -30,7 +30,14 @@ from pytyr_mcp.tools.summaries import INTERRUPTED
 
 def sample_generator(host: Host) -> Tool[Any, SampleResult]:
     arguments = SampleArguments if host.serving else CommandLineSampleArguments
-    return Tool(SampleResult.TOOL, DESCRIPTION, arguments, SampleResult, partial(_sample, host))
+    return Tool(
+        SampleResult.TOOL,
+        DESCRIPTION,
+        arguments,
+        SampleResult,
+        partial(_sample, host),
+        has_page=True,
+    )
 
 
 async def _sample(host: Host, arguments: SampleArguments) -> SampleResult:

@@ -25,6 +25,7 @@ class SampleFolder:
         self._slug = re.sub(r"[^A-Za-z0-9_-]+", "_", arguments.batch_name).strip("_") or "batch"
         self.generated: list[Part] = []
         self.invalid: list[Part] = []
+        self.sizes: list[tuple[int, int]] = []
 
     @cached_property
     def run(self) -> Run:
@@ -57,6 +58,7 @@ class SampleFolder:
         name = f"{self._slug}-{task.index:03}{number}.pddl"
         path = f"{self.batch}/{name}"
         self.run.write_text(path, task.text)
+        self.sizes.append((task.index, task.objects))
         self.generated.append(
             {
                 "kind": "generated_problem",

@@ -1,8 +1,10 @@
 """A sample as its records and a reply."""
 
 from mcp_shared.contract import Finding, Outcome
+from pytyr_mcp.pictures.sample import sample_sections
 from pytyr_mcp.sampling.job import Tally
 from pytyr_mcp.tools.envelope import MOST_LISTED, Part, list_cut
+from pytyr_mcp.tools.pages import add_page
 from pytyr_mcp.tools.sample_generator.folder import DOMAIN, SampleFolder
 from pytyr_mcp.tools.sample_generator.schema import SampleResult
 from pytyr_mcp.tools.summaries import SUMMARY_FILES, SUMMARY_JSON, SUMMARY_MD, write_summaries
@@ -24,6 +26,9 @@ def report(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResult
     folder.run.write_json(result.artifacts["configs_json"], origin | records)
     whole = result.summary | {"generated": generated, "invalid": folder.invalid}
     facts = {"generator": folder.generator.name, "licence": result.licence} | result.counts
+    figures = {"Tasks": len(generated), "Bad configs": len(folder.invalid)}
+    sections = sample_sections(folder.arguments.configs, folder.sizes, tally.dropped)
+    add_page(folder.run, result, f"Sample of {folder.generator.name}", figures, sections)
     write_summaries(folder.run, result.model_copy(update={"summary": whole}), facts)
     return result.with_findings(*_cuts(folder))
 
