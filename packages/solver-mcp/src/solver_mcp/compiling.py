@@ -16,6 +16,9 @@ from platformdirs import user_cache_path
 
 KERNELS = (
     "local",
+    "routing",
+    "tours",
+    "shops",
 )  # fmt: skip
 """Packages of `engines`, in the order in which they are compiled while no job waits for one."""
 
@@ -28,7 +31,13 @@ _once = threading.Lock()
 def cache_folder(name: str) -> Path:
     """Named after all that the machine code depends on, as Numba itself watches one file only."""
     numba = find_spec("numba")
-    patterns = ("jit.py", f"{name}/records.py", f"{name}/kernel.py", f"{name}/kernel/*.py")
+    patterns = (
+        "jit.py",
+        "records.py",
+        f"{name}/records.py",
+        f"{name}/kernel.py",
+        f"{name}/kernel/*.py",
+    )
     sources = [path for pattern in patterns for path in sorted(_ENGINES.glob(pattern))]
     sources += [Path(numba.origin)] if numba and numba.origin else []
     stamps = [(str(path), path.stat().st_mtime, path.stat().st_size) for path in sources]

@@ -7,8 +7,8 @@ import numpy as np
 
 from solver_mcp.engines.interface import Found, Search
 from solver_mcp.engines.local.layout import Arrays
-from solver_mcp.engines.local.records import Array
 from solver_mcp.engines.local.walker import Totals, Walker
+from solver_mcp.engines.records import Array
 from solver_mcp.levels import Level
 
 NAME = "local search"

@@ -1,11 +1,8 @@
 """The arrays that the compiled code works on. Levels are numbered from 0, hard first."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
+from solver_mcp.engines.records import Array, record
 
 BOUNDED, STANDING, SQUARED, CLASHING, OPENING, RUNS, GAPS = range(7)
 """How a group's cost follows from what it holds."""
@@ -19,14 +16,9 @@ BLAME = 3
 HABITS = 4
 """How many of its latest values an entity remembers, to try them more often."""
 
-
-def _record(**fields: str) -> np.dtype[Any]:
-    return np.dtype(list(fields.items()), align=True)
-
-
-ARC = _record(other="u4", table="u4", level="u4", weight="f8")
-MEMBER = _record(group="u4", mark="i4", amount="f8")
-GROUP = _record(
+ARC = record(other="u4", table="u4", level="u4", weight="f8")
+MEMBER = record(group="u4", mark="i4", amount="f8")
+GROUP = record(
     kind="u4",
     level="u4",
     low="f8",
@@ -44,12 +36,12 @@ GROUP = _record(
     first_mark="u4",
     marks="u4",
 )
-MOVE = _record(entity="u4", source="u4", target="u4")
-KIND = _record(budget="f8", credit="f8", work="f8", gain="f8")
-LEVEL = _record(
+MOVE = record(entity="u4", source="u4", target="u4")
+KIND = record(budget="f8", credit="f8", work="f8", gain="f8")
+LEVEL = record(
     total="f8", best="f8", target="f8", weight="f8", least_weight="f8", change="f8", tabled="u4"
 )
-CONTROL = _record(
+CONTROL = record(
     random="u8",
     temperature="f8",
     rise="f8",

@@ -8,7 +8,7 @@ import numpy as np
 
 from solver_mcp.engines.local import records
 from solver_mcp.engines.local.layout import Arrays
-from solver_mcp.engines.local.records import Array
+from solver_mcp.engines.records import Array
 from solver_mcp.levels import Level
 from solver_mcp.model import BoundedSums, Clashes, Costs, Model, Openings, Pairs, Term
 

@@ -1,0 +1,106 @@
+"""Ruin and recreate: one search state, and the controls of the compiled loop that moves it."""
+
+import numpy as np
+
+from solver_mcp.engines.pacing import Slices
+from solver_mcp.engines.routing.layout import alike_together, is_timed, lay_out, new_state
+from solver_mcp.engines.routing.records import ABSENT, NOW
+from solver_mcp.model.structures import NEVER, Fleet, Lists, Profile, Vehicle
+
+_REMOVALS = 10
+_LONGEST = 10
+_KEEP_MORE = 0.9
+_NEARBY = 20
+_RISE = 1e-3
+_FEASIBLE = 0.5
+_LEAST = 0.1
+
+
+def can_anneal(fleet: Fleet) -> bool:
+    """The kernel knows only loads that leave the depot."""
+    return not len(fleet.shipments) and not fleet.pickups.any()
+
+
+class Annealer:
+    def __init__(self, fleet: Fleet, seed: int) -> None:
+        self._numbers = alike_together(fleet)
+        self._vehicles = [fleet.vehicles[number] for number in self._numbers]
+        self._layout = lay_out(fleet)
+        self._state = new_state(fleet, self._vehicles, self._layout, np.random.default_rng(seed))
+        self._slices = Slices()
+        control = self._control = self._state.control[0]
+        control["timed"], control["best"] = is_timed(fleet), NEVER
+        control["removals"], control["keep_more"] = _REMOVALS, _KEEP_MORE
+        control["rise"] = 1 + _RISE
+        control["fall"] = (1 + _RISE) ** (1 - 1 / _FEASIBLE)
+        control["most_penalty"] = NEVER
+        self.load([[] for _ in fleet.vehicles])
+
+    @property
+    def cost(self) -> int:
+        """Of the best feasible routes so far, or NEVER."""
+        return int(self._control["best"])
+
+    def lists(self) -> Lists:
+        routes, places = self._state.best
+        lists: Lists = [[] for _ in self._numbers]
+        order = np.argsort(places)
+        for stop, route in zip(order.tolist(), routes[order].tolist(), strict=True):
+            if route != ABSENT:
+                lists[self._numbers[route]].append(stop)
+        return lists
+
+    def load(self, lists: Lists) -> None:
+        """Feasible ones, or empty ones."""
+        layout, state = self._layout, self._state
+        for route, vehicle in enumerate(self._vehicles):
+            stops = lists[self._numbers[route]]
+            nodes = np.array([vehicle.first_node, *stops, vehicle.last_node])
+            visits, legs = state.visits[NOW, route, : len(nodes)], (nodes[:-1], nodes[1:])
+            visits["node"], visits["start"], visits["latest"] = (
+                nodes,
+                vehicle.start,
+                vehicle.latest_end,
+            )
+            visits["cost"][:-1] = layout.costs[vehicle.profile][legs]
+            visits["time"][:-1] = layout.times[vehicle.profile][legs]
+            state.routes["size"][NOW, route] = len(stops)
+            state.room[NOW, route] = vehicle.capacities - layout.demands[stops].sum(axis=0)
+        state.stops["route"], self._control["fresh"] = ABSENT, 1
+        self._control["penalty"] = self._control["most_penalty"]
+        self._advance(1)
+        self.leg = self._usual_leg()
+        self._control["penalty"] = 10 * self.leg
+        self._control["least_penalty"] = _LEAST * self.leg
+
+    def anneal(self, temperature: float) -> int:
+        """For a moment, at a temperature that is counted in usual legs. Returns its rounds."""
+        control, sizes = self._control, self._state.routes["size"][NOW]
+        used = max(1, np.count_nonzero(sizes))
+        control["temperature"] = temperature * self.leg
+        control["longest"] = min(_LONGEST, max(1, sizes.sum() / used))
+        control["nearby"] = min(_NEARBY, len(self._state.stops)) if used > _NEARBY else 0
+        return self._slices.run(self._advance)
+
+    def _advance(self, rounds: int) -> int:
+        from solver_mcp.engines.routing.kernel import advance
+
+        return advance(self._layout, self._state, rounds)
+
+    def _usual_leg(self) -> float:
+        """From a stop to those near it."""
+        near = self._layout.neighbours[:, 1:11]
+        legs = self._layout.costs[:, np.arange(len(near))[:, None], near]
+        legs = legs[(legs > 0) & (legs < NEVER)]
+        return float(legs.mean()) if legs.size else 1.0
+
+
+def load_kernel() -> None:
+    one, legs = np.zeros(1, np.int64), np.zeros((2, 2), np.int64)
+    vehicles = (Vehicle(0, 1, 1, 0, NEVER, (0,), 0),)
+    Annealer(
+        Fleet(
+            (Profile(legs, legs),), vehicles, one, one, legs[:1, :1], legs[:1, :1], legs[:0], one
+        ),
+        0,
+    )

@@ -1,0 +1,72 @@
+"""PyVRP's local search, iterated. Its own loop is paced for minutes, this one by the clock."""
+
+import math
+
+import numpy as np
+import pyvrp
+from pyvrp import search
+
+from solver_mcp.engines.pacing import Herald
+from solver_mcp.engines.routing.translation import Translation
+from solver_mcp.model.structures import NEVER, Fleet, Lists
+
+_ROUNDS_PER_REVIEW = 10
+_RISE, _FALL = 1.3, 0.85
+_LARGEST = 2.0**60
+"""PyVRP adds penalties up in 64 bits."""
+_PERTURB = 25
+_NEIGH = 50
+
+
+class Iterator:
+    def __init__(self, fleet: Fleet, translation: Translation, seed: int) -> None:
+        self._translation = translation
+        problem = self._problem = translation.problem()
+        self._random = np.random.default_rng(seed)
+        generator = self._generator = pyvrp.RandomNumberGenerator(int(self._random.integers(2**31)))
+        neighbours = search.compute_neighbours(
+            problem, search.NeighbourhoodParams(num_neighbours=_NEIGH)
+        )
+        self._search = search.LocalSearch(
+            problem,
+            generator,
+            neighbours,
+            search.PerturbationManager(search.PerturbationParams(1, _PERTURB)),
+        )
+        for operator in search.OPERATORS:
+            if operator.supports(problem):
+                self._search.add_operator(operator(problem))
+        costs, times = fleet.profiles[0].costs, problem.duration_matrix(0)
+        loads = fleet.deliveries + fleet.pickups
+        usual = np.array([*loads.mean(axis=0), times.mean()]).clip(1)
+        self._penalties = 10 * max(1, costs.sum(where=costs < NEVER) / costs.size) / usual
+        """For each kind of load, then for lateness."""
+        horizon = max(fleet.earliest.max(), *(each.start for each in fleet.vehicles))
+        horizon += max(problem.duration_matrix(x).max() for x in range(problem.num_profiles))
+        worst = np.array([*loads.sum(axis=0), 2.0 * horizon]).clip(1) * len(costs)
+        self._limits = (
+            self._penalties / 1e4,
+            np.minimum(2 * translation.ceiling, _LARGEST / worst / len(worst)),
+        )
+        self._current = pyvrp.Solution(problem, [])
+
+    def load(self, lists: Lists) -> None:
+        self._current = self._translation.solution(self._problem, lists)
+
+    def iterate(self, temperature: float, herald: Herald) -> None:
+        """Once, at a temperature that is counted in usual legs."""
+        *loads, lateness = self._penalties.clip(*self._limits).tolist()
+        judge, current = pyvrp.CostEvaluator(loads, lateness, 0), self._current
+        whole = not current.num_routes() or not current.is_complete()
+        if whole:  # No one optional stop may be worth a route, so none would be opened.
+            current = pyvrp.Solution.make_random(self._problem, self._generator)
+        candidate = self._search(current, judge, exhaustive=whole)
+        herald.offer(self._translation.cost(candidate), lambda: self._translation.lists(candidate))
+        leg = current.distance() / (1 + self._problem.num_locations)
+        allowance = -temperature * leg * math.log(1 - self._random.random())
+        if whole or judge.penalised_cost(candidate) <= judge.penalised_cost(current) + allowance:
+            self._current = current = candidate
+        broken = np.array([*current.excess_load(), current.time_warp()]) > 0
+        rise = _RISE if herald.lists is None else _RISE ** (1 / _ROUNDS_PER_REVIEW)
+        factors = np.where(broken, rise, _FALL ** (1 / _ROUNDS_PER_REVIEW))
+        self._penalties = (self._penalties * factors).clip(*self._limits)

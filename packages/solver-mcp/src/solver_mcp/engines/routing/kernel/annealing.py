@@ -1,0 +1,89 @@
+"""Ruin and recreate under simulated annealing, after Christiaens and Vanden Berghe's SISR.
+
+Windows are never broken. Capacities may be, at a penalty that rises while they are.
+"""
+
+import math
+
+from solver_mcp.engines.jit import entry, helper, uniform
+from solver_mcp.engines.routing.kernel.recreate import recreate
+from solver_mcp.engines.routing.kernel.routes import copy_route, refresh
+from solver_mcp.engines.routing.kernel.ruin import pool, ruin
+from solver_mcp.engines.routing.records import ABSENT, KEPT, NOW, Layout, State
+from solver_mcp.model.structures import NEVER
+
+
+@entry
+def advance(layout: Layout, state: State, rounds: int) -> int:
+    control = state.control[0]
+    for _ in range(rounds):
+        control.pooled = control.touched = 0
+        if control.fresh:
+            _load(layout, state)
+        else:
+            ruin(layout, state)
+        recreate(layout, state)
+        _judge(state)
+        if not control.missing and not control.overloaded and control.cost < control.best:
+            control.best = control.cost
+            for node in range(len(state.stops)):
+                state.best[0, node] = state.stops[node].route
+                state.best[1, node] = state.stops[node].place
+        penalty = control.penalty * (control.rise if control.overloaded else control.fall)
+        control.penalty = min(control.most_penalty, max(control.least_penalty, penalty))
+    return rounds
+
+
+@helper
+def _load(layout: Layout, state: State) -> None:
+    """Takes feasible or empty routes as they are, and pools the required stops they leave out."""
+    control = state.control[0]
+    control.fresh = control.cost = control.missing = control.overloaded = 0
+    for vehicle in range(len(state.vehicles)):
+        refresh(layout, state, vehicle)
+        copy_route(state, vehicle, NOW)
+        control.cost += state.routes[NOW, vehicle].cost
+    for node in range(len(state.stops)):
+        stop = state.stops[node]
+        if stop.route == ABSENT and stop.prize < NEVER:
+            control.cost += stop.prize
+        elif stop.route == ABSENT:
+            control.missing += 1
+            pool(state, node)
+
+
+@helper
+def _judge(state: State) -> None:
+    """Required stops come first, and among them those that were most often left out."""
+    control = state.control[0]
+    change = missing = lack = overloaded = 0
+    excess, broken = 0.0, False
+    for index in range(control.touched):
+        now, kept = (
+            state.routes[NOW, state.touched[index]],
+            state.routes[KEPT, state.touched[index]],
+        )
+        change, excess = change + now.cost - kept.cost, excess + now.excess - kept.excess
+        overloaded += int(now.excess > 0) - int(kept.excess > 0)
+        broken |= now.cost >= NEVER
+    for index in range(control.pooled):
+        stop = state.stops[state.pool[index]]
+        dropped = int(stop.route == ABSENT) - stop.was_absent
+        if stop.prize < NEVER:
+            change += dropped * stop.prize
+        else:
+            missing, lack = missing + dropped, lack + dropped * (1 + stop.absences)
+            stop.absences += stop.was_absent
+    allowance = -control.temperature * math.log(uniform(control))
+    cheap = change + control.penalty * excess < allowance
+    accepted = not broken and (missing < 0 or lack < 0 or (lack == 0 and cheap))
+    if accepted:
+        control.cost += change
+        control.missing += missing
+        control.overloaded += overloaded
+    else:
+        for index in range(control.pooled):
+            state.stops[state.pool[index]].route = ABSENT  # unless a kept route has it
+    for index in range(control.touched):
+        state.vehicles[state.touched[index]].touched = 0
+        copy_route(state, state.touched[index], NOW if accepted else KEPT)

@@ -1,0 +1,88 @@
+"""The arrays that the compiled code works on. Each vehicle has one route, by the same number."""
+
+from typing import NamedTuple
+
+from solver_mcp.engines.records import Array, record
+
+ABSENT, POOLED = -1, -2
+"""In place of a stop's route: left out, or about to be put back."""
+
+NOW, KEPT = range(2)
+"""The routes as they are being changed, and as they were last accepted."""
+
+STOP = record(
+    earliest="i8",
+    latest="i8",
+    prize="i8",
+    absences="i8",  # how often a required stop found no place
+    size="f8",
+    remoteness="f8",
+    route="i8",
+    place="i8",
+    was_absent="i8",
+)
+VISIT = record(
+    node="i8",
+    cost="i8",
+    time="i8",  # both of the leg to the next visit
+    start="i8",
+    latest="i8",  # start that leaves all later visits on time
+)
+VEHICLE = record(profile="i8", fixed_cost="i8", has_twin="i8", seen="i8", touched="i8")
+"""A twin is the next vehicle, where the two are alike."""
+ROUTE = record(size="i8", cost="i8", excess="f8")
+"""`cost` is NEVER or more where a visit is late. `excess` is the load above capacity."""
+CONTROL = record(
+    random="u8",
+    temperature="f8",
+    penalty="f8",
+    least_penalty="f8",
+    most_penalty="f8",
+    rise="f8",
+    fall="f8",
+    timed="i8",
+    nearby="i8",
+    removals="f8",
+    longest="f8",
+    keep_more="f8",
+    fresh="i8",  # 1 when the routes' nodes, legs and sizes are new
+    cost="i8",
+    missing="i8",
+    overloaded="i8",
+    best="i8",
+    pooled="i8",
+    touched="i8",
+    listed="i8",
+    glance="i8",
+)
+
+
+class Layout(NamedTuple):
+    costs: Array
+    times: Array
+    """By profile, from node and to node."""
+    costs_into: Array
+    times_into: Array
+    """By profile, to node and from node."""
+    demands: Array
+    weights: Array
+    """By kind of load: what one unit too many adds to `excess`."""
+    neighbours: Array
+    """By stop: itself, then the closest others."""
+
+
+class State(NamedTuple):
+    stops: Array
+    vehicles: Array
+    routes: Array
+    visits: Array
+    room: Array
+    """These three are by NOW or KEPT, and vehicle. Visits include both depots."""
+    pool: Array
+    keys: Array
+    touched: Array
+    listed: Array
+    """The routes that were just changed, and one empty route of each kind."""
+    best: Array
+    """Each stop's route and place in the best feasible routes."""
+    control: Array

@@ -1,0 +1,94 @@
+"""From a first tour to the last kick."""
+
+from functools import partial
+from itertools import permutations
+
+import numpy as np
+
+from solver_mcp.compiling import wait_for
+from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.pacing import Herald, Slices, Stage
+from solver_mcp.engines.records import new_control
+from solver_mcp.engines.tours.graph import Graph, nearest_first, undirected
+from solver_mcp.engines.tours.records import CONTROL, DEPTH, State
+from solver_mcp.model.structures import NEVER, Tour, Whole
+
+NAME = "Lin-Kernighan"
+
+_FEW_STOPS = 6
+_SHARE_UNDIRECTED = 0.15
+_HEAT = 0.3
+"""The first temperature, as a share of a usual leg."""
+
+
+def run(tour: Tour, errand: Errand) -> None:
+    """Reports a first tour even while the kernel is being compiled."""
+    legs, stops = tour.legs, len(tour.legs) - 1
+    price = partial(_price, legs)
+    with Herald(errand) as herald:
+        if stops <= _FEW_STOPS:
+            best = min(map(list, permutations(range(stops))), key=price)
+            herald.offer(price(best), lambda: [best])
+            return
+        best = nearest_first(legs)
+        herald.offer(price(best), lambda: [best])
+        if not wait_for("tours", errand.seconds_left) or not errand.seconds_left():
+            return
+        best = min([best, *(errand.best() or [])], key=price)
+        graph, exact = undirected(legs)
+        if not exact:
+            best = _improve(legs, graph, best, Stage(errand, _SHARE_UNDIRECTED), errand, herald)
+            graph = Graph(legs, stops, directed=True)
+        _improve(legs, graph, best, Stage(errand), errand, herald)
+
+
+def load_kernel() -> None:
+    from solver_mcp.engines.tours.kernel import advance
+
+    graph = Graph(np.zeros((9, 9), np.int64), 8, directed=True)
+    advance(_state(graph, list(range(8)), seed=0), 0)
+
+
+def _improve(
+    legs: Whole, graph: Graph, best: list[int], stage: Stage, errand: Errand, herald: Herald
+) -> list[int]:
+    from solver_mcp.engines.tours.kernel import advance
+
+    state, slices = _state(graph, best, errand.seed), Slices()
+    control, price = state.control[0], partial(_price, legs)
+    usual = graph.legs[state.order, np.roll(state.order, -1)].clip(0)
+    heat = _HEAT * usual.clip(max=np.quantile(usual, 0.9, method="lower")).mean()
+    heat = heat if heat < NEVER / len(legs) else 0
+    while stage.is_open():
+        control["temperature"], before = heat * (1 - stage.progress()), control["best_cost"]
+        slices.run(partial(advance, state))
+        if control["best_cost"] < before:
+            found = graph.stops_of(state.best[:: control["best_step"]])
+            best = min(best, found, found[::-1], key=price)
+        herald.offer(price(best), [best].copy)
+    return best
+
+
+def _state(graph: Graph, stops: list[int], seed: int) -> State:
+    random, order = np.random.default_rng(seed), graph.cycle(stops)
+    control = new_control(CONTROL, random)
+    control["directed"], control["waiting"] = graph.directed, len(order)
+    control["step"] = control["kept_step"] = control["best_step"] = 1
+    return State(  # Its costs are counted from the first tour's.
+        legs=graph.legs,
+        candidates=graph.candidates,
+        order=order,
+        place=np.argsort(order),
+        kept=order.copy(),
+        best=order.copy(),
+        queue=random.permutation(order),
+        queued=np.ones(len(order), bool),
+        chained=np.zeros(len(order), np.int64),
+        flips=np.zeros((3 * DEPTH, 2), np.int64),
+        control=control,
+    )
+
+
+def _price(legs: Whole, stops: list[int]) -> int:
+    nodes = np.array([-1, *stops, -1])
+    return int(legs[nodes[:-1], nodes[1:]].sum()) if stops else 0
