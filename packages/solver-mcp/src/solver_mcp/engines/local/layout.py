@@ -5,7 +5,8 @@ from fractions import Fraction
 import numpy as np
 
 from solver_mcp.engines.local import records
-from solver_mcp.engines.local.records import Array, Layout, State
+from solver_mcp.engines.local.records import Layout, State
+from solver_mcp.engines.records import Array
 from solver_mcp.levels import Level
 from solver_mcp.model import (
     BoundedSums,

@@ -76,7 +76,7 @@ class Annealer:
     def anneal(self, temperature: float) -> int:
         """For a moment, at a temperature that is counted in usual legs. Returns its rounds."""
         control, sizes = self._control, self._state.routes["size"][NOW]
-        used = max(1, np.count_nonzero(sizes))
+        used = max(1, int(np.count_nonzero(sizes)))
         control["temperature"] = temperature * self.leg
         control["longest"] = min(_LONGEST, max(1, sizes.sum() / used))
         control["nearby"] = min(_NEARBY, len(self._state.stops)) if used > _NEARBY else 0

@@ -1,5 +1,7 @@
 """A fleet in PyVRP's terms, and routes both ways."""
 
+from typing import Any
+
 import numpy as np
 import pyvrp
 from pyvrp import Activity, ActivityType
@@ -76,7 +78,7 @@ class Translation:
         ]
         return pyvrp.Solution(problem, routes)
 
-    def _legs(self, legs: Whole, forbidden: int) -> Whole:
+    def _legs(self, legs: Whole, forbidden: int) -> Any:
         count, legs = len(self._fleet.prizes), np.where(legs < NEVER, legs, forbidden)
         legs[count:, count:] = 0
         np.fill_diagonal(legs, 0)

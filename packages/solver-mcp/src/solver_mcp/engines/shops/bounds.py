@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 import numpy as np
 
 from solver_mcp.engines.shops.network import Network
-from solver_mcp.model.structures import NEVER, Shop
+from solver_mcp.model.structures import NEVER, Shop, Whole
 
 
 def lower_bound(shop: Shop) -> int:
@@ -28,7 +28,7 @@ def bound_of(network: Network) -> int:
     return max(bounds)
 
 
-def _shared(work: np.ndarray, machines: int) -> int:
+def _shared(work: Whole, machines: int) -> int:
     heads, durations, tails = work.T
     return int(heads.min() - (-durations.sum() // max(1, machines)) + tails.min())
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver_mcp.engines.records import Array
 from solver_mcp.engines.shops.network import Network
 from solver_mcp.model.structures import Lists, Whole
 
@@ -98,6 +99,6 @@ def distance(one: Schedule, other: Schedule) -> int:
     return int(np.abs(places[0] - places[1]).sum() + 2 * moved.sum())
 
 
-def _kept(plan: Plan, moved: np.ndarray) -> Whole:
-    order = plan.order[~moved[plan.order]]
+def _kept(plan: Plan, moved: Array) -> Whole:
+    order: Whole = plan.order[~moved[plan.order]]
     return order[np.argsort(plan.machines[order], kind="stable")]
