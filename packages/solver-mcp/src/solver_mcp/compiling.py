@@ -40,7 +40,8 @@ def cache_folder(name: str) -> Path:
     )
     sources = [path for pattern in patterns for path in sorted(_ENGINES.glob(pattern))]
     sources += [Path(numba.origin)] if numba and numba.origin else []
-    stamps = [(str(path), path.stat().st_mtime, path.stat().st_size) for path in sources]
+    # Whole seconds, which is all that a container image keeps.
+    stamps = [(str(path), int(path.stat().st_mtime), path.stat().st_size) for path in sources]
     digest = hashlib.sha256(repr((stamps, sys.version, platform.machine())).encode()).hexdigest()
     root = os.environ.get("SOLVER_MCP_CACHE_DIR") or user_cache_path("solver-mcp", appauthor=False)
     return Path(root).expanduser().absolute() / f"{name}-{digest[:16]}"
