@@ -1,17 +1,25 @@
 # From the repository's root:
 #   docker build -f docker/pddl-mcp.Dockerfile -t pddl-mcp .
-#   docker run -i --rm -v "$PWD/output:/output" pddl-mcp
+#   docker run -i --rm --init -v "$PWD:/input:ro" -v pddl-output:/output pddl-mcp
 FROM python:3.13-slim AS build
 RUN pip install --no-cache-dir uv==0.13.15
+ENV UV_PROJECT_ENVIRONMENT=/app UV_PYTHON_DOWNLOADS=never UV_COMPILE_BYTECODE=1
 WORKDIR /source
+# Dependencies come first, so that a change to our code does not fetch them again.
+COPY pyproject.toml uv.lock ./
+RUN uv sync --frozen --package pddl-mcp --all-extras --no-dev --no-install-workspace
 COPY . .
-RUN UV_PROJECT_ENVIRONMENT=/app uv sync --locked --package pddl-mcp --extra lifted --no-dev --no-editable --compile-bytecode
+RUN uv sync --locked --package pddl-mcp --all-extras --no-dev --no-editable
+# Some dependencies write bytecode of their own at the first start.
+RUN /app/bin/pddl-mcp < /dev/null
 
 FROM python:3.13-slim
-RUN useradd --uid 1000 --create-home server && install -d -o server /output
+# The base image has no bytecode for the standard library, and the server's user cannot write any.
+RUN useradd --uid 1000 --create-home server && python -m compileall -q /usr/local/lib/python3.13
+RUN install -d -m 1777 /output
 COPY --from=build /app /app
-USER 1000
-WORKDIR /output
-ENV OUTPUT_DIR=/output
+ENV OUTPUT_DIR=/output MCP_INPUT_ROOTS=/input
+WORKDIR /input
 VOLUME /output
+USER 1000
 ENTRYPOINT ["/app/bin/pddl-mcp"]
