@@ -9,9 +9,9 @@ WORKDIR /source
 COPY pyproject.toml uv.lock ./
 RUN uv sync --frozen --package pytyr-mcp --all-extras --no-dev --no-install-workspace
 COPY . .
-RUN uv sync --locked --package pytyr-mcp --all-extras --no-dev --no-editable
 # Some dependencies write bytecode of their own at the first start.
-RUN PYTYR_MCP_ROLE=all /app/bin/pytyr-mcp < /dev/null
+RUN uv sync --locked --package pytyr-mcp --all-extras --no-dev --no-editable && \
+    PYTYR_MCP_ROLE=all /app/bin/pytyr-mcp < /dev/null
 
 FROM python:3.13-slim
 # The base image has no bytecode for the standard library, and the server's user cannot write any.

@@ -12,10 +12,10 @@ COPY . .
 RUN uv sync --locked --package solver-mcp --all-extras --no-dev --no-editable
 # Numba's cache must suit any processor, and be writable by whichever user runs the image.
 ENV SOLVER_MCP_CACHE_DIR=/kernels NUMBA_CPU_NAME=generic
-RUN umask 0 && \
-    /app/bin/python -c 'from solver_mcp.engines.compiler import compile_kernels; compile_kernels()'
 # Some dependencies write bytecode of their own at the first start.
-RUN /app/bin/solver-mcp < /dev/null
+RUN /app/bin/python -c 'from solver_mcp.engines.compiler import compile_kernels; compile_kernels()' && \
+    chmod -R a+rwX /kernels && \
+    /app/bin/solver-mcp < /dev/null
 
 FROM python:3.13-slim
 # The base image has no bytecode for the standard library, and the server's user cannot write any.
