@@ -10,6 +10,7 @@ from mcp_shared.contract import Outcome
 from mcp_shared.pddl import read_task
 from pddl_mcp.engines import portfolio
 from pddl_mcp.engines.entrant import Entrant, Found, NoneCheaper, NoPlan, Shares
+from pddl_mcp.engines.kairos import Brief, entrant
 from pddl_mcp.messages import OwnPlanner, Quality
 from pddl_mcp.search import Means, Search
 from support.pddl import RandomTask, example
@@ -141,3 +142,33 @@ def test_when_memory_runs_short_only_the_largest_search_is_dropped(only):
     only(None, Entrant("toy", "hoard", hoard, Shares(1)), patient)
     standing = race(example("ferry"), memory=2**30)
     assert (standing.outcome, list(standing.retirements)) == (Outcome.UNSOLVABLE, ["toy (hoard)"])
+
+
+def lifted_denial(kairos):
+    """Kairos's answer to an unsolvable task that takes it too long to ground."""
+    domain = """(define (domain d) (:requirements :strips)
+      (:predicates (key) (open) (won) (heap ?a ?b ?c ?d))
+      (:action unlock :parameters () :precondition (key) :effect (and (open) (not (key))))
+      (:action pile :parameters (?a ?b ?c ?d) :precondition (and (key) (open))
+        :effect (and (won) (heap ?a ?b ?c ?d))))"""
+    objects = " ".join(f"o{number}" for number in range(24))
+    problem = f"(define (problem p) (:domain d) (:objects {objects}) (:init (key)) (:goal (won)))"
+    parsed = kairos.parse_problem(problem, kairos.parse_domain(domain))
+    denial = kairos.Planner().start(parsed, timeout=600, search="lama", threads=1)
+    if denial.wait().stats.actions:
+        pytest.skip("this machine grounded the task first")
+    assert denial.wait().status.name == "UNSOLVABLE"
+    return denial
+
+
+def test_a_denial_by_kaiross_lifted_search_is_put_to_its_grounded_one(monkeypatch):
+    # Whether it denies a solvable task depends on timing, so another task's denial stands in.
+    kairos = pytest.importorskip("kairos")
+    denial, start = lifted_denial(kairos), kairos.Planner.start
+    monkeypatch.setattr(
+        kairos.Planner,
+        "start",
+        lambda *given, **options: start(*given, **options) if "engine" in options else denial,
+    )
+    lama = entrant(Brief.of(read_task(*example("ferry"))[0]), "lama", Shares(1))
+    assert {type(report) for report in lama.search()} == {Found}

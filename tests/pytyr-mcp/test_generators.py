@@ -1,5 +1,6 @@
 import pytest
 
+from mcp_shared.pddl import TaskReader
 from pytyr_mcp.generators.catalogue import all_generators
 from pytyr_mcp.generators.drawing import Fault, draw
 from pytyr_mcp.generators.examples import candidate_examples
@@ -88,7 +89,8 @@ def test_the_example_of_every_bundled_generator_makes_a_valid_task(tmp_path, mon
     monkeypatch.setattr("sys.dont_write_bytecode", True)  # loading sets it, and this restores it
 
     def works(generator):
-        [config], domain = candidate_examples(generator), generator.domain_path.read_text()
-        return any(not isinstance(draw(generator, domain, config, s), Fault) for s in range(5))
+        [config] = candidate_examples(generator)
+        reader = TaskReader(generator.domain_path.read_text())
+        return any(not isinstance(draw(generator, reader, config, s), Fault) for s in range(5))
 
     assert [each.name for each in all_generators(tmp_path) if not works(each)] == []

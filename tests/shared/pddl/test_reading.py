@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcp_shared.contract import MAX_FINDINGS, InvalidInput
-from mcp_shared.pddl import Kind, check_pddl, engine_copy, read_task, replay
+from mcp_shared.pddl import Kind, TaskReader, check_pddl, engine_copy, read_task, replay
 from mcp_shared.pddl.relaxation import idle_actions
 from support.pddl import RandomTask, example
 
@@ -207,3 +207,32 @@ def test_mangled_text_gives_findings_and_never_an_exception(name, random):
         task, _ = read_task(*texts)
         replay(task, [])
         engine_copy(task)
+
+
+def test_a_reader_of_many_problems_gives_what_reading_each_afresh_gives():
+    def outcome(read, *texts):
+        try:
+            task, warnings = read(*texts)
+        except InvalidInput as invalid:
+            return invalid.findings
+        return engine_copy(task), warnings
+
+    def compare(domain, *problems):
+        reader = TaskReader(domain)
+        for problem in problems:
+            assert outcome(reader.read, problem) == outcome(read_task, domain, problem)
+
+    domain, problem = example("ferry")
+    compare(domain, *(problem.replace(old, new, 1) for old, new, *_ in ERRORS), problem)
+    for old, new, *_ in ERRORS:
+        compare(domain.replace(old, new, 1), problem)
+    # What the problem declares may retype a constant, shadow a function or supply a name.
+    domain = """(define (domain d) (:requirements :adl :fluents) (:types cup - thing)
+      (:constants c - thing) (:predicates (full ?x - thing)) (:functions (f) (g))
+      (:action a :parameters (?x - cup) :precondition (= f g) :effect (full c)))"""
+    problems = [
+        f"(define (problem p) (:domain d) (:objects {objects}) (:init) (:goal (full c)))"
+        for objects in ("", "c - cup", "f g", "k - cup", "")
+    ]
+    compare(domain, *problems)
+    compare(domain.replace("(full c)", "(full k)"), *problems)

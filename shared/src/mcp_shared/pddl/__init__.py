@@ -2,7 +2,7 @@
 
 from mcp_shared.pddl.formulas import Number
 from mcp_shared.pddl.plans import Plan, Step, read_plan, write_plan
-from mcp_shared.pddl.reading import check_pddl, read_domain, read_task
+from mcp_shared.pddl.reading import TaskReader, check_pddl, read_domain, read_task
 from mcp_shared.pddl.replay import Replay, replay
 from mcp_shared.pddl.task import Kind, Task
 from mcp_shared.pddl.writing import EngineCopy, engine_copy, read_engine_plan
@@ -15,6 +15,7 @@ __all__ = [
     "Replay",
     "Step",
     "Task",
+    "TaskReader",
     "check_pddl",
     "engine_copy",
     "read_domain",

@@ -40,6 +40,9 @@ class Source:
         if len(self.findings) - self.errors <= MAX_FINDINGS:
             self.findings.append(Finding.warning(code, message, hint, **self.locate(offset)))
 
+    def forget_findings(self) -> None:
+        self.findings, self.errors = [], 0
+
     def locate(self, offset: int) -> dict[str, Any]:
         line = bisect_right(self._line_starts, offset)
         return {"file": self.name, "line": line, "column": offset - self._line_starts[line - 1] + 1}

@@ -54,10 +54,10 @@ def entrant(
     }
     if always_ground:
         options["engine"] = _GROUNDED
-    return Entrant(ENGINE, preset, partial(search, brief, options), shares)
+    return Entrant(ENGINE, preset, partial(_search, brief, options), shares)
 
 
-def search(brief: Brief, options: dict[str, Any]) -> Iterator[Report]:
+def _search(brief: Brief, options: dict[str, Any]) -> Iterator[Report]:
     problem = kairos.parse_problem(brief.copy.problem, kairos.parse_domain(brief.copy.domain))
     running = kairos.Planner().start(
         problem,
@@ -76,7 +76,7 @@ def search(brief: Brief, options: dict[str, Any]) -> Iterator[Report]:
     elif verdict := _verdict_without_plan(brief, result):
         yield verdict
     elif options.get("engine") != _GROUNDED:
-        yield from search(brief, options | {"engine": _GROUNDED})
+        yield from _search(brief, options | {"engine": _GROUNDED})
     else:
         yield GaveUp("it found no plan, and gave no proof")
 

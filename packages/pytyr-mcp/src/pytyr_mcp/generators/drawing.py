@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from mcp_shared.contract import InvalidInput, Severity, did_you_mean
-from mcp_shared.pddl import Task, read_task
+from mcp_shared.pddl import Task, TaskReader
 from mcp_shared.processes import Crash, Limit
 from pytyr_mcp.generators.catalogue import Generator
 from pytyr_mcp.generators.job import Settings
@@ -32,7 +32,7 @@ class Fault:
 
 
 def draw(
-    generator: Generator, domain: str, config: Settings, seed: object
+    generator: Generator, reader: TaskReader, config: Settings, seed: object
 ) -> tuple[str, Task] | Fault:
     make_problem = load(generator).make_problem
     parameters = inspect.signature(make_problem).parameters
@@ -47,7 +47,7 @@ def draw(
         return Fault("invalid_config", "ValueError" if text is None else "TypeError", reason)
     text = text.encode(errors="replace").decode()
     try:
-        return text, read_task(domain, text)[0]
+        return text, reader.read(text)[0]
     except InvalidInput as invalid:
         errors = [str(each) for each in invalid.findings if each.severity is Severity.ERROR]
         reason = f"The problem does not fit the domain: {brief(' '.join(errors))}"

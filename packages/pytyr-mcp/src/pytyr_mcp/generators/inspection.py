@@ -4,7 +4,7 @@ from functools import partial
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.jobs import JobContext
-from mcp_shared.pddl import read_domain
+from mcp_shared.pddl import TaskReader, read_domain
 from mcp_shared.pddl.printing import Printer, group
 from mcp_shared.processes import Crash, Pool
 from pytyr_mcp.generators.catalogue import Generator, local_copies
@@ -68,10 +68,10 @@ def _or_unusable(result: Profile | Crash) -> Profile:
 
 
 def _working_example(domain: str, generator: Generator) -> Settings | Fault:
-    faults = []
+    faults, reader = [], TaskReader(domain)
     for config in candidate_examples(generator):
         for seed in range(_SEEDS_TRIED):
-            drawn = draw(generator, domain, config, config.get("seed", seed))
+            drawn = draw(generator, reader, config, config.get("seed", seed))
             if not isinstance(drawn, Fault):
                 return config
             faults.append(drawn)

@@ -8,7 +8,7 @@ from functools import partial
 from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import JobContext
 from mcp_shared.jobs.events import GRACE_SECONDS
-from mcp_shared.pddl import read_domain
+from mcp_shared.pddl import TaskReader, read_domain
 from mcp_shared.processes import Crash, Limit, Pool
 from pytyr_mcp.labelling.job import BatchEnd, BatchRequest, Label, Labelled
 from pytyr_mcp.labelling.labeller import Assignment, label_task
@@ -34,7 +34,8 @@ def label_batch(request: BatchRequest, context: JobContext[BatchEnd]) -> BatchEn
         context.scratch,
         send=lambda _event: None,
     )
-    with Pool(partial(label_task, request, share), size, context.memory_bytes) as pool:
+    work = partial(label_task, request, TaskReader(request.domain), share)
+    with Pool(work, size, context.memory_bytes) as pool:
         _work_through(waiting, pool, request, context)
     return end
 

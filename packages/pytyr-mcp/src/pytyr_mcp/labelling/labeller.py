@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from mcp_shared.contract import Failure, InvalidInput, Outcome
 from mcp_shared.jobs import JobContext
-from mcp_shared.pddl import Task, read_plan, read_task, replay, write_plan
+from mcp_shared.pddl import Task, TaskReader, read_plan, replay, write_plan
 from pytyr_mcp.labelling.job import BatchRequest, Label, Labelled, Problem
 from pytyr_mcp.labelling.trajectory import trajectory
 from pytyr_mcp.proving.job import Proof
@@ -22,24 +22,24 @@ class Assignment:
 
 
 def label_task(
-    request: BatchRequest, context: JobContext[Proof], assignment: Assignment
+    request: BatchRequest, reader: TaskReader, context: JobContext[Proof], assignment: Assignment
 ) -> Labelled | None:
     """None when the task needs a thorough turn."""
     try:
-        return _label(request, context, assignment)
+        return _label(request, reader, context, assignment)
     except Failure as failure:
         name = assignment.problem.name
         return Labelled(label=Label(task=name, outcome=failure.outcome, findings=failure.findings))
 
 
 def _label(
-    request: BatchRequest, context: JobContext[Proof], assignment: Assignment
+    request: BatchRequest, reader: TaskReader, context: JobContext[Proof], assignment: Assignment
 ) -> Labelled | None:
     problem = assignment.problem
     if problem.faults:
         raise InvalidInput(*problem.faults)
     digest = sha256(f"{request.domain}\0{problem.text}".encode()).hexdigest()
-    task, warnings = read_task(request.domain, problem.text)
+    task, warnings = reader.read(problem.text)
     earlier = problem.earlier
     if earlier and earlier.label.sha256 == digest and (carried := _carry_over(earlier, task)):
         return _completed(carried, task, request)

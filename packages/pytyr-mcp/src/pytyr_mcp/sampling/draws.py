@@ -7,7 +7,7 @@ from hashlib import sha256
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from mcp_shared.pddl import replay
+from mcp_shared.pddl import TaskReader, replay
 from mcp_shared.processes import Crash, Pool
 from pytyr_mcp.generators.catalogue import Generator
 from pytyr_mcp.generators.drawing import Fault, draw
@@ -41,10 +41,14 @@ def seed_of(request: SampleRequest, ticket: Ticket) -> Any:
 
 
 def make_candidate(
-    request: SampleRequest, generator: Generator, form_of: FormOf | None, ticket: Ticket
+    request: SampleRequest,
+    generator: Generator,
+    reader: TaskReader,
+    form_of: FormOf | None,
+    ticket: Ticket,
 ) -> Candidate | Fault:
     config, seed = request.configs[ticket.config - 1], seed_of(request, ticket)
-    drawn = draw(generator, request.domain, config, seed)
+    drawn = draw(generator, reader, config, seed)
     if isinstance(drawn, Fault):
         return drawn
     text, task = drawn

@@ -5,7 +5,7 @@ from functools import partial
 
 from mcp_shared.contract import InvalidInput
 from mcp_shared.jobs import JobContext
-from mcp_shared.pddl import Task, read_domain, read_task
+from mcp_shared.pddl import Task, TaskReader, read_domain
 from mcp_shared.processes import Crash, Pool
 from pytyr_mcp.sampling.job import Form, Forms, FormsRequest
 
@@ -20,7 +20,8 @@ def form_function(domain: Task) -> FormOf:
 
 
 def find_forms(request: FormsRequest, context: JobContext[Forms]) -> Forms:
-    work = partial(_form_of_problem, request, form_function(read_domain(request.domain)))
+    form_of = form_function(read_domain(request.domain))
+    work = partial(_form_at, request.problems, TaskReader(request.domain), form_of)
     positions = range(len(request.problems))
     with Pool(work, context.cores, context.memory_bytes) as pool:
         found = dict(pool.map(positions, request.seconds_each))
@@ -28,8 +29,10 @@ def find_forms(request: FormsRequest, context: JobContext[Forms]) -> Forms:
     return Forms(forms=[None if isinstance(form, Crash) else form for form in forms])
 
 
-def _form_of_problem(request: FormsRequest, form_of: FormOf, position: int) -> Form | None:
+def _form_at(
+    problems: list[str], reader: TaskReader, form_of: FormOf, position: int
+) -> Form | None:
     try:
-        return form_of(read_task(request.domain, request.problems[position])[0])
+        return form_of(reader.read(problems[position])[0])
     except InvalidInput:
         return None

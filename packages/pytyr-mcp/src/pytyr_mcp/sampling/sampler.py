@@ -7,7 +7,7 @@ from itertools import count
 
 from mcp_shared.contract import MAX_FINDINGS, Finding
 from mcp_shared.jobs import JobContext
-from mcp_shared.pddl import read_domain
+from mcp_shared.pddl import TaskReader, read_domain
 from mcp_shared.processes import Pool
 from pytyr_mcp.generators.catalogue import local_copies
 from pytyr_mcp.generators.drawing import Fault
@@ -31,7 +31,7 @@ def sample(request: SampleRequest, context: JobContext[Tally]) -> Tally:
     form_of = form_function(domain) if request.unique or request.excluded else None
     # One that takes no seed may keep a state between calls, so they are made one by one.
     cores, window = (context.cores, _AHEAD_PER_CORE) if tally.profile.takes_seed else (1, 1)
-    make = partial(make_candidate, request, generator, form_of)
+    make = partial(make_candidate, request, generator, TaskReader(request.domain), form_of)
     with Pool(make, cores, context.memory_bytes) as pool:
         sampler = _Sampler(request, context, tally, sieve, Draws(request, pool, cores * window))
         for index in range(1, len(request.configs) + 1):

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 from mcp_shared.contract import Finding, InvalidInput, Severity, has_errors
-from mcp_shared.pddl.reading.assembly import assemble
+from mcp_shared.pddl.reading.assembly import Schemas, assemble, read_problem_sections, read_schemas
+from mcp_shared.pddl.reading.sections import read_sections
 from mcp_shared.pddl.source import Source
 from mcp_shared.pddl.task import Task
 
@@ -17,6 +19,26 @@ def read_task(domain: str, problem: str) -> tuple[Task, list[Finding]]:
 def read_domain(domain: str) -> Task:
     """A task with no problem, whose objects are the constants. Raises InvalidInput."""
     return _sound(*_read(domain, None))[0]
+
+
+class TaskReader:
+    """`read_task` for many problems of one domain, which is read only once if it has no fault."""
+
+    def __init__(self, domain: str) -> None:
+        self._domain, self._source = domain, Source("domain", domain)
+        self._schemas: Schemas | None = None
+        with suppress(InvalidInput):
+            schemas = read_schemas(read_sections(self._source), None)
+            self._schemas = None if self._source.findings else schemas
+
+    def read(self, problem: str) -> tuple[Task, list[Finding]]:
+        if self._schemas:
+            self._source.forget_findings()  # some depend on the problem
+            source = Source("problem", problem)
+            posed = read_problem_sections(source)
+            if schemas := self._schemas.with_objects_of(posed):
+                return _sound(assemble(schemas, posed), _findings_of(self._source, source))
+        return read_task(self._domain, problem)
 
 
 def check_pddl(domain: str, problem: str | None = None) -> list[Finding]:
@@ -34,9 +56,15 @@ def _sound(task: Task | None, findings: list[Finding]) -> tuple[Task, list[Findi
 
 def _read(domain: str, problem: str | None) -> tuple[Task | None, list[Finding]]:
     sources = [Source("domain", domain), *([] if problem is None else [Source("problem", problem)])]
-    task = assemble(*sources)
+    declared = read_sections(sources[0])
+    posed = None if problem is None else read_problem_sections(sources[1])
+    schemas = read_schemas(declared, posed)
+    return assemble(schemas, posed) if schemas else None, _findings_of(*sources)
+
+
+def _findings_of(*sources: Source) -> list[Finding]:
     findings = dict.fromkeys(finding for source in sources for finding in source.findings)
-    return task, list(_merged(sorted(findings, key=_gravest_then_first)))
+    return list(_merged(sorted(findings, key=_gravest_then_first)))
 
 
 def _merged(findings: list[Finding]) -> Iterator[Finding]:

@@ -1,5 +1,8 @@
 """Putting the sections of a domain and a problem together, in the order that they depend on."""
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 from mcp_shared.pddl.formulas import TOTAL_COST, TRUE, Condition
 from mcp_shared.pddl.reading.actions import read_actions
 from mcp_shared.pddl.reading.applications import Scope
@@ -11,22 +14,48 @@ from mcp_shared.pddl.reading.sections import SCHEMAS, Sections, read_sections
 from mcp_shared.pddl.reading.syntax import quote
 from mcp_shared.pddl.reading.vocabulary import Vocabulary
 from mcp_shared.pddl.source import Source
-from mcp_shared.pddl.task import Task
+from mcp_shared.pddl.task import Action, Rule, Task
 
 
-def assemble(domain_source: Source, problem_source: Source | None = None) -> Task | None:
-    """Findings go to the sources. The task is sound only if none of them is an error."""
-    domain = read_sections(domain_source)
-    problem = read_sections(problem_source) if problem_source else None
-    # With a declaration lost, every use of it would be reported too.
+@dataclass(frozen=True)
+class Schemas:
+    """What a domain says, and the vocabulary with the problem's objects in it."""
+
+    sections: Sections
+    vocabulary: Vocabulary
+    strata: tuple[tuple[Rule, ...], ...]
+    actions: dict[str, Action]
+
+    def with_objects_of(self, problem: Sections | None) -> Self | None:
+        """None if they could change what the domain's words mean."""
+        own = self.vocabulary
+        vocabulary = replace(own, objects=dict(own.objects), used=dict(own.used))
+        for section in problem[":objects"] if problem else ():
+            vocabulary.declare_objects(section)
+        retypes = any(vocabulary.objects[name] != kind for name, kind in own.objects.items())
+        shadows = not vocabulary.objects.keys().isdisjoint(own.functions)
+        return None if retypes or shadows else replace(self, vocabulary=vocabulary)
+
+
+def read_problem_sections(source: Source) -> Sections | None:
+    """With an object's declaration lost, every use of it would be reported too."""
+    problem = read_sections(source)
+    return None if problem and problem.damaged & {":objects", "?"} else problem
+
+
+def read_schemas(domain: Sections | None, problem: Sections | None) -> Schemas | None:
+    """Some domains use objects that only their problems declare."""
     if domain is None or not domain.damaged <= set(SCHEMAS):
         return None
-    if problem and problem.damaged & {":objects", "?"}:
-        problem = None
     vocabulary = _declare(domain, problem)
     strata = read_strata(domain[":derived"], vocabulary)
-    schemas = sorted(domain[":action"] + domain[":durative-action"], key=lambda each: each.start)
-    actions = read_actions(schemas, vocabulary)
+    actions = sorted(domain[":action"] + domain[":durative-action"], key=lambda each: each.start)
+    return Schemas(domain, vocabulary, strata, read_actions(actions, vocabulary))
+
+
+def assemble(schemas: Schemas, problem: Sections | None) -> Task:
+    """Findings go to the sources. The task is sound only if none of them is an error."""
+    domain, vocabulary = schemas.sections, schemas.vocabulary
     initial = InitialState(Scope(vocabulary))
     goal: Condition = TRUE
     metric = None
@@ -46,17 +75,17 @@ def assemble(domain_source: Source, problem_source: Source | None = None) -> Tas
         objects=vocabulary.objects,
         predicates=vocabulary.predicates,
         functions=vocabulary.functions,
-        actions=actions,
-        strata=strata,
+        actions=schemas.actions,
+        strata=schemas.strata,
         facts=tuple(initial.facts),
         values=initial.values,
         goal=goal,
         metric=metric,
         goal_place=[*problem[":goal"], problem.define][0].place if problem else domain.define.place,
     )
-    if not domain_source.errors:
+    if not domain.define.source.errors:
         lint_domain(task)
-        if problem_source and not problem_source.errors:
+        if problem and not problem.define.source.errors:
             lint_task(task)
     return task
 
