@@ -2,8 +2,11 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
+import psutil
 import pytest
 
 from mcp_shared.contract import Outcome
@@ -14,6 +17,7 @@ from pddl_mcp.engines.kairos import Brief, entrant
 from pddl_mcp.messages import OwnPlanner, Quality
 from pddl_mcp.search import Means, Search
 from support.pddl import RandomTask, example
+from support.processes import all_end, eventually
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 
@@ -134,12 +138,18 @@ def test_on_one_core_a_search_that_never_ends_does_not_starve_the_rest(only):
 
 def test_when_memory_runs_short_only_the_largest_search_is_dropped(only):
     def hoard():
+        Path("hoard").write_text(str(os.getpid()))
         held = b"x" * 2**30
         time.sleep(600)
         yield held
 
-    patient = Entrant("toy", "patient", lambda: time.sleep(3) or iter([NoPlan()]), Shares(1))
-    only(None, Entrant("toy", "hoard", hoard, Shares(1)), patient)
+    def outlast():
+        pid = eventually(lambda: Path("hoard").exists() and Path("hoard").read_text())
+        with suppress(psutil.NoSuchProcess):
+            all_end([psutil.Process(int(pid))])
+        yield NoPlan()
+
+    only(None, *(Entrant("toy", each.__name__, each, Shares(1)) for each in (hoard, outlast)))
     standing = race(example("ferry"), memory=2**30)
     assert (standing.outcome, list(standing.retirements)) == (Outcome.UNSOLVABLE, ["toy (hoard)"])
 

@@ -94,3 +94,18 @@ def test_the_example_of_every_bundled_generator_makes_a_valid_task(tmp_path, mon
         return any(not isinstance(draw(generator, reader, config, s), Fault) for s in range(5))
 
     assert [each.name for each in all_generators(tmp_path) if not works(each)] == []
+
+
+def test_each_call_loads_a_generator_afresh_and_describing_writes_nothing(
+    server, own_tree, workspace
+):
+    source = own_tree / "generators/classical/nested/plain/generator.py"
+    original, before = source.read_text(), set(workspace.rglob("*"))
+    assert server.call(DESCRIBE, domain_name="plain")["outcome"] == "ok"
+    source.write_text("make_problem = None")
+    try:
+        [fault] = server.call(DESCRIBE, domain_name="plain")["findings"]
+    finally:
+        source.write_text(original)
+    assert "defines no function make_problem" in fault["message"]
+    assert set(workspace.rglob("*")) == before

@@ -114,3 +114,34 @@ def test_twenty_concurrent_calls_with_one_folder_overwrite_nothing(server, works
 
 def test_the_tool_list_is_short(server):
     assert len(json.dumps(list(server.tools.values()), separators=(",", ":"))) < 10_400
+
+
+def test_run_9999_is_the_last(server, workspace, detour):
+    folder = workspace / "pytyr-mcp-output/full"
+    folder.mkdir(parents=True)
+    for name in (".pytyr-mcp-output", *(f"run-{number:03}" for number in range(2, 9999))):
+        (folder / name).touch()
+    last, refused = (server.call(PROVE, **detour | {"output_dir": "full"}) for _ in range(2))
+    assert last["output_dir"] == str(folder / "run-9999")
+    assert refused["findings"][0]["code"] == "folder_full"
+
+
+def test_a_task_with_no_plan_has_the_same_keys_and_files(prove, lamps):
+    solved, denied = prove(*lamps(2)), prove(*lamps(3), include_plans=True)
+    assert denied.keys() == solved.keys() | {"reason"}
+    assert files_in(Path(denied["output_dir"])) == FILES
+    assert (denied["status"], denied["successful"], denied["solved"]) == ("failure", False, False)
+    record = read(denied, "task.json")
+    assert [record[key] for key in ("plan_length", "plan_cost", "plan")] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("tool", "required"),
+    [
+        ("describe_generator", ["domain_name"]),
+        ("sample_generator", ["domain_name", "output_dir", "batch_name", "configs"]),
+        ("prove_solvability", ["domain_file", "problem_file", "output_dir"]),
+    ],
+)
+def test_only_the_arguments_with_no_default_are_required(server, tool, required):
+    assert [each["path"] for each in server.call(f"tyr.planning.{tool}")["findings"]] == required

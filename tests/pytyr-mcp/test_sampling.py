@@ -170,7 +170,11 @@ def test_a_long_list_is_cut_in_the_reply_and_whole_on_disk(sample):
 
 @pytest.mark.parametrize(
     ("arguments", "code"),
-    [({"count": 10**6}, "too_many_tasks"), ({"exclude_dirs": ["nowhere"]}, "folder_not_found")],
+    [
+        ({"output_dir": "../out"}, "path_escapes_root"),
+        ({"count": 10**6}, "too_many_tasks"),
+        ({"exclude_dirs": ["nowhere"]}, "folder_not_found"),
+    ],
 )
 def test_a_bad_call_is_refused(sample, arguments, code):
     assert codes(sample("unruly", {}, **arguments)) == [code]

@@ -1,7 +1,10 @@
 """The canonical forms of problems, by which repeats are known."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 from mcp_shared.contract import InvalidInput
 from mcp_shared.jobs import JobContext
@@ -13,8 +16,10 @@ FormOf = Callable[[Task], Form]
 
 
 def form_function(domain: Task) -> FormOf:
-    # Loading igraph takes longer than most calls that have no use for it.
-    from pytyr_mcp.sampling.canonical import canonical_form
+    # Loading igraph takes longer than most calls that have no use for it. If it finds matplotlib,
+    # it loads that too, which takes five times as long.
+    with _hidden("matplotlib"):
+        from pytyr_mcp.sampling.canonical import canonical_form
 
     return partial(canonical_form, constants=frozenset(domain.objects))
 
@@ -36,3 +41,14 @@ def _form_at(
         return form_of(reader.read(problems[position])[0])
     except InvalidInput:
         return None
+
+
+@contextmanager
+def _hidden(module: str) -> Iterator[None]:
+    modules: dict[str, Any] = sys.modules
+    is_hidden = modules.setdefault(module, None) is None
+    try:
+        yield
+    finally:
+        if is_hidden:
+            del modules[module]
