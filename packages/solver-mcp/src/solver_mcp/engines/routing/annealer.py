@@ -5,6 +5,7 @@ import numpy as np
 from solver_mcp.engines.pacing import Slices
 from solver_mcp.engines.routing.layout import alike_together, is_timed, lay_out, new_state
 from solver_mcp.engines.routing.records import ABSENT, NOW
+from solver_mcp.engines.routing.savings import join_by_savings
 from solver_mcp.model.structures import NEVER, Fleet, Lists, Profile, Vehicle
 
 _REMOVALS = 10
@@ -34,7 +35,10 @@ class Annealer:
         control["rise"] = 1 + _RISE
         control["fall"] = (1 + _RISE) ** (1 - 1 / _FEASIBLE)
         control["most_penalty"] = NEVER
-        self.load([[] for _ in fleet.vehicles])
+        lists: Lists = [[] for _ in fleet.vehicles]
+        if len(set(fleet.vehicles)) == 1 and not control["timed"]:
+            lists = (join_by_savings(self._layout, fleet.vehicles[0]) + lists)[: len(lists)]
+        self.load(lists)
 
     @property
     def cost(self) -> int:

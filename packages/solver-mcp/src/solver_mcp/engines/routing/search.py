@@ -14,7 +14,7 @@ NAME = "vehicle routing"
 
 _HOT, _COLD = 1.0, 0.03
 _PHOT, _PCOLD = 0.3, 0.01
-_SHARE = 0.9
+_SHARE = 1.0
 _SHARE_BEFORE_DOUBT = 0.3
 
 
