@@ -31,6 +31,8 @@ def environment(**settings):
 class StdioServer:
     """A real server process. Every line it prints must be a frame, every result fit its schema."""
 
+    capabilities = {}
+
     def __init__(self, command, cwd, **settings):
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
@@ -47,7 +49,11 @@ class StdioServer:
         self._schemas = {}
         self._last_id = 0
         client = {"name": "tests", "version": "1"}
-        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+        hello = {
+            "protocolVersion": "2025-11-25",
+            "capabilities": self.capabilities,
+            "clientInfo": client,
+        }
         self.info = self.reply(self.request("initialize", **hello))["result"]
         self._send(method="notifications/initialized")
         listed = self.reply(self.request("tools/list"))["result"]["tools"]

@@ -1,4 +1,4 @@
-"""Results as lines of plain text, for the terminal and a run's report."""
+"""Results as lines of plain text, for the terminal."""
 
 from collections.abc import Iterable, Iterator
 

@@ -53,11 +53,13 @@ async def _solve(arguments: SolveArguments) -> SolveResult:
     request = requests.SolveRequest(
         spec=spec, seconds=seconds, seed=arguments.seed or 0, initial=arguments.initial or {}
     )
-    result = _answer(await RUNNER.run(requests.SOLVE, request, seconds)).with_findings(*notes)
+    sketches: list[str] = []
+    end = await RUNNER.run(requests.SOLVE, request, seconds, sketches.append)
+    result = _answer(end).with_findings(*notes)
     if result.solver_stats:
         result.solver_stats.elapsed_millis = round(1000 * (time.monotonic() - started))
     try:
-        return await to_thread.run_sync(save_run, settings.output_dir, spec.text, result)
+        return await to_thread.run_sync(save_run, settings.output_dir, spec.text, result, sketches)
     except Failure as unsaved:  # the answer is worth more than its copy on disk
         result.findings += [Finding.warning(x.code, x.message, x.hint) for x in unsaved.findings]
         return result
@@ -126,6 +128,7 @@ SOLVE = Tool(
     SolveArguments,
     SolveResult,
     _solve,
+    has_page=True,
 )
 EXPLAIN_SOLUTION = Tool(
     "explain_solution",

@@ -23,7 +23,7 @@ def tag(name: str, /, *children: object, **attributes: str | float | None) -> Ma
     return Markup(f"<{name}{written}>{''.join(map(escape, children))}</{name}>")
 
 
-def joined(parts: Iterable[object]) -> Markup:
+def joined(parts: Iterable[str]) -> Markup:
     return Markup("").join(parts)
 
 

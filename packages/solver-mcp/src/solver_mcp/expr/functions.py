@@ -67,14 +67,14 @@ def _length(value: Any) -> int:
 
 
 def _minutes(value: Any) -> Number:
-    minutes = _read_time(value.strip()) if type(value) is str else None
+    minutes = read_time(value.strip()) if type(value) is str else None
     if minutes is None:
         raise EvaluationError(f"{describe(value)} is not a time like 08:00 or 2025-03-01T08:00")
     return minutes
 
 
 @lru_cache(maxsize=2**16)
-def _read_time(text: str) -> Number | None:
+def read_time(text: str) -> Number | None:
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = map(int, clock.groups("0"))
         return simplest(60 * hours + minutes + Fraction(seconds, 60))

@@ -31,6 +31,13 @@ class Match(NamedTuple):
         return sorted([*placed, *self.facts])
 
 
+class Load(NamedTuple):
+    group: str
+    total: Number
+    low: Number | None
+    high: Number | None
+
+
 class Lowered(NamedTuple):
     """A rule's penalty before the weight: `unit` times `term`, give or take `error`."""
 
@@ -69,6 +76,14 @@ class Rule(ABC):
 
     @abstractmethod
     def lower(self) -> Lowered: ...
+
+    def parties(self, matches: Sequence[Match], placements: Sequence[Placement]) -> list[Placement]:
+        """The placements that have a part in these matches, for a picture."""
+        return [each for match in matches for each in match.placements]
+
+    def loads(self, placements: Sequence[Placement]) -> Iterator[Load]:
+        """What the rule keeps within bounds, whether or not it is, for a picture."""
+        yield from ()
 
     def is_broken(self, placements: Sequence[Placement]) -> bool:
         return any(match.amount > 0 and not match.excused for match in self.matches(placements))

@@ -12,7 +12,7 @@ from solver_mcp.expr import ENTITIES, VALUES, Element, Expression
 from solver_mcp.expr.values import Number, text_of
 from solver_mcp.model import UNBOUNDED, BoundedSums
 from solver_mcp.model.scaling import TERM_CEILING, largest_size, scale
-from solver_mcp.primitives.base import Lowered, Match, Placement
+from solver_mcp.primitives.base import Load, Lowered, Match, Placement
 from solver_mcp.primitives.grouped import GroupKey, name_of
 from solver_mcp.primitives.ranges import Range, RangedRule
 
@@ -24,11 +24,7 @@ class BoundedRule(RangedRule):
     """Whether groups stand even where a key reads the entity, as when `groupBy` is a list."""
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        found: dict[GroupKey, tuple[Number, list[Placement]]]
-        found = {key: (0, []) for key in self._standing}
-        found |= {key: (total, members) for key, total, members in self.groups(placements)}
-        for key, (total, members) in found.items():
-            limits = self.range_of(key, (value for _, value in members))
+        for key, total, limits in self._totals(placements):
             if excess := limits.excess(total):
                 facts = [f"group:{name_of(key)}", f"value:{text_of(total)}"]
                 scored = self._allowing_for_pins(key, limits).excess(total)
@@ -36,6 +32,25 @@ class BoundedRule(RangedRule):
                     yield Match(scored, facts=facts)
                 if excess > scored:
                     yield Match(excess - scored, facts=facts, excused=True)
+
+    def parties(self, matches: Sequence[Match], placements: Sequence[Placement]) -> list[Placement]:
+        named = {fact for match in matches for fact in match.facts}
+        groups = self.groups(placements) if named else ()
+        return [
+            x for key, _, members in groups if f"group:{name_of(key)}" in named for x in members
+        ]
+
+    def loads(self, placements: Sequence[Placement]) -> Iterator[Load]:
+        return (
+            Load(name_of(key), total, *limits) for key, total, limits in self._totals(placements)
+        )
+
+    def _totals(self, placements: Sequence[Placement]) -> Iterator[tuple[GroupKey, Number, Range]]:
+        found: dict[GroupKey, tuple[Number, list[Placement]]]
+        found = {key: (0, []) for key in self._standing}
+        found |= {key: (total, members) for key, total, members in self.groups(placements)}
+        for key, (total, members) in found.items():
+            yield key, total, self.range_of(key, (value for _, value in members))
 
     def lower(self) -> Lowered:
         members = self.membership(list(self._standing))

@@ -67,12 +67,29 @@ class Consecutive(RangedRule):
                 excess = max(0, low - len(stretch)) + max(0, len(stretch) - high)
                 if not excess:
                     continue
-                span = f"{'gap' if self._gaps else 'run'}:{stretch[0]}..{stretch[-1]}"
-                facts = [f"group:{name_of(key)}", span, f"value:{len(stretch)}"]
+                facts = self._facts(key, stretch)
                 if excused := self._beyond_mending(key, stretch, low, high):
                     yield Match(excused, facts=facts, excused=True)
                 if excess > excused:
                     yield Match(excess - excused, facts=facts)
+
+    def parties(self, matches: Sequence[Match], placements: Sequence[Placement]) -> list[Placement]:
+        """Those in a run, or on either side of a gap."""
+        named, found = {tuple(match.facts) for match in matches}, []
+        for key, _, members in self.groups(placements) if named else ():
+            positions = list(map(self._position.number, members))
+            blamed: set[Any] = set()
+            for stretch in self._stretches(set(positions)):
+                if self._facts(key, stretch) in named:
+                    blamed.update((stretch.start - 1, stretch.stop) if self._gaps else stretch)
+            found += [
+                x for x, position in zip(members, positions, strict=True) if position in blamed
+            ]
+        return found
+
+    def _facts(self, key: GroupKey, stretch: range) -> tuple[str, ...]:
+        span = f"{'gap' if self._gaps else 'run'}:{stretch[0]}..{stretch[-1]}"
+        return f"group:{name_of(key)}", span, f"value:{len(stretch)}"
 
     def lower(self) -> Lowered:
         members = self.membership()

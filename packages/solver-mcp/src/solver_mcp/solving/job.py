@@ -2,7 +2,10 @@
 
 from mcp_shared.contract import InvalidInput
 from mcp_shared.jobs import JobContext
+from mcp_shared.pages import sparing_the_answer
+from mcp_shared.pages.allowance import Allowance
 from solver_mcp.assignments import read_start
+from solver_mcp.pictures.sketching import sketch
 from solver_mcp.requests import SolveRequest
 from solver_mcp.results import SolveResult
 from solver_mcp.solving.ledger import Ledger
@@ -37,4 +40,8 @@ def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResul
         context.deadline, context.cores, context.memory_bytes, request.seed, once_refuted
     )
     Portfolio(ledger, budget, offer).run(ground(problem), start)
-    return verdict(ledger, request.seconds)
+    context.offer(result := verdict(ledger, request.seconds))
+    with sparing_the_answer():
+        if not (allowance := Allowance(context.deadline)).is_spent:
+            context.deliver(sketch(problem, ledger.best, ledger.history, allowance))
+    return result

@@ -26,6 +26,9 @@ class Ledger:
         self.best = score(problem, problem.place(self.choice))
         self.found_by = "initial" if len(start) == entities else "round robin"
         self.scoring_seconds = 0.0
+        self._opened = time.monotonic()
+        self.history = [(0.0, self.best.penalties)]
+        """Each better score, with its second."""
 
     def enter_grounding(self, grounding: Grounding) -> None:
         self.findings += grounding.warnings
@@ -46,6 +49,7 @@ class Ledger:
         if scoring.penalties < self.best.penalties and self.problem.admits(placements):
             self.choice = self.problem.choice_of(placements)
             self.best, self.found_by = scoring, engine
+            self.history.append((time.monotonic() - self._opened, scoring.penalties))
 
     def raise_bound(self, level: Level, penalty: Number, *, if_feasible: bool = False) -> None:
         for bounds in [self._bounds_of_feasible, *([] if if_feasible else [self._bounds_of_all])]:

@@ -54,7 +54,7 @@ def scene(facts: dict[str, Any], trace: Trace) -> Scene | None:
 
 def _occupants(still: Still) -> dict[str, list[tuple[str, bool]]]:
     """What is at each place, and whether it is carried. A robot's load follows the robot."""
-    found = defaultdict(list)
+    found: dict[str, list[tuple[str, bool]]] = defaultdict(list)
     held = still.rows("holding")
     for thing, place in still.rows("at"):
         found[place] += [(thing, False), *((item, True) for by, item in held if by == thing)]

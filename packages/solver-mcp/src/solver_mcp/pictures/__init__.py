@@ -1,0 +1,1 @@
+"""The page of a `solve`. `sketching` and `attributes` run in the job, the rest in the server."""

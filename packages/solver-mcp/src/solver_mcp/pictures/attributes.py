@@ -1,0 +1,108 @@
+"""What the attributes of entities and values suggest for a picture."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from mcp_shared.pages.markup import COLOURS
+from solver_mcp.expr import Element
+from solver_mcp.expr.functions import read_time
+from solver_mcp.expr.values import text_of
+from solver_mcp.pictures.sketch import Attribute, Pair
+
+_PERIODS = ("day", "date", "weekday", "period", "slot", "week")
+_MOST_PERIODS, _MOST_ATTRIBUTES, _MOST_CELLS = 200, 30, 6000
+_PLANE = ("x", "y")
+_GLOBE = (("lon", "lat"), ("lng", "lat"), ("long", "lat"), ("longitude", "latitude"))
+_LARGEST = 10**15
+_A_DAY = 24 * 60
+
+
+def periods(entities: Sequence[Element]) -> Attribute:
+    for name in filter(None, (_spelling(entities, each) for each in _PERIODS)):
+        if 2 <= len((found := _attribute(entities, name)).order) <= _MOST_PERIODS:
+            return found
+    return Attribute()
+
+
+def kinds(entities: Sequence[Element], besides: str) -> Attribute:
+    """The first attribute of text that sorts the entities into a few classes."""
+    for name, sample in list(entities[0]["attrs"].items())[:_MOST_ATTRIBUTES]:
+        if isinstance(sample, str) and name != besides:
+            found = _attribute(entities, name)
+            if 2 <= len(found.order) <= min(COLOURS, len(entities) - 1):
+                return found
+    return Attribute()
+
+
+def factors(values: Sequence[Element]) -> list[Attribute]:
+    """The two lists of a product, the longer first."""
+    names = list(values[0]["attrs"])
+    if len(names) != 2 or len(values) > _MOST_CELLS:
+        return []
+    found = []
+    for name in names:
+        parts = {value["id"]: value["attrs"].get(name) for value in values}
+        if not all(isinstance(part, dict) and "id" in part for part in parts.values()):
+            return []
+        of = {value: text_of(part["id"]) for value, part in parts.items()}
+        found.append(Attribute(name=name, of=of, order=list(dict.fromkeys(of.values()))))
+    is_product = len(found[0].order) * len(found[1].order) == len(values)
+    return sorted(found, key=lambda each: -len(each.order)) if is_product else []
+
+
+def points(
+    entities: Sequence[Element], values: Sequence[Element]
+) -> tuple[dict[str, Pair], dict[str, Pair]]:
+    for names in (_PLANE, *_GLOBE):
+        if found := _pairs(entities, names):
+            # A degree of longitude is shorter away from the equator.
+            middle = sum(y for _, y in found.values()) / len(found)
+            east = math.cos(math.radians(middle)) if names in _GLOBE else 1
+            of_entities, of_values = (
+                {name: (x * east, y) for name, (x, y) in each.items()}
+                for each in (found, _pairs(values, names))
+            )
+            return of_entities, of_values
+    return {}, {}
+
+
+def times(entities: Sequence[Element]) -> tuple[dict[str, Pair], bool]:
+    """Each entity's `start` and `end`, and whether they were read from a clock."""
+    if found := _pairs(entities, ("start", "end")):
+        return found, False
+    keys = _spelling(entities, "start"), _spelling(entities, "end")
+    for entity in entities if all(keys) else ():
+        start, end = (read_time(str(entity["attrs"].get(key)).strip()) for key in keys)
+        if start is not None and end is not None:
+            found[entity["id"]] = float(start), float(end + _A_DAY * (end < start))
+    return found, bool(found)
+
+
+def _spelling(elements: Sequence[Element], name: str) -> str:
+    keys = (key for element in elements[:20] for key in element["attrs"])
+    return next((key for key in keys if key.lower() == name), "")
+
+
+def _attribute(elements: Sequence[Element], name: str) -> Attribute:
+    raw = {each["id"]: each["attrs"].get(name) for each in elements}
+    if any(isinstance(each, list | dict) for each in raw.values()):
+        return Attribute()
+    distinct = list(dict.fromkeys(raw.values()))
+    if all(map(_is_number, distinct)):
+        distinct.sort()
+    elif all(isinstance(each, str) and read_time(each) is not None for each in distinct):
+        distinct.sort(key=lambda each: read_time(each) or 0)
+    of = {element: text_of(value) for element, value in raw.items()}
+    return Attribute(name=name, of=of, order=list(dict.fromkeys(map(text_of, distinct))))
+
+
+def _pairs(elements: Sequence[Element], names: tuple[str, str]) -> dict[str, Pair]:
+    first, second = (_spelling(elements, name) for name in names)
+    found = ((x["id"], x["attrs"].get(first), x["attrs"].get(second)) for x in elements)
+    return {name: (float(a), float(b)) for name, a, b in found if _is_number(a) and _is_number(b)}
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, Fraction) and abs(value) < _LARGEST

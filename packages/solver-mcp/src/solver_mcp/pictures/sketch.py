@@ -1,0 +1,61 @@
+"""What a page needs besides the result, as the job sends it."""
+
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from solver_mcp.levels import Level
+
+MOST_ENTITIES = 3000
+
+Pair = tuple[float, float]
+
+
+class Gauge(NamedTuple):
+    group: str
+    total: float
+    low: float | None
+    high: float | None
+    is_scored: bool
+
+
+class RuleSketch(BaseModel):
+    type: str
+    level: Level
+    worst: list[tuple[float, str]] = []
+    """The points and the parties of its costliest matches."""
+    loads: list[Gauge] = []
+    groups: int = 0
+
+
+class Attribute(BaseModel):
+    name: str = ""
+    of: dict[str, str] = {}
+    """By id."""
+    order: list[str] = []
+
+
+class Sketch(BaseModel):
+    rules: dict[str, RuleSketch] = {}
+    marks: dict[str, list[str]] = {}
+    """For an entity, the rules that it has a part in breaking."""
+    is_whole: bool = False
+    """Whether there was time to find all marks and loads."""
+    history: list[tuple[float, float, float, float]] = []
+    """Each better score: its second, and its points on each level."""
+    entities: list[str] = []
+    """Those to show, in the spec's order."""
+    values: list[str] = []
+    kinds: Attribute = Attribute()
+    """What the entities are coloured by."""
+    periods: Attribute = Attribute()
+    """The columns of a roster."""
+    factors: list[Attribute] = []
+    """The rows and columns of values that are a product."""
+    entity_points: dict[str, Pair] = {}
+    value_points: dict[str, Pair] = {}
+    """East and north, at one scale."""
+    is_closed: bool = False
+    times: dict[str, Pair] = {}
+    has_clock: bool = False
+    """Whether times are minutes since midnight, or since 1970."""
