@@ -361,7 +361,7 @@ def test_a_qualified_request_keeps_its_meaning(text, key, value):
             "contradiction",
             "hall and lab",
         ),
-        ("Blocks X and Y are on block Z. Put Z on X.", "contradiction", "x and y"),
+        ("Block X is on Z. Block Y is on Z. Put Z on X.", "contradiction", "x and y"),
         ("There are 3 blocks. Put X on Y.", "contradiction", "3 blocks"),
         ("Robot r1 is in the hall. Bring parcel p1 to the lab.", "missing_fact", "where p1 starts"),
         (BOAT + "The cat eats the mouse.", "missing_fact", "how many items"),

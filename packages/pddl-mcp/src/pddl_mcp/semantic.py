@@ -40,13 +40,14 @@ def interpret(text: str) -> Interpretation:
     return min(tries, key=lambda each: _distance(each, said))
 
 
-def _distance(attempt: Interpretation, said: set[str]) -> tuple[int, int]:
+def _distance(attempt: Interpretation, said: set[str]) -> tuple[bool, int, int]:
     """Where no reader has every word, the subject that the text names most is likeliest."""
     assert attempt.template
     assert attempt.template.reader
     unread = attempt.reading.words_unread
     signs = sum(len(sign) > 2 for sign in attempt.template.reader.signs & said)
-    return unread and unread + _WORDS_A_SIGN * max(0, 3 - signs), len(attempt.faults)
+    is_unnamed = attempt.template.reader.sure_signs.isdisjoint(said)
+    return is_unnamed, unread and unread + _WORDS_A_SIGN * max(0, 3 - signs), len(attempt.faults)
 
 
 def _best(tries: list[Interpretation]) -> Interpretation:
@@ -64,8 +65,8 @@ def _best(tries: list[Interpretation]) -> Interpretation:
 
 def _judged(template: Template[Any], reading: Reading, text: str) -> Interpretation:
     doubts = list(dict.fromkeys(reading.doubts))
-    if reading.words_unread:  # what seems to be lacking may be in those words
-        doubts = [doubt for doubt in doubts if doubt.span]
+    if reading.words_unread:  # what seems lacking or unclear may be settled by those words
+        doubts = [doubt for doubt in doubts if doubt.code == "not_understood"]
     faults = [_finding(doubt, text) for doubt in doubts[:_MOST_DOUBTS]]
     try:
         if not faults:

@@ -19,13 +19,14 @@ class IntroductionReader(PlacementReader):
             | in/at <a_start> | in/across/at/among/around/throughout <stuffs>]
             | <as_follows> | in <a_start> | across <stuffs>
             | to manage/move/deliver/transport/consider | to (work | deal) with | in play
-            | available | involved | ready for use""",
-        "group": """[<det>] {<bland>} [a
-            total/set/fleet/group/collection/series/number/variety of] (<number:count>
+            | [<be>] (available/involved | in use/play | ready for use) | in front of you""",
+        "group": """[<det>] {<bland> | only/sole/lone/numbered/labeled} [a
+            total/set/fleet/group/collection/series/number/variety of] ([just/only] <number:count>
             {<bland>} <kind:kind> | <plural:kind>) [involved/available] [in <det> <game>]
-            | <det> {<bland>} <kind:kind>""",
+            | <det> {<bland> | only/sole/lone} <kind:kind>""",
         "called": """[,/:/-] [[which/that] <be>] [<named>] [from] | <be> [as follows] :
             | <be> involved , <named> | include/includes""",
+        "respectively": "[,] respectively | [,] in that order",
     }
 
     @rule(
@@ -35,27 +36,35 @@ class IntroductionReader(PlacementReader):
             involves/has/includes/features/comprises""",
         "<det> [<topic>] (<game> | map/setup/network/system) (consists of | contains)",
         "[to] have | end up with | 有",
+        "<we> (<be> faced/confronted with | find yourself/ourselves with | face/manage/receive)",
         role=Role.LEAD,
     )
     def there_is(self, clause: Clause) -> None:
         if clause.says("are", "is", "i", "we", "you"):
+            self.doubt_the_goal()
             self.when(Clause(clause.rule, clause.tokens, (("plain", ""),)))
 
     @rule(
         "<group> [<spread>]",
-        "<group> [<spread>] <called> <roster:x> [<spread>]",
-        "<group> \\( <roster:x> \\) [<spread>]",
+        "<group> [<spread>] <called> <roster:x> [<spread>] [<respectively:respectively>]",
+        "<group> \\( <roster:x> [<respectively:respectively>] \\) [<spread>]",
         """<things:x> [,] ([which] <be> [<each>] [<named>] | [each] <named> | being
-            | serve~/act~ as) [a/an/the] <kind:kind>""",
+            | (serve~/act~/function~/operate~ | <be> used) as) [a/an/the] <kind:kind>""",
         cost=1.4,
     )
     def introduces(self, clause: Clause) -> None:
         self._only_describes(clause)
         noun, names = clause.get("kind"), self.names(clause, "x")
         self.declare(names, self.nouns.kind[noun])
+        if "respectively" in clause:
+            self.pair_off(names, clause)
         if "count" in clause:
             self.count(noun, clause.get("count"))
         self.remember(list(names) or [Every(noun)])
+
+    def pair_off(self, names: list[str], clause: Clause) -> None:
+        """Things are introduced "respectively", to match some that were named before."""
+        raise Unclear("It is not clear what these are paired with.")
 
     @rule("<things:x>", cost=6)
     def mentions(self, clause: Clause) -> None:

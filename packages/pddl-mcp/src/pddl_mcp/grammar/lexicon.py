@@ -13,20 +13,18 @@ def plural(noun: str) -> str:
 
 
 _IRREGULAR = {
-    "begin": "beginning", "bring": "brought", "build": "built", "do": "done", "drive": "driven",
-    "drop": "dropped dropping", "eat": "eaten", "find": "found", "fit": "fitting", "fly": "flown",
-    "get": "getting", "give": "given", "have": "has", "hold": "held", "keep": "kept",
-    "label": "labelled", "leave": "left", "lie": "lying", "make": "made", "put": "putting",
-    "run": "running", "send": "sent", "set": "setting", "ship": "shipped shipping",
-    "sit": "sitting", "take": "taken", "transfer": "transferred transferring",
-    "travel": "travelling",
+    "bring": "brought", "build": "built", "do": "done", "drive": "driven", "eat": "eaten",
+    "find": "found", "fly": "flown", "give": "given", "have": "has", "hold": "held",
+    "keep": "kept", "know": "known", "lay": "laid", "leave": "left", "lie": "lying",
+    "make": "made", "send": "sent", "show": "shown", "take": "taken",
 }  # fmt: skip
 
 
 def inflections(verb: str) -> set[str]:
     stem = verb.removesuffix("e")
     past = f"{verb[:-1]}ied" if plural(verb).endswith("ies") and verb[-1] == "y" else f"{stem}ed"
-    return {verb, plural(verb), past, f"{stem}ing", *_IRREGULAR.get(verb, "").split()}
+    doubled = (f"{verb}{verb[-1]}{ending}" for ending in ("ed", "ing"))
+    return {verb, plural(verb), past, f"{stem}ing", *doubled, *_IRREGULAR.get(verb, "").split()}
 
 
 IDLE_ASIDES = """also, please, kindly, directly, simply, additionally, in addition, meanwhile, very,
@@ -38,17 +36,32 @@ IDLE_ASIDES = """also, please, kindly, directly, simply, additionally, in additi
     interestingly, crucially, correspondingly, completely, entirely, strategically, thankfully,
     fortunately, conversely, in contrast, in summary, as a result, hi, hello, hey, thanks,
     thank you, good luck, have fun, okay, ok, step by step, for me, at our disposal,
-    at your disposal, 请, 帮 我, 谢 谢, 安 全 地, 安 全"""
+    at your disposal, actually, really, indeed, in fact, therefore, thus, hence, consequently,
+    naturally, obviously, evidently, collectively, carefully, perfectly, nicely, solidly, snugly,
+    comfortably, stably, steadily, gently, proudly, quietly, patiently, totally, fully, vertically,
+    in short, in essence, in all, to summarize, to sum up, to clarify, to be specific, for now,
+    more specifically, apart from that, aside from that, aside from these, apart from this,
+    beyond that, besides that, besides this, in addition to this, in addition to that,
+    in addition to these, in a similar manner, in a similar fashion, in the same way, by contrast,
+    for reference, by the way, as expected, if possible, if you can, you know, all right,
+    geographically, to get there, to get it done, at all,
+    请, 帮 我, 谢 谢, 安 全 地, 安 全"""
 APART_ASIDES = """separately, individually, independently, side by side, in turn, by itself,
     by themselves, on its own, on their own, elsewhere, lastly, finally, further, immediately,
-    sequentially, in sequence"""
+    off to the side, off to one side, distinctly"""
+SERIES_ASIDES = """sequentially, in sequence, consecutively, successively, in succession,
+    one after another, one after the other"""
 START_ASIDES = """initially, currently, originally, presently, at first, at the start, at present,
-    at the beginning, in the beginning, at the outset, at the moment, at this moment, at this point,
+    at the beginning, in the beginning, at the outset, at the moment, at this stage, at the onset,
+    from the start, from the outset, as it stands, as things stand, for starters, to start off,
+    at this moment, at this point,
     to begin with, to start with,
     already, 最 初, 初 始 时, 初 始 状 态, 一 开 始, 开 始 时, 目 前, 当 前, 起 初"""
-END_ASIDES = "in the end, at the end, by the end, eventually, ultimately, 最 终, 最 后"
+END_ASIDES = """in the end, at the end, by the end, eventually, ultimately, upon completion,
+    on completion, when all is done, 最 终, 最 后"""
 ORDER_ASIDES = """then, first, next, afterwards, afterward, after that,
-    following that, following this, after this, from there,
+    following that, following this, after this, once this is done, once that is done,
+    after which, from there,
     thereafter, subsequently, 然 后, 再, 先"""
 ALSO_ADJECTIVES = words("first next further overall")
 NOT_AFTER = {
@@ -110,3 +123,4 @@ VERBS = """move put take bring carry deliver send transport transfer relocate st
     returns fetch collect use using visit find plan make build solve reverse swap sitting resting
     standing lying waiting holding carrying placing stacking moving supporting supports containing
     found set named known stored parked placed locked closed linked joined tower pile column"""
+STAYING = words("stay stays staying remain remains keep keeping kept leave leaving left")

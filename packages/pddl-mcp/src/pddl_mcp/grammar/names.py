@@ -15,7 +15,9 @@ _LONGEST_RANGE = 200
 _DETERMINERS = words("the a an your our my this these those")
 _PLAIN = words("assembly supply family forest harvest northwest southwest")
 _VAGUE = words("room place location area zone position point")
+_WHICH = words("first second third fourth fifth last final other remaining only sole lone single")
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})")
+_NO_WORD = re.compile(r"[a-z]{2}|[b-df-hj-np-tv-xz]+")
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,17 @@ class Nouns:
 
     def mentions(self, scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
         starts = [at + 1, at] if scan.words[at] in _DETERMINERS else [at]
+        yield from self._singled_out(scan, at)
         for start in starts:
             for end, mention in self._after_article(scan, start, start > at):
                 yield end, mention
                 opening, alias, closing = scan.words[end : end + 3]
                 if (opening, closing) == ("(", ")") and _is_code(alias) and not mention.is_plural:
                     yield end + 3, replace(mention, label=alias, alias=mention.label)
+
+    def first_of_several(self, scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
+        """ "Packages p1", as in "packages p1 and p2"."""
+        return ((end, mention) for end, mention in self.mentions(scan, at) if mention.is_plural)
 
     def ranges(self, scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
         """Those that can be nothing else: "room1 to room3" may be a route."""
@@ -81,7 +88,8 @@ class Nouns:
         tokens, noun = scan.tokens, self.singular.get(word, word)
         if noun in self.kind:
             skip = second in ("named", "called", "number", "#")
-            if label := scan.words[at + 1 + skip] and self._label(tokens[at + 1 + skip], True):
+            label = scan.words[at + 1 + skip] and self._label(tokens[at + 1 + skip], True)
+            if label := label or (third if skip and is_open(third) else ""):
                 yield at + 2 + skip, Mention(noun, label, is_plural=noun != word)
             if noun == word and article and self._has_apposition(scan, at):
                 yield at + 3, Mention(noun, third)
@@ -104,6 +112,8 @@ class Nouns:
                 yield at + 3, Mention(second, label, word)
         if noun in self.kind:
             return
+        if article and word in COLOURS and second == "one":
+            yield at + 2, Mention(modifier=word, is_definite=True)
         if not article and (label := self._label(tokens[at], False)):
             yield at + 1, Mention(label=label)
         elif self._is_modifier(word):
@@ -114,6 +124,16 @@ class Nouns:
             )
             if is_proper and self._is_modifier(second) and tokens[at + 1].is_capital:
                 yield at + 2, Mention(modifier=f"{word}-{second}", is_definite=True)
+
+    def _singled_out(self, scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
+        """ "The last block, block 4," says no more than "block 4"."""
+        article, which, noun, comma = scan.words[at : at + 4]
+        if article in _DETERMINERS and which in _WHICH and noun in self.kind and comma == ",":
+            for end, mention in self._after_article(scan, at + 4, False):
+                if mention.label and mention.noun in ("", noun):
+                    yield end, replace(mention, noun=noun)
+                    if scan.words[end] == ",":
+                        yield end + 1, replace(mention, noun=noun)
 
     def _has_apposition(self, scan: Scan, at: int) -> bool:
         """ "A robot, r1," is one thing, while "the hall, room1" begins a list."""
@@ -132,7 +152,8 @@ class Nouns:
         if (number := as_number(word)) is not None and (follows_noun or word.isdigit()):
             return str(number)
         is_letter = len(word) == 1 and "a" <= word <= "z"
-        is_name = follows_noun and (token.is_capital or word in _CALL_SIGNS) and is_open(word)
+        is_odd = token.is_capital or word in _CALL_SIGNS or _NO_WORD.fullmatch(word)
+        is_name = follows_noun and is_odd and is_open(word)
         return word if is_letter or _is_code(word) or is_name else ""
 
 

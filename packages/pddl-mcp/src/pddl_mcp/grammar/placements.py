@@ -21,6 +21,9 @@ class PlacementReader(ReferenceReader):
         self.placements: list[Placement] = []
         self.promised: dict[str, bool] = {}
         """Nouns whose things are said to have destinations, and whether every one of them is."""
+        self.swaps: list[tuple[str, str]] = []
+        self.last_placed = 0
+        """Where the placements of the latest clause begin."""
 
     def targets(self, clause: Clause) -> list[str]:
         return self.names(clause, "y")
@@ -29,7 +32,7 @@ class PlacementReader(ReferenceReader):
         self.placements.append(Placement(thing, where, when))
 
     def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
-        targets = self.targets(clause)
+        targets, self.last_placed = self.targets(clause), len(self.placements)
         if "respectively" in clause and len(things) == 1 and isinstance(things[0], Every):
             things = list(self.members(things[0]))
         if len(targets) > 1 and len(things) != len(targets):
@@ -49,16 +52,27 @@ class PlacementReader(ReferenceReader):
                 things = [each.thing]
             elif not (things := self.members(each.thing)):
                 self.lack(f"No {each.thing.noun or self.cargo} is named.")
-            elif each.thing.others:
-                things = [thing for thing in things if thing not in known[each.when]]
+            else:
+                placed = known[each.when] if each.thing.others else ()
+                things = [x for x in things if x not in placed and x not in each.thing.but]
             for thing in things:
                 self._record(known, thing, each.where, each.when)
         if unsure := known[When.UNSURE]:
             when = self._time_of(unsure, known[When.START], known[When.GOAL])
             for thing, where in unsure.items() if when else ():
                 self._record(known, thing, where, when or When.UNSURE)
+        for pair in self.swaps:
+            self._swap(known, *pair)
         self._check_promises(known[When.GOAL])
         return known[When.START], known[When.GOAL]
+
+    def _swap(self, known: dict[When, dict[str, str]], one: str, other: str) -> None:
+        start = known[When.START]
+        if not {one, other} <= start.keys() or start[one] == start[other]:
+            self.lack(f"To be swapped, {one} and {other} need two different places to start.")
+            return
+        for this, that in ((one, other), (other, one)):
+            self._record(known, this, that if start[that] == this else start[that], When.GOAL)
 
     def _record(self, known: dict[When, dict[str, str]], thing: str, at: str, when: When) -> None:
         what = {When.START: "start", When.GOAL: "goal", When.UNSURE: "place"}[when]

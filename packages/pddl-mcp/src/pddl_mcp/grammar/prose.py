@@ -35,11 +35,18 @@ _QUALITIES = words(
     appropriate correct careful efficient effective permissible valid legal allowed necessary
     detailed numerous assorted additional well-defined predefined intriguing interesting fun
     own positional carefully entire whole right perfect neat tall
-    successful optimal best predetermined stated"""
+    successful optimal best predetermined stated extensive
+    intricate straightforward tricky challenging exciting engaging typical traditional familiar
+    common regular normal general primary major essential important crucial vital central
+    comprehensive thoughtful methodical systematic logical smart clever smooth seamless organized
+    orderly tidy structured interconnected diverse varied mixed numbered labeled lettered toy
+    wooden colored colorful identical individual dedicated local geographical spatial operational
+    aforementioned mentioned provided listed outlined pertinent suitable feasible possible
+    strategically skillfully methodically systematically thoughtfully wisely"""
 )
 _GLUE = words(
     "of in at to for with across among within throughout into as by from about which "
-    "here there through along"
+    "here there through along between"
 )
 _PLAIN = (
     _DETERMINERS
@@ -49,7 +56,7 @@ _PLAIN = (
         "i we you us it they them is are be been being have has having how what like follows below"
     )
     | words(
-        "out up regarding concerning apart aside moving logistics blocksworld planning "
+        "takes place out up regarding concerning apart aside moving logistics blocksworld planning "
         "transportation"
     )
     | _nouns(
@@ -59,7 +66,15 @@ _PLAIN = (
         collection group fleet range array list part way manner fashion position location
         placement positioning distribution element entity component resource object item vehicle
         area point site spot aspect focus delivery operation move action sequence plan strategy
-        solution success steps process criterion criteria progress requirement specification"""
+        solution success steps process criterion criteria progress requirement specification
+        version scene story simulation exercise round level landscape map grid region
+        infrastructure company
+        business logistics inventory assortment mix selection handful bunch total pattern formation
+        organization composition design picture snapshot breakdown rundown status standing
+        transport transit shipping cargo goods freight asset means mode hub facility player
+        dispatcher planner manager coordinator thinking thought skill effort care attention
+        approach coordination management manipulation handling completion efficiency role point
+        foundation stage ability capability presence mind play disposal"""
     )
     | _verbs(
         """play face present involve include consist comprise contain feature encompass house
@@ -68,7 +83,12 @@ _PLAIN = (
             identify label name call know give deal work manage handle consider look find see
             follow form associate assign serve provide equip focus break note number host
             determine figure plan allow enable let require imagine show represent depict
-            perform execute make proceed devise help welcome"""
+            perform execute make proceed devise help welcome picture visualize envision encounter
+            confront task charge oversee run operate exist reside center centre revolve unfold
+            establish split divide group categorize classify disperse allocate mention indicate
+            summarize characterize constitute compose offer facilitate support aid assist utilize
+            employ apply think strategize explore examine observe notice understand enjoy await
+            prepare entail mean lay connect link get"""
     )
 )
 _EARLIER = words("initial current original starting beginning outset") | _verbs("start begin")
@@ -79,12 +99,16 @@ _LATER = (
         """achieve reach accomplish attain fulfill fulfil satisfy meet ensure solve succeed
             win complete create build construct dismantle disassemble assemble change shift
             adjust alter modify obtain match resemble restack rearrange reorganize reorganise
-            reconfigure transform"""
+            reconfigure transform finish realize produce reorder convert transition"""
     )
 )
-_MOTION = _verbs("move transport deliver relocate redistribute reassign coordinate use") | words(
-    "movement"
+_MOTION = words("movement movements relocation redistribution") | _verbs(
+    "move transport deliver relocate redistribute reassign coordinate use utilize employ "
+    "manipulate maneuver transfer ship"
 )
+_EXACTING = words("specific certain particular given specified predetermined predefined following")
+_DOINGS = words("moves steps actions operations movements")
+_APART = words("new separate single")
 _DUTY = words("need needs must should will can")
 _HARMLESS = _PLAIN | _EARLIER | _LATER | _MOTION | _DUTY
 _HAVING = _verbs("have contain handle manage house host include") | words("with")
@@ -100,7 +124,7 @@ def _small_talk(nouns: Nouns, vague: frozenset[str]) -> Terminal:
     def read(scan: Scan, at: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         for end in range(at, at + _LONGEST):
             word, after, third = scan.words[end : end + 3]
-            counted = third if after in _QUALITIES or after in ("new", "separate") else after
+            counted = third if after in _QUALITIES or after in _APART else after
             counts = as_number(word) is not None and counted in countable
             is_label = end > at and counts and scan.words[end - 1] in nouns.kind
             is_one_thing = end > at and word in nouns.kind and scan.words[end - 1] == "the"
@@ -164,8 +188,7 @@ class ProseReader(SceneReader):
         if self._may_be_a_rule(said):
             raise Unclear("It may be a rule, but not one that can be planned for.")
         if self.vague.intersection(said):
-            span = clause.tokens[0].start, clause.tokens[-1].end
-            self.hints.append(Doubt("unclear", "Say where each block starts and ends.", span))
+            self.hint(clause)
         wishes = self.is_in_goal or (_LATER | _DUTY).intersection(said)
         if _EARLIER.intersection(said) and not wishes:
             self.start_is(clause)
@@ -189,6 +212,10 @@ class ProseReader(SceneReader):
         if len(kinds := {self.nouns.kind[self._noun(noun)] for noun in nouns}) == 1:
             self.declare((name for name in names if not self.kind_of(name)), *kinds)
         self.remember(list(names))
+
+    def hint(self, clause: Clause) -> None:
+        span = clause.tokens[0].start, clause.tokens[-1].end
+        self.hints.append(Doubt("unclear", "Say where each thing starts and ends.", span))
 
     @property
     def _has_goals(self) -> bool:
@@ -215,14 +242,23 @@ class ProseReader(SceneReader):
             and "we" not in said[: acts[0]]
         )
         duty = next((n for n, word in enumerate(said) if word in _DUTY), 0)
-        binds_things = not _LATER.intersection(said) and any(map(self._noun, said[:duty]))
+        is_any_goal = _LATER.intersection(said) or (
+            _MOTION.intersection(said[duty : duty + 4]) and not self._has_goals
+        )
+        binds_things = not is_any_goal and any(map(self._noun, said[:duty]))
         is_an_order = said[0] in _OTHER_REQUESTS
         plain = [word for word in bare if not as_number(word)]
         is_laden = any(
             a in self.vehicles and b in _HAVING and self.nouns.kind.get(self._noun(c)) == self.cargo
             for a, b, c in zip(plain, plain[1:], plain[2:], strict=False)
         )
-        return any((is_aboard, vehicle_acts, is_measured, binds_things, is_an_order, is_laden))
+        is_prescribed = any(
+            word in _EXACTING and not _DOINGS.isdisjoint(said[n + 1 : n + 4])
+            for n, word in enumerate(said)
+        )
+        return is_prescribed or any(
+            (is_aboard, vehicle_acts, is_measured, binds_things, is_an_order, is_laden)
+        )
 
     def _chats_of_the_goal(self, clause: Clause, said: list[str]) -> None:
         nouns = {noun for word in said if (noun := self._noun(word))}

@@ -15,6 +15,7 @@ from pddl_mcp.grammar.phrases import PHRASES
 from pddl_mcp.grammar.tokens import Cue, Token
 
 _Meaning = TypeVar("_Meaning", bound=Callable[..., None])
+_QUESTION_WORDS = ("how", "what", "can", "could", "is")
 
 
 class When(Enum):
@@ -61,6 +62,8 @@ class Reader:
 
     signs: ClassVar[frozenset[str]] = frozenset()
     """Words of which a text must hold one, for this reader to be tried."""
+    sure_signs: ClassVar[frozenset[str]] = frozenset()
+    """Signs that leave no doubt which template a refused text is nearest to."""
     phrases: ClassVar[dict[str, str | Terminal]] = {**PHRASES, "topic": "planning"}
     _rules: ClassVar[list[Rule]]
 
@@ -89,10 +92,11 @@ class Reader:
         self.reading = Reading()
         self.goal_is_open = False
         """A goal was announced, and may run on over the sentences that follow."""
+        self.is_question = False
         self._section = When.START
         self._scope: When | None = None
         self._previous: When | None = None
-        self._awaits_goal = False
+        self._awaits_goal = self._is_scope_inherited = False
 
     @classmethod
     def readings(cls, sentences: list[list[Token]]) -> list[Reading]:
@@ -110,12 +114,14 @@ class Reader:
         self.survey([clause for clauses in parsed for clause in clauses])
         for clauses in parsed:
             self.begin_sentence()
-            for is_read, run in groupby(_with_gaps_closed(clauses), lambda c: bool(c.rule)):
+            self.is_question = clauses[0].tokens[0].word in _QUESTION_WORDS
+            for is_read, run in groupby(_with_gaps_widened(clauses), lambda c: bool(c.rule)):
                 if is_read:
                     for clause in run:
                         self._apply(clause)
                 else:
                     self._report_unread([token for clause in run for token in clause.tokens])
+            self.reading.words_unread += sum(len(c.tokens) for c in clauses if not c.rule)
         self.reading.facts = self.facts()
         return self.reading
 
@@ -128,6 +134,7 @@ class Reader:
     def begin_sentence(self) -> None:
         self.goal_is_open |= self._awaits_goal
         self._scope = When.GOAL if self._awaits_goal else None
+        self._is_scope_inherited = self._awaits_goal
         self._previous, self._awaits_goal = self._scope, False
 
     def assume(self, assumption: str) -> None:
@@ -180,11 +187,20 @@ class Reader:
 
     def turn_to_goal(self) -> None:
         self._section = self._scope = self._previous = When.GOAL
-        self._awaits_goal = True
+        self._awaits_goal, self._is_scope_inherited = True, False
+
+    def doubt_the_goal(self) -> None:
+        """A goal announced by the sentence before may not be what this one describes."""
+        if self._scope is When.GOAL and self._is_scope_inherited:
+            self._scope = self._previous = None
 
     @property
     def is_in_goal(self) -> bool:
         return self._previous is When.GOAL
+
+    @property
+    def is_goal_announced(self) -> bool:
+        return self._section is When.GOAL
 
     def _apply(self, clause: Clause) -> None:
         assert clause.rule
@@ -199,7 +215,7 @@ class Reader:
             self.turn_to_goal()
         try:
             clause.rule.meaning(self, clause)
-            if manner := clause.cues & {Cue.ORDER, Cue.APART}:
+            if manner := clause.cues & {Cue.ORDER, Cue.APART, Cue.SERIES}:
                 self.in_this_manner(manner)
         except Unclear as why:
             span = first.start, clause.tokens[-1].end
@@ -211,19 +227,18 @@ class Reader:
             self._scope = None
 
     def _report_unread(self, tokens: list[Token]) -> None:
-        self.reading.words_unread += len(tokens)
         self.reading.doubts.append(Doubt("not_understood", "", (tokens[0].start, tokens[-1].end)))
 
 
-def _with_gaps_closed(clauses: list[Clause]) -> Iterator[Clause]:
-    """A comma between two runs of unread words belongs to them."""
-    for n, clause in enumerate(clauses):
-        is_joint = clause.rule and clause.rule.role is Role.JOINT
-        if (
-            is_joint
-            and 0 < n < len(clauses) - 1
-            and not (clauses[n - 1].rule or clauses[n + 1].rule)
-        ):
-            yield Clause(None, clause.tokens, ())
-        else:
-            yield clause
+def _with_gaps_widened(clauses: list[Clause]) -> Iterator[Clause]:
+    """Words that run on into unread ones were read by chance, so the whole stretch is unread."""
+    stretches = [list(run) for _, run in groupby(clauses, _is_joint)]
+    is_unread = [not all(clause.rule for clause in stretch) for stretch in stretches]
+    for n, stretch in enumerate(stretches):
+        is_between = 0 < n < len(stretches) - 1 and is_unread[n - 1] and is_unread[n + 1]
+        for clause in stretch:
+            yield Clause(None, clause.tokens, ()) if is_unread[n] or is_between else clause
+
+
+def _is_joint(clause: Clause) -> bool:
+    return bool(clause.rule and clause.rule.role is Role.JOINT)

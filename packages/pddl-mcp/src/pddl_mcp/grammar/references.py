@@ -22,6 +22,7 @@ class Every:
 
     noun: str = ""
     others: bool = False
+    but: tuple[str, ...] = ()
 
 
 class ReferenceReader(FrameReader):
@@ -31,22 +32,26 @@ class ReferenceReader(FrameReader):
     drops_noun: ClassVar[bool] = False
     phrases = {
         "entry": "<range> | <thing>",
-        "things": listing("<entry>"),
+        "run": listing("<entry>"),
+        "things": "<run> [[,] and <several> {, <entry>} [,] and <entry>]",
         "roster": listing("(<span> | <thing>)"),
-        "it": "it",
-        "them": "they/them | (all/both/each) of them | they/them all/both",
+        "it": "it | 它",
+        "them": "they/them | 它们 | (all/both/each) of them/these | they/them all/both",
         "others": "other/remaining | rest of the",
         "rest": "the rest/others | everything else | all [the] others",
-        "every": """[all/both/each] [of] [<the>] [<number:count>] <plural:every>
-            | each/every [single/individual] <kind:every> | <everything:all> | <rest:others>
-            | [all] [the] <others:others> [<number>] <kind:every>""",
+        "every": """[all/both/each] [of] [<the>] [<number:count>] <plural:every> | each/every
+            [single/individual] <kind:every> | <everything:all> | <rest:others> | [all] [of]
+            [the] <others:others> [<number>] <kind:every> | every <others:others> <kind:every>""",
         "everything": "everything | all | each/every [single] one | each",
-        "subject": """<things:x> | [<the>] <number:count> <plural:every> <things:x>
-            | <it:it> | <them:them> | <every>
-            | <every> (\\( <things:x> \\) | ,/: <things:x> [,] | <named> <roster:x> [,]
-                | [,] from <span:x> [,])""",
+        "subject": """<things:x> | [<the>] <number:count> <plural:every> <things:x> | <it:it>
+            | <them:them> | <so_many> | <every> | <every> (\\( <things:x> \\) | ,/: <things:x>
+            [,] | <named> <roster:x> [,] | [,] from <span:x> [,] | [,] <except> <things:but>
+            [,])""",
+        "except": "except/save [for] | but | apart/aside from | other than | excluding",
         "each": "all/both/each",
         "which": "which/who/that [itself] | both/all/each of which",
+        "so_many": "all <number:so_many> [of them] | <both:so_many>",
+        "both": "both",
     }
 
     @classmethod
@@ -54,6 +59,7 @@ class ReferenceReader(FrameReader):
         nouns = cls.nouns
         return {
             "thing": nouns.mentions,
+            "several": nouns.first_of_several,
             "range": nouns.ranges,
             "span": nouns.spans,
             "kind": nouns.kinds,
@@ -69,13 +75,19 @@ class ReferenceReader(FrameReader):
         miscounts = listed and counted != len(listed) and not any(each.last for each in listed)
         kinds = {each.noun for each in listed if each.noun} | {dict(captures).get("kind")}
         mixes = None not in kinds and len({cls.nouns.kind[noun or ""] for noun in kinds}) > 1
-        return cost + (1.5 if miscounts else 0) + (2 if mixes else 0)
+        return (
+            cost
+            + (1.5 if miscounts else 0) * (1 + ("every" in dict(captures)))
+            + (2 if mixes else 0)
+        )
 
     def __init__(self) -> None:
         super().__init__()
         self.kinds: dict[str, str] = {}
         self.named: dict[str, None] = {}
         self.counts: dict[str, int] = {}
+        self.proper = set(COLOURS)
+        """Bare words that are names, even if they are used only once."""
         self.subjects: list[str | Every] = []
         self.latest: list[str | Every] = []
         self.several: list[str | Every] = []
@@ -107,7 +119,7 @@ class ReferenceReader(FrameReader):
 
     def name_of(self, mention: Mention) -> str:
         word = mention.modifier
-        if mention.is_bare and self._uses[word] < 2 and word not in COLOURS:
+        if mention.is_bare and self._uses[word] < 2 and word not in self.proper:
             raise Unclear(f'If "{word}" is a name, give it an article or a capital.')
         return self.register.name(mention)
 
@@ -135,6 +147,10 @@ class ReferenceReader(FrameReader):
                 raise Unclear(f"It counts {clause.get('count')} but names {len(found)}.")
         elif "it" in clause:
             found = [self.it(clause)]
+        elif "so_many" in clause:
+            found = self._so_many(2 if clause.says("both") else clause.get("so_many"))
+        elif "but" in clause:
+            found = [Every(clause.get("every", ""), "others" in clause, self.exceptions(clause))]
         elif "them" in clause or (clause.get("all") in _EACH and self._several_are_near):
             found = self._them(clause)
         elif "all" in clause or "others" in clause or "every" in clause:
@@ -145,6 +161,11 @@ class ReferenceReader(FrameReader):
             raise Unclear("It does not say what it is about.")
         self.remember(found)
         return found
+
+    def exceptions(self, clause: Clause) -> tuple[str, ...]:
+        if not all(each.label or each.is_definite for each in clause.all("but")):
+            raise Unclear("It is not clear what is left out.")
+        return tuple(self.names(clause, "but"))
 
     def remember(self, subjects: list[str | Every]) -> None:
         self.subjects = self.latest = subjects
@@ -166,6 +187,18 @@ class ReferenceReader(FrameReader):
         if set(self.several) >= set(self.members(Every())) or clause.says("all"):
             return [Every()]
         raise Unclear('"They" could be all of them, or only those named last.')
+
+    def _so_many(self, number: int) -> list[str | Every]:
+        """What "both" or "all four" means."""
+        meant = [x for each in self.several for x in self.each_of(each)]
+        if len(meant) != number:
+            raise Unclear(f"It is not clear which {number} are meant.")
+        return list(meant)
+
+    def each_of(self, thing: str | Every) -> list[str]:
+        if isinstance(thing, str):
+            return [thing]
+        return [name for name in self.members(thing) if name not in thing.but]
 
     def it(self, clause: Clause) -> str:
         if len(self.subjects) != 1 or not isinstance(self.subjects[0], str):

@@ -1,5 +1,7 @@
 """Rules for things that are somewhere and should end somewhere: blocks, parcels, trucks."""
 
+from dataclasses import replace
+
 from pddl_mcp.grammar.introductions import IntroductionReader
 from pddl_mcp.grammar.lexicon import words
 from pddl_mcp.grammar.parsing import Clause, Role
@@ -16,32 +18,36 @@ class SceneReader(IntroductionReader):
     phrases = {
         "posture": """placed/located/situated/stationed/positioned/parked/sitting/resting/stacked
             | standing/lying/perched/found/waiting/stored/kept/set/put/based/arranged/present/laid
-            | piled/settled/docked/balanced/mounted/seated/sat/laying/residing""",
+            | piled/settled/docked/balanced/mounted/seated/sat/laying/residing/nestled/left/back""",
         "rests": "sit/sits/rest/rests/stand/stands/lie/lies/reside/resides/wait/waits",
         "starts": "start/starts/begin/begins/starting/beginning [out/off]",
         "ends": "end~/wind~ up | end~/finish~/settle~/land~/appear~/arrive~/belong~ | finds itself",
-        "stays": "remain~/stay~",
+        "stays": "remain~/stay~ [put] | continue~ to (be | <rests>)",
         "is": "<be> | <rests> | can be found",
-        "state": """[<each>] (<is:plain> [<each> | still] [<posture>] | <posture>
-            | <starts:start> [<posture>] | [<should> | to] [<each>] [still] (<ends:goal>
-            | <stays:goal>) [<posture>] | <shall:goal> [<each>] (be [<each>] [<posture>]
-            | <rests>)) [alone]""",
+        "state": """[<each>] (<is:plain> [<each> | still] [<posture>] | <posture> | being
+            [<posture>] | <has_been:plain> <posture> | <starts:start> [<posture>] | [<should>
+            | to] [<each>] [still] (<ends:goal> | <stays:goal>) [<posture>] | <shall:goal>
+            [<each>] (be [<each>] [<posture>] | <rests>)) [alone]""",
         "shall": "<should> [still] | to | (<be> | <should> be) moved/placed/positioned/arranged to",
         "send": """move~/bring~/take~/carry~/deliver~/transport~/transfer~/relocate~/send~/ship~
             | get~/haul~/shift~/convey~/route~/reposition~/dispatch~/redirect~/direct~/forward~""",
         "goes": "<send> | go~/travel~/head~/drive~/fly~/walk~/navigate~/proceed~/come~ | destined",
         "to": "[over/back] to/into/onto",
-        "sent": """[<should> | to] [<each>] ([<be> | be] [<each>] <goes> [from <thing:from>]
-            <to> | reach~ | make~ (it | its way) to) | <be>
-            bound/destined/meant/intended/headed for | <be> needed/required/wanted/expected
-            at/in""",
+        "sent": """[<should> | to] [<each>] ([<be> | be | <has_been>] [<each>] <goes> [from
+            <thing:from>] <to> | reach~ | make~ (it | its/their way) to | find~ its/their way to
+            | (be | <be>) (delivered | dropped off) at/in) | <be> [<each>]
+            bound/destined/meant/intended/headed/designated/earmarked/slated/scheduled for
+            | <be> needed/required/wanted/expected at/in""",
         "put": "put~/place~/set~/position~/leave~/drop~ [off/down]",
-        "respectively": "[,] respectively | [,] in that order",
         "where": "<thing:y> | <roster:y> <respectively:respectively>",
         "rearrange": """<send> | rearrange~/reorganize~/reorganise~/reconfigure~/arrange~/restack~
+            | tidy~/shuffle~/manipulate~/adjust~
             | stack~/redistribute~/distribute~/organize~/reposition~/reorder~/maneuver~/manage~""",
         "destination": """[<det>] {[,] <bland> | <later> | correct/proper/right/assigned/stacked}
             (destination/destinations/targets/locations/positions/places/rooms/spots | <layout>)""",
+        "has_been": "has/have [<each>] been",
+        "exchange": "swap/exchange/switch/trade/interchange",
+        "there": "there | at/in (the same | that [same]) place/location/position/spot/room/site",
     }
 
     @rule(
@@ -57,7 +63,10 @@ class SceneReader(IntroductionReader):
     def is_at(self, clause: Clause) -> None:
         self.put_all(self.subject(clause), self.when(clause), clause)
 
-    @rule("as/so <be> <subject> | so do/does/should/must <subject>")
+    @rule(
+        "as/so (<be> | do/does/should/must) <subject>",
+        "<subject> <is> [<each>] [<posture>] <there>",
+    )
     @rule("(as well as | along with) <things:x>", role=Role.TAIL, cost=4)
     def so_is(self, clause: Clause) -> None:
         if not self.placements:
@@ -65,6 +74,8 @@ class SceneReader(IntroductionReader):
         model = self.placements[-1]
         if clause.says("well", "along") and self.latest != self.subjects:
             raise Unclear("It is not clear where these are.")
+        if model.when is not When.START and not clause.says("as", "so", "along"):
+            raise Unclear("Is that at the start, or in the end?")
         for thing in self.subject(clause):
             self.put(thing, model.where, model.when, clause)
 
@@ -75,6 +86,8 @@ class SceneReader(IntroductionReader):
         "<put> <subject> [back/down/off] <prep> <where>",
         "<prep> <thing:y> [,] [<we> [<should>]] <put> <things:x>",
         "<subject> ([<should> | to] ([<be> | be] moved | go/goes)) <prep> <where>",
+        "[<the>] [final] destination/destinations of/for <things:x> <be> <where>",
+        "<thing:x> 's [final] destination is <where>",
     )
     @rule("<sent> <where>", cost=2.5)
     @rule("which <sent> <where>", role=Role.TAIL, cost=1.2)
@@ -96,7 +109,7 @@ class SceneReader(IntroductionReader):
     @rule(
         """<rearrange> (<some> [specific/certain] [<number>] <plural:every>
             | all [of] [<the>] [<number>] <plural:every> | each/every <kind:every>
-            | them) [around] [(to/into/in | according to
+            | them | things/everything) [around/up] [(to/into/in | according to
             | [in order] to <achieve>) <destination>] [as follows | like this]""",
         """(all [of] [<the>] | <some>) <plural:every> (<be> [delivered/moved] | reach | end up)
             [to/at/in] <destination>""",
@@ -128,16 +141,64 @@ class SceneReader(IntroductionReader):
             self.put(name, starts[name], When.GOAL, clause)
             self.assume(f"{name} ends where it starts, but may be moved on the way.")
 
+    @rule(
+        "(except [for] | apart/aside from | with the exception of) <things:but>",
+        role=Role.TAIL,
+        cost=1.5,
+    )
+    def leaves_out(self, clause: Clause) -> None:
+        but, latest = self.exceptions(clause), self.placements[self.last_placed :]
+        things = {each.thing for each in latest}
+        if not (things > set(but) or any(isinstance(thing, Every) for thing in things)):
+            raise Unclear("It is not clear what this is an exception to.")
+        self.placements[self.last_placed :] = [
+            replace(each, thing=replace(each.thing, but=each.thing.but + but))
+            if isinstance(each.thing, Every)
+            else each
+            for each in latest
+            if each.thing not in but
+        ]
+        self.remember(list(but))
+
+    @rule(
+        "instead | (instead of | rather than) [<prep> | to] <thing:not>",
+        role=Role.TAIL,
+        cost=1.5,
+    )
+    def instead_of(self, clause: Clause) -> None:
+        """What is not wanted changes nothing, unless it takes back an earlier wish."""
+        wishes = [each for each in self.placements if each.when is When.GOAL]
+        if not wishes or wishes[-1] is not self.placements[-1]:
+            raise Unclear("It is not clear what this replaces.")
+        if "not" not in clause:
+            if wishes[0] not in self.placements[self.last_placed :]:
+                raise Unclear("Say only what should be so in the end.")
+            return
+        name = self.name_of(clause.get("not"))
+        is_wished = name == wishes[-1].where or any(each.thing == name for each in wishes)
+        if is_wished or name not in self.named:
+            raise Unclear("Say only what should be so in the end.")
+
+    @rule(
+        "<exchange> [the positions/places/locations of] <thing:x> and/with <thing:x>",
+        "<thing:x> and <thing:x> <should> (<exchange> places/positions/rooms | be swapped)",
+    )
+    def swap(self, clause: Clause) -> None:
+        self.wants()
+        one, other = self.names(clause, "x")
+        self.swaps.append((one, other))
+        self.remember([one, other])
+
     @rule("so [that] they <be> in <destination>", role=Role.TAIL)
     def in_that_way(self, clause: Clause) -> None:
         self.goal_is_that(clause)
 
-    @rule("to", role=Role.LEAD, cost=2)
+    @rule("to/for", role=Role.LEAD, cost=2)
     def and_to(self, _: Clause) -> None:
         if not self.is_in_goal:
             raise Unclear("It is not clear what this belongs to.")
 
-    @rule("where | in which", role=Role.JOINT, cost=1.5)
+    @rule("where | in/of which", role=Role.JOINT, cost=1.5)
     def where_it_holds(self, clause: Clause) -> None:
         if self._awaits_goal:
             self.goal_is_that(clause)

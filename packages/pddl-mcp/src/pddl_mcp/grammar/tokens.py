@@ -18,6 +18,7 @@ class Cue(Enum):
     ORDER = auto()
     APART = auto()
     """ "Separately", "lastly": often only a way to go on talking, but perhaps a demand."""
+    SERIES = auto()
 
 
 @dataclass(slots=True)
@@ -55,6 +56,7 @@ _ASIDES: dict[tuple[str, ...], Cue | None] = {
         Cue.NOW: "now, right now, 现 在",
         Cue.END: lexicon.END_ASIDES,
         Cue.APART: lexicon.APART_ASIDES,
+        Cue.SERIES: lexicon.SERIES_ASIDES,
         Cue.ORDER: lexicon.ORDER_ASIDES,
     }.items()
     for phrase in phrases.split(",")
@@ -93,6 +95,9 @@ def _words(raw: str) -> list[str]:
             stem = word.removesuffix(ending)
             is_verb = ending == "'s" and stem in ("it", "there", "here", "what", "that")
             return [stem, "is" if is_verb else meaning]
+    number, _, measure = word.partition("-")
+    if number in lexicon.NUMBERS and measure.isalpha() and word not in lexicon.NEVER_NAMES:
+        return [word] if measure == "way" else [number, measure]  # "three-disk"
     return word.split()
 
 

@@ -17,14 +17,22 @@ class Blocks(Facts):
     )
     goal: dict[Name, Name] = Field(description="What these blocks must end on")
     clear: list[Name] = Field([], description="Blocks that must end with nothing on them")
+    held: Name | None = Field(None, description="A block that starts in the arm, not in start")
+    fixed: list[Name] = Field([], description="Blocks that may never be moved")
+
+    def names(self) -> list[str]:
+        return [*self.start, self.held] if self.held else list(self.start)
 
     def faults(self) -> Iterator[Finding]:
         """A goal that no towers can meet is not a fault: the planner proves it impossible."""
         known = "a block whose start is given"
         yield from strangers("start", self.start.values(), [*self.start, TABLE], known)
-        yield from strangers("goal", self.goal.values(), [*self.start, TABLE], known)
-        yield from strangers("goal", [*self.goal, *self.clear], self.start, known)
-        if TABLE in self.start:
+        yield from strangers("goal", self.goal.values(), [*self.names(), TABLE], known)
+        yield from strangers("goal", [*self.goal, *self.clear], self.names(), known)
+        yield from strangers("fixed", self.fixed, self.start, known)
+        if self.held in self.start:
+            yield contradiction("held", f"{self.held} is held, and also stands on something.")
+        if TABLE in self.names():
             yield contradiction("start", "The table cannot stand on anything.")
         if not self.goal and not self.clear:
             yield missing("goal", "No block is given a place to end.")
@@ -54,9 +62,11 @@ def _stands(supports: dict[str, str]) -> list[Atom]:
 
 def _problem(blocks: Blocks) -> str:
     tops = blocks.start.keys() - blocks.start.values()
-    init = [("arm-empty",), *_stands(blocks.start), *(("clear", top) for top in tops)]
+    init = [*_stands(blocks.start), *(("clear", top) for top in tops)]
+    init += [("holding", blocks.held) if blocks.held else ("arm-empty",)]
+    init += [("fixed", block) for block in blocks.fixed]
     goal = [*_stands(blocks.goal), *(("clear", top) for top in blocks.clear), ("arm-empty",)]
-    return write_problem("blocks", {"block": blocks.start}, init, goal)
+    return write_problem("blocks", {"block": blocks.names()}, init, goal)
 
 
 TEMPLATE = Template(

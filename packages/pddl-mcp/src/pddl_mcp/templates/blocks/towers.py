@@ -5,20 +5,23 @@ from itertools import pairwise
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.reader import Unclear, When, rule
 from pddl_mcp.grammar.references import Every
+from pddl_mcp.grammar.tokens import Cue
 from pddl_mcp.templates.blocks.supports import TABLE, SupportReader
 
 
 class TowerReader(SupportReader):
     phrases = {
-        "nth": "another/one | [a/the] first/second/third/fourth/fifth/next/last/other/separate/new",
-        "upward": """[from] [the] bottom (to [the] top | up/upward/upwards)
-            | bottom-up/bottom-to-top | [starting] from the table/bottom/base
+        "nth": """another/one | [a/the]
+            first/second/third/fourth/fifth/next/last/other/separate/new/final""",
+        "upward": """[from] [the] bottom/base (to [the] top | up/upward/upwards)
+            | bottom-up/bottom-to-top | [starting] from the table/bottom/base/ground
             [up/upward/upwards]""",
         "downward": """[from] [the] top (to [the] bottom | down/downward/downwards)
             | top-down/top-to-bottom""",
         "direction": """[,/:] [\\(] [listed/ordered/reading/going] (<upward:up>
             | <downward:down>) [\\)]""",
-        "in_order": "[,] in (that/this | the [following/specified/given/same]) order",
+        "in_order": """[,] in (that/this | the [following/specified/given/same]) order/sequence
+            | [,] in order""",
         "at_base": "[<be> | being] (at/on the bottom/base [[<posture>] on <table>] | as the base)",
         "at_peak": "[<be> | being] (at/on [the] top)",
         "extreme": "<thing:base> <at_base> | <thing:peak> <at_peak>",
@@ -26,23 +29,35 @@ class TowerReader(SupportReader):
         "stacked": """[<is:plain> | <shall:goal> be] stacked/piled/arranged [on (each other
             | one another | top of each other)] [in/into <pile>] | (<forms:plain>
             | <shall:goal> form/make) <pile> | <is:plain> in <pile>""",
-        "forms": "form/forms/make",
-        "build": "build~/make~/form~/create~/construct~",
+        "build": "build~/make~/form~/create~/construct~/produce~/assemble~",
         "sequence": """<thing:x> (, <things:x> | and <thing:x> | - <thing:x> {- <thing:x>})
             | <range:x>""",
         "order": "[on <table>] [<in_order>] (<direction> | <extremes>)",
         "ordering": "<build> | stack~/arrange~/restack~/rearrange~/pile~",
+        "tower": "<pile> | <nth> stack/tower/pile | it | the order/sequence/blocks | they",
+        "on": "on [top of]",
+        "changes": "transform/turn/change/convert",
     }
 
     def __init__(self) -> None:
         super().__init__()
-        self._reverses = self._flattens_one = False
+        self._reverses = self._flattens_one = self._is_rising = False
+        self.tower_counts: list[tuple[int, Clause]] = []
 
     def survey(self, clauses: list[Clause]) -> None:
         super().survey(clauses)
         self._before_brackets = [
             a.tokens[-1] for a, b in pairwise(clauses) if b.tokens[0].word == "("
         ]
+
+    def begin_sentence(self) -> None:
+        super().begin_sentence()
+        self._is_rising = False
+
+    def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
+        super().put_all(things, when, clause)
+        is_told = "table" not in clause and "plain" in clause
+        self._is_rising |= is_told or clause.says("base", "bottom")
 
     def _tower(self, bottom_up: list[str], when: When, clause: Clause) -> None:
         for below, block in pairwise([TABLE, *bottom_up]):
@@ -57,12 +72,44 @@ class TowerReader(SupportReader):
         role=Role.TAIL,
         cost=1.65,
     )
+    @rule(
+        """<thing:x> (, <things:more> | and <thing:more>) [<state>] (on top [of it] | <prep> it)
+            [<in_order> | [,] respectively]""",
+        """[<posture>] (<prep> it | on top [of it]) [<in_order>] [,] <is:plain> <thing:x>
+            (, <things:more> | and <thing:more>) [<in_order>]""",
+        cost=0.95,
+    )
     def rises(self, clause: Clause) -> None:
+        has_order = clause.says("followed", "order", "sequence", "respectively")
+        if not (has_order or Cue.SERIES in clause.cues):
+            raise Unclear('Only one block fits on another. Say "in that order" for a tower.')
         when = self.when(clause)
         rising = [self._latest_top(clause), *self.names(clause, "x"), *self.names(clause, "more")]
         for below, block in pairwise(rising):
             self.put(block, below, when, clause)
-        self._top = rising[-1]
+        self._top, self._rests_on_block = rising[-1], True
+        self._is_inferred |= when is not When.START
+
+    @rule("<thing:x>", cost=2.9)
+    def comes_next(self, clause: Clause) -> None:
+        """ "A at the base, then B, then C." """
+        if not (Cue.ORDER in clause.cues and self._is_rising):
+            self.mentions(clause)
+        else:
+            self.put_all(self.subject(clause), self.when(clause), clause)
+
+    @rule(
+        """[put/stack/place] <thing:x> [<state>] <on> <thing:x> (<on> <thing:x> {<on> <thing:x>}
+            [<on> <table:table>] | <on> <table:table>)""",
+        cost=1.3,
+    )
+    def chain(self, clause: Clause) -> None:
+        if clause.says("put", "stack", "place"):
+            self.wants()
+        when = self.when(clause)
+        for block, below in pairwise(self.names(clause, "x") + [TABLE] * ("table" in clause)):
+            self.put(block, below, when, clause)
+        self._top = None
 
     @rule(
         "<thing:base> <at_base> [,] <thing:x> in the middle [,] [and] <thing:peak> <at_peak>",
@@ -72,7 +119,11 @@ class TowerReader(SupportReader):
         blocks = [self.names(clause, label)[0] for label in ("base", "x", "peak")]
         self._tower(blocks, self.when(clause), clause)
 
-    @rule("swap/switch/flip/reverse (them | the blocks/order) so [that]", role=Role.LEAD)
+    @rule(
+        "swap/switch/flip/reverse/rebuild (it/them | the blocks/order/tower/stack) so [that]",
+        "take (<that_pile> | it/them) apart so [that]",
+        role=Role.LEAD,
+    )
     def changes_so_that(self, clause: Clause) -> None:
         self.goal_is_that(clause)
 
@@ -87,22 +138,34 @@ class TowerReader(SupportReader):
             (has/have/include~/feature~/contain~/show~/be/is | consist~ of
             | start~/begin~ with) | :)""",
         "in/for <nth> stack/tower/pile/column/set/group",
+        """stack/tower/pile <number> (: | has/is/includes/contains [just] | consists of)
+            | (one/another | the other/first/second) (with | where | has | should have
+            | consisting of | starting with)""",
+        "(starting/beginning/ending/finishing/culminating) with/in | <pile> consisting of",
+        "in the other | in one",
         """another/one (set/group/stack/tower/pile | <layout>) [of blocks]
             (has/sees/features/shows | should have)""",
         "the only exception is [that] | for the remaining/other blocks",
         role=Role.LEAD,
         cost=1.5,
     )
+    @rule(
+        "that/which includes/has/contains | that/which consists of",
+        role=Role.JOINT,
+        cost=2.5,
+    )
     def goes_on(self, clause: Clause) -> None:
+        self._is_rising |= clause.says("followed", "stack", "tower", "starting")
         if clause.says("should") or (clause.says("continue") and self.goal_is_open):
             self.goal_is_that(clause)
 
     @rule(
         "<things:x> <stacked> <order>",
         "<things:x> <stacked> <in_order> <extremes>",
-        """[<pile> | <every> <stacked>] [<is:plain> | <shall:goal> be
-            | has] [<in_order>] <direction> [,/:] [<is:plain>] <sequence>""",
-        """[<every> <stacked>] [<pile>] [<is:plain> | <shall:goal> be] [of/with] [<in_order>]
+        """[<tower> | <every> <stacked>] [<is:plain> | <shall:goal> be/read
+            | has] [<in_order>] <direction> [,/:] [[<tower>] (<is:plain> | reads/has
+            | <shall:goal> be/read) [:]] <sequence>""",
+        """[<every> <stacked>] [<tower>] [<is:plain> | <shall:goal> be] [of/with] [<in_order>]
             [:] <sequence> <order>""",
         """<ordering:goal> (<every> | <pile> [of/with/from]) [in/into <pile>] [<in_order>]
             <direction> [,/:] <sequence>""",
@@ -119,11 +182,23 @@ class TowerReader(SupportReader):
         self._tower(blocks, self.when(clause), clause)
 
     @rule(
-        "<ordering:goal> <pile> [with/of/where/:]",
+        "<number:n> [separate/distinct] towers/stacks/piles [of blocks]",
+        cost=2,
+    )
+    def counts_towers(self, clause: Clause) -> None:
+        if self.is_in_goal:
+            self.hint(clause)
+        else:
+            self.tower_counts.append((clause.get("n"), clause))
+
+    @rule(
+        "[to] <ordering:goal> <pile> [with/of/where/: | in which]",
         "[into/in] <pile> with/of/where/:",
+        "<changes:goal> <det> <layout> into/to one where/with",
         role=Role.LEAD,
     )
     def tower_follows(self, clause: Clause) -> None:
+        self._is_rising = True
         if "goal" in clause:
             self.goal_is_that(clause)
 
@@ -134,8 +209,16 @@ class TowerReader(SupportReader):
         self.names(clause, "x")
         self.when(clause)
 
-    @rule("reverse~/invert~/flip~ (it | the [order of the] (tower/stack/pile/blocks))")
-    def reverse(self, _: Clause) -> None:
+    @rule(
+        "reverse~/invert~/flip~ (it | their order | the [order of the] (tower/stack/pile/blocks))",
+        "turn (it | <that_pile>) upside down",
+        """[<ordering:goal>] (it/them | <that_pile> | the blocks) (reversed | upside down
+            | in [the] opposite/reverse order)""",
+    )
+    def reverse(self, clause: Clause) -> None:
+        if clause.tokens[0].word in ("it", "them", "the", "this", "that") and not self.is_in_goal:
+            raise Unclear("It is not clear whether that is wanted.")
+        self.wants()
         if self._reverses:
             raise Unclear("Only the final towers can be planned for, not one after another.")
         self._reverses = True

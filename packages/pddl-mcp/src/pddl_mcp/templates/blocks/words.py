@@ -5,7 +5,8 @@ from typing import Any
 from pddl_mcp.grammar.lexicon import COLOURS, words
 from pddl_mcp.grammar.parsing import Clause
 from pddl_mcp.grammar.reader import When
-from pddl_mcp.templates.blocks.supports import TABLE
+from pddl_mcp.grammar.references import Every
+from pddl_mcp.templates.blocks.supports import ARM, TABLE
 from pddl_mcp.templates.blocks.towers import TowerReader
 
 
@@ -13,6 +14,7 @@ class BlocksReader(TowerReader):
     signs = words(
         "block blocks cube cubes brick bricks blocksworld table stack tower on atop 积 块 叠 堆"
     )
+    sure_signs = words("blocks blocksworld 积")
 
     def survey(self, clauses: list[Clause]) -> None:
         super().survey(clauses)
@@ -21,11 +23,18 @@ class BlocksReader(TowerReader):
 
     def facts(self) -> dict[str, Any]:
         start, goal = self.positions()
+        bases = {below for below in start.values() if start.get(below, TABLE) == TABLE} - {TABLE}
+        alone = [x for x in start if start[x] == TABLE and x not in bases]
+        for counted, clause in self.tower_counts:
+            if counted not in (len(bases), len(bases) + len(alone)):
+                self.hint(clause)
         if not start.keys() == goal.keys() == self.named.keys():
             self.reading.doubts += self.hints
         self._stand_the_rest(start)
+        held = self._take_held(start)
         if self._reverses:
             self._reverse(start, goal)
+        fixed = self._fixed(start, goal)
         self._check_the_way(start, goal)
         clear = {
             when: [b for each in blocks for b in ([each] if isinstance(each, str) else self.named)]
@@ -40,24 +49,52 @@ class BlocksReader(TowerReader):
         are_labels = all(len(n) == 1 or n[-1].isdigit() or n in COLOURS for n in self.named)
         if not (are_labels or self._speaks_of_blocks):
             self.lack("Nothing says that these things are blocks.")
-        return {"start": start, "goal": goal, "clear": clear[When.GOAL]}
+        facts = {"start": start, "goal": goal, "clear": clear[When.GOAL]}
+        return facts | {key: value for key, value in (("held", held), ("fixed", fixed)) if value}
 
-    def _check_the_way(self, start: dict[str, str], goal: dict[str, str]) -> None:
-        """Refuse words whose reading as final towers alone would change the question."""
+    def _take_held(self, start: dict[str, str]) -> str | None:
+        held = [block for block in start if start[block] == ARM]
+        if len(held) + self._is_arm_empty > 1:
+            self.contradict(f"The arm holds {held[0]}, so it is not empty and holds no other.")
+        for block in held:
+            del start[block]
+        return next(iter(held), None)
+
+    def _fixed(self, start: dict[str, str], goal: dict[str, str]) -> list[str]:
+        """ "Stay" may speak of the end or of the whole way. A plan has to suit both readings."""
         on_top_of = {below: block for block, below in start.items() if below != TABLE}
-        leaving = [block for block in start if goal.get(block, start[block]) != start[block]]
-        covered = [goal[block] for block in leaving]
-        disturbed: set[str] = set()
-        for below in (*leaving, *covered):
+        leaving = [block for block in goal if goal[block] != start.get(block)]
+        disturbed = set(leaving)
+        for below in (*leaving, *(goal[block] for block in leaving), *self._cleared):
             while below in on_top_of and on_top_of[below] not in disturbed:
                 below = on_top_of[below]
                 disturbed.add(below)
-        for block in self._pinned:
-            if block in disturbed and block not in leaving:
+        pinned = [
+            block
+            for each in self._pinned
+            for block in ([each] if isinstance(each, str) else self._left_alone(each, goal))
+        ]
+        for block in pinned:
+            if block in disturbed:
                 self.lack(
                     f"{block} is to stay, but has to be moved on the way. "
                     'If it may be, say where it "should end".'
                 )
+        return list(dict.fromkeys(pinned))
+
+    def _left_alone(self, every: Every, goal: dict[str, str]) -> list[str]:
+        singled_out = {each.thing for each in self.placements if each.when is When.GOAL}
+        return [block for block in goal if block not in singled_out and block not in every.but]
+
+    def _check_the_way(self, start: dict[str, str], goal: dict[str, str]) -> None:
+        """Refuse words whose reading as final towers alone would change the question."""
+        on_top_of = {below: block for block, below in start.items() if below != TABLE}
+        supports = [below for below in goal.values() if below != TABLE]
+        if self._is_inferred and len(set(supports)) < len(supports):
+            self.lack("Two blocks seem to end on one. Name the block below each.")
+        for pair in self.swaps:
+            if any(on_top_of.get(block, block) not in pair for block in pair):
+                self.lack(f"A block stands on {' or '.join(pair)}. Say where each should end.")
         for block in self._somewhere_above:
             between = on_top_of.get(goal.get(block, TABLE), block)
             if between != block and between not in goal:
