@@ -77,6 +77,10 @@ class CastReader(SceneReader):
             return self.nouns.kind.get(thing.noun, "item") == kind
         return self.kind_of(thing) == kind
 
+    def is_key(self, thing: str | Every) -> bool:
+        called = thing.noun if isinstance(thing, Every) else self.register.nouns.get(thing)
+        return (called or stem(str(thing))) in ("key", "keycard", "card", "badge")
+
     def remember(self, subjects: list[str | Every]) -> None:
         super().remember(subjects)
         if not any(self._is(each, "robot") or self._is(each, "place") for each in subjects):

@@ -1,6 +1,6 @@
 """Where robots go, what they carry and how much, in words."""
 
-from pddl_mcp.grammar.lexicon import plural
+from pddl_mcp.grammar.lexicon import STAYING, plural
 from pddl_mcp.grammar.names import Mention
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.placements import Placement
@@ -20,7 +20,8 @@ class ErrandReader(FloorplanReader):
             | [how] can/could/does/should <actor>]""",
         "carry": "carry~/hold~/transport~/take~/lift~/handle~/move~/fit~ | pick~ up",
         "load": "<kind> | thing/things | of them",
-        "goods": "<things:x> | <it:it> | <them:them> | <every>",
+        "goods": """<things:x> | <it:it> | <them:them> | <so_many> | <every> [[,] <except>
+            <things:but>]""",
         "grab": "pick~ up | grab~/collect~/fetch~/get~/take~/retrieve~/load~",
         "go": "go~/move~/travel~/head~/drive~/walk~/navigate~/proceed~/get~/fly~/come~",
         "carriers": "<things:x> | <it:it> | <them:them> | <every> | <each:each> [one] | <we>",
@@ -52,8 +53,9 @@ class ErrandReader(FloorplanReader):
 
     def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
         if when is When.GOAL:
-            if self._is(thing, "robot") and clause.says("stay", "stays", "remain", "remains"):
-                raise Unclear("A robot cannot be made to stay put; only its end can be given.")
+            stays = clause.says(*STAYING - {"leave", "leaving", "left"})
+            if stays and (self._is(thing, "robot") or self.is_key(thing)):
+                raise Unclear('Only its end can be planned for. Say where it "should end".')
             is_errand = not self._is(thing, "robot")
             if is_errand:
                 self._errands.append(Placement(thing, where, when))
@@ -67,7 +69,8 @@ class ErrandReader(FloorplanReader):
             [\\)] [,] <to> <where>""",
         """<does> (drive/navigate/guide/steer/direct/fly/lead
             | <send>) <thing:x> [from <thing:from>] to <thing:y>""",
-        "<does> (<put> | deliver) <goods> [off/down] <prep> <where>",
+        "<does> (<put> | deliver/unload) <goods> [off/down] <prep> <where>",
+        "<does> <send> <goods> to <thing:y> from <thing:from> [<with_robot>]",
         "[<actor> [需要/要/必须]] 把/将 <goods> [都] [从 <thing:from>] <zh_to> <zh_place>",
         """[让/用] <actor> [需要/要] 从 <thing:from> (把/将 | <zh_send>
             | 取) <goods> <zh_to> <zh_place>""",
@@ -113,10 +116,12 @@ class ErrandReader(FloorplanReader):
                 self.put(thing, place, When.START, clause)
 
     @rule(
-        """<does> (<go> [from <thing:from>] [back] to/into | reach | return~ [back] to
+        """<does> (<go> [from <thing:from>] [back/over] to/into | reach | return~ [back] to
             | end up in/at | finish in/at) <thing:y>""",
         "<does> <go> to <thing:y> from <thing:from>",
-        "从 <thing:from> <zh_to> <zh_place> | 回到/返回 <zh_place>",
+        "<does> make its way [from <thing:from>] to <thing:y>",
+        "目标位置/目的地/终点 是/为 <zh_place>",
+        "[它] [需要/要/想] ([从 <thing:from> [出发]] <zh_to> | 回到/返回/到达) <zh_place>",
         "<plan> [for <actor>] from <thing:from> to <thing:y>",
         cost=1.1,
     )
@@ -142,7 +147,25 @@ class ErrandReader(FloorplanReader):
         who = robots if len(robots) == 1 else self._travellers(clause)
         self.put_all(list(who), When.START, clause)
 
-    @rule("<things:x> [都] 在/位于 <zh_place>")
+    @rule(
+        "([along/together] with | alongside) <things:x> | where <things:x> <state>",
+        role=Role.TAIL,
+        cost=1.6,
+    )
+    def are_there_too(self, clause: Clause) -> None:
+        if not self.placements or self.placements[-1].when is not When.START:
+            raise Unclear("It is not clear where these are.")
+        place, things = self.placements[-1].where, self.names(clause, "x")
+        if not all(self._is(thing, "item") or self._is(thing, "robot") for thing in things):
+            raise Unclear("It is not clear what these are.")
+        self.assume("An item said to be with a robot starts beside it, not held.")
+        for thing in things:
+            self.put(thing, place, When.START, clause)
+        if items := [thing for thing in things if self._is(thing, "item")]:
+            self._last_items = list(items)
+            self.several = list(items) if len(items) > 1 else self.several
+
+    @rule("<things:x> [都/也] 在/位于/停在 <zh_place>")
     def is_at_in_chinese(self, clause: Clause) -> None:
         self.is_at(Clause(clause.rule, clause.tokens, (*clause.captures, ("plain", ""))))
 

@@ -1,6 +1,6 @@
 """Doors, locks and places to keep out of, in words."""
 
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from typing import Any
 
 from pddl_mcp.grammar.parsing import Clause, Role
@@ -26,13 +26,14 @@ class FloorplanReader(CastReader):
             | and vice versa) [\\)]""",
         "only_so": """[only] <one_way> [only] | in one direction [only] | but not (back
             | the other way [round/around] | vice versa)""",
-        "joins": """connect~/link~/lead~/open~ to/with/into/onto
-            | adjoins/adjoin/borders/connects | [<be>]
-            (connected/linked/joined/adjacent/next/attached) to/with | has/have <door> to/into""",
-        "pair": "[between] <thing:a> and <thing:b> | <thing:a> - <thing:b>",
+        "joins": """[<each>] (connect~/link~/lead~/open~ to/with/into/onto
+            | adjoins/adjoin/borders/border/connects/neighbors/neighbours | [<be>] [<each>]
+            (connected/linked/joined/adjacent/next/attached) to/with | has/have <door> [leading]
+            to/into | give/gives access to | share/shares <door> with)""",
+        "pair": "[between] <thing:a> and <thing:b> | <thing:a> -/<-> <thing:b>",
         "pairs": listing("<pair>"),
         "ways": listing("<way>"),
-        "way": "[from] <thing:a> to/into <thing:b>",
+        "way": "[from] <thing:a> to/into <thing:b> ",
         "the_door": """<door> (between <thing:a> and <thing:b>
             | from <thing:a> to/into <thing:b> | to/into/of <thing:b>)
             | [the] <thing:b> ['s] door""",
@@ -41,9 +42,14 @@ class FloorplanReader(CastReader):
         "enter": """enter~/visit~/cross~/use~ | go~/pass~/move~/travel~/drive~/walk~
             through/into/via | step~ in/into""",
         "shut": "blocked/closed/sealed/impassable/jammed [off]",
-        "barred": """off-limits/forbidden/prohibited/restricted/inaccessible | off limits
-            | out of bounds | <shut>""",
+        "barred": """off-limits/forbidden/prohibited/restricted/inaccessible | off limits | out
+            of bounds | not allowed/accessible | a no-go zone/area | <shut>""",
         "places": "<thing> {, <thing>} [[,] and/or/nor <thing>]",
+        "parted": """(do/does not (connect/link/lead/open) | <be> not
+            connected/linked/joined/adjacent/next) to/with/into""",
+        "line": "line/row/chain",
+        "ring": "ring/circle/loop",
+        "in_turn": "[,] in that/this order",
     }
 
     def __init__(self) -> None:
@@ -54,8 +60,10 @@ class FloorplanReader(CastReader):
         """The key of each; a lock on a room has no first place."""
         self.shut: list[tuple[str | None, str]] = []
         self.forbidden: list[str] = []
+        self._walls: list[Pair] = []
+        self._reached: list[str] = []
         self.actors: set[str] = set()
-        self.all_connected = self._was_door_last = False
+        self.all_connected = self._was_door_last = self._lists_doors = False
         self._door: tuple[str | None, str] | None = None
 
     def begin_sentence(self) -> None:
@@ -78,6 +86,7 @@ class FloorplanReader(CastReader):
             if "locked" in clause:
                 self.locks.setdefault((a, b), None)
             self._door, self.latest = (a, b), [b]
+        self._reached = list(dict.fromkeys(b for _, b in pairs))
         self._was_door_last = len(pairs) == 1 and clause.says("door")
         if "one_way" not in clause and clause.says("lead", "leads", "from"):
             self.assume("Doors go both ways, unless they are called one-way.")
@@ -96,10 +105,16 @@ class FloorplanReader(CastReader):
     @rule("[it] <joins> <things:b> <by_door> [<direction>]", cost=2)
     def also_joins(self, clause: Clause) -> None:
         about = self.latest if clause.says("which", "that") else self.subjects
-        if len(about) != 1 or not isinstance(here := about[0], str):
+        is_plural = clause.says("are", "both", "all", "each", "connect", "lead", "link", "open")
+        if is_plural and clause.says("which", "that"):
+            about = list(self._reached)
+        elif len(about) != 1 and not is_plural:
+            about = []
+        these = [each for each in about if isinstance(each, str)]
+        if not these:
             raise Unclear("It is not clear which place is meant.")
-        self.declare([here], "place")
-        self._connect([(here, there) for there in self.places(clause, "b")], clause)
+        self.declare(these, "place")
+        self._connect(list(product(these, self.places(clause, "b"))), clause)
 
     @rule("<thing:a> to <things:b>", cost=1.4)
     def verb_left_out(self, clause: Clause) -> None:
@@ -108,7 +123,7 @@ class FloorplanReader(CastReader):
             if len(clause.all("b")) > 1:
                 raise Unclear("It gives several destinations.")
             self.goes_to(Clause(clause.rule, clause.tokens, relabelled))
-        elif not self.doors or any(self.doors.values()):
+        elif not (self.doors or self._lists_doors) or any(self.doors.values()):
             raise Unclear("It has no verb.")
         else:
             self.joins(clause)
@@ -116,9 +131,10 @@ class FloorplanReader(CastReader):
     @rule(
         """<door> [[that/which] (connect~/link~/join~/run~/exist~) | <be>
             | :] [:] <pairs> [<direction>]""",
-        "<door> [[that/which] (connect~/link~/join~/lead~/go~/run~) | :] <ways> [<direction>]",
+        """<door> [[that/which] (connect~/link~/join~/lead~/go~/run~) | <be> | :] [:] <ways>
+            [<direction>]""",
         "<pairs> <be> connected/linked/joined/adjacent [to each other] <by_door> [<direction>]",
-        "<thing:a> <and> <thing:b> (相连/连通/相通/相邻 | 之间有门)",
+        "<thing:a> <and> <thing:b> [是] (相连/连通/相通/相邻/连接/相连接 | 之间有门) [的]",
         "<thing:a> <and> <thing:b> 之间有 一 扇/道 门",
     )
     def doors_between(self, clause: Clause) -> None:
@@ -126,6 +142,29 @@ class FloorplanReader(CastReader):
             raise Unclear('It does not say which way. Use "from" and "to".')
         pairs = zip(self.places(clause, "a"), self.places(clause, "b"), strict=True)
         self._connect(list(pairs), clause)
+
+    @rule(
+        "[the] rooms/places/locations <be> connected/linked/joined <as_follows>",
+    )
+    def doors_follow(self, _: Clause) -> None:
+        self._lists_doors = True
+
+    @rule(
+        "(another [one] | one) [connect~/link~/join~/lead~] (<ways> | <pairs>)",
+        cost=1.2,
+    )
+    def another_door(self, clause: Clause) -> None:
+        if not self.doors or any(self.doors.values()) or self.locks:
+            raise Unclear("It is not clear what kind of door this is.")
+        self.doors_between(clause)
+
+    @rule(
+        "<thing:a> <parted> <places:b>",
+        "no [direct] <opening> (between <thing:a> and | from <thing:a> to) <thing:b>",
+        "<thing:a> and <thing:b> <be> not connected/linked/adjacent",
+    )
+    def are_parted(self, clause: Clause) -> None:
+        self._walls += product(self.places(clause, "a"), self.places(clause, "b"))
 
     @rule("(<we> | [the] robot) can [only] go/move/travel/get <ways> <direction>")
     def can_go(self, clause: Clause) -> None:
@@ -138,12 +177,6 @@ class FloorplanReader(CastReader):
     def in_a_row(self, clause: Clause) -> None:
         row = self.places(clause, "a")
         self._connect(list(pairwise(row + row[:1] * ("ring" in clause))), clause)
-
-    phrases |= {
-        "line": "line/row/chain",
-        "ring": "ring/circle/loop",
-        "in_turn": "[,] in that/this order",
-    }
 
     @rule("<things:a> <be> all connected [to (each other | one another)]")
     def all_join(self, clause: Clause) -> None:
@@ -196,6 +229,17 @@ class FloorplanReader(CastReader):
         for key in self.names(clause, "key"):
             self._fit(key, door)
 
+    @rule(
+        "[it] opens/unlocks (<the_door> | that/this/the door)",
+        cost=2,
+    )
+    def also_opens(self, clause: Clause) -> None:
+        if len(self.subjects) != 1 or not self.is_key(key := self.subjects[0]):
+            raise Unclear("It is not clear which key is meant.")
+        self.is_locked(clause)
+        door = self._named_door(clause) if "b" in clause else list(self.locks)[-1]
+        self._fit(str(key), next(known for known in self.locks if _is_same(known, door)))
+
     def _fit(self, key: str, door: tuple[str | None, str]) -> None:
         if self.locks[door] not in (None, key):
             raise Unclear("That door has a key already.")
@@ -234,8 +278,11 @@ class FloorplanReader(CastReader):
     )
     @rule(
         "[<actor> <should>] (avoid | stay/keep (out of | away from | clear of)) <places:no>",
-        "([<actor>] <cannot> | do not | never | no robot may/can) <enter> <places:no>",
+        """([<actor>] <cannot> | do not [let <actor>] | never | no robot may/can)
+            (<enter> | go in/to) <places:no>""",
         "<places:no> (<be> <barred> | <should> be avoided | <cannot> be entered/visited/used)",
+        "<places:no> (禁止/不能/不许/不得) (进入/通行/经过/通过)",
+        "[<actor>] <be> not allowed/permitted in/into/inside <places:no>",
     )
     def keeps_out(self, clause: Clause) -> None:
         self.actor(clause)
@@ -260,6 +307,11 @@ class FloorplanReader(CastReader):
             self.assume(f"{keys[0]} opens the locked door.")
         if keys and None in self.locks.values():
             self.lack("It is not said which key opens which door.")
+        for a, b in self._walls:
+            if (a, b) in self.doors or self.doors.get((b, a)) is False:
+                self.contradict(f"{a} is said to connect to {b}, and not to.")
+            elif not self.doors:
+                self.lack(f"{a} does not connect to {b}, but it is not said which places do.")
         if self.locks:
             self.assume("Unlocking is a step, taken at the door with its key in hand.")
         locks = [*self.locks.items(), *((door, None) for door in self.shut)]

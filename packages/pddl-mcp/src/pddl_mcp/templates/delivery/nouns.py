@@ -14,12 +14,17 @@ NOUNS = Nouns(
         worker driver messenger""",
     item="""package parcel box crate ball item object letter book cup mug bottle tool tray pallet
         sample document envelope bag laptop plate apple toy part container shipment
-        medicine coffee pizza meal towel mail wrench hammer phone key keycard card badge""",
+        medicine coffee pizza meal towel mail wrench hammer phone lamp chair vase newspaper
+        magazine file folder glass sandwich drink soda battery basket bin carton barrel suitcase
+        packet gift remote pen notebook screwdriver toolbox kit banana
+        key keycard card badge""",
     place="""room location place area zone bay dock station office lab laboratory hall hallway
         corridor kitchen bedroom bathroom garage garden yard lobby depot warehouse shop store
         storage storeroom pantry library study workshop ward pharmacy reception cellar basement
         attic entrance exit gate shelf desk building site house home base customer vault closet
-        waypoint node cell point aisle factory school market hub center centre lounge cafeteria""",
+        waypoint node cell point aisle factory school market hub center centre lounge cafeteria
+        clinic hospital hotel mailroom classroom shed barn den porch patio balcony foyer atrium
+        gym restaurant cafe bakery bank park plant terminal port hangar rack table counter""",
 )
 CARRYING = words(
     """deliver delivers delivered delivering carry carries carried bring brings brought fetch put

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from pddl_mcp.grammar.lexicon import plural
+from pddl_mcp.grammar.lexicon import plural, words
 from pddl_mcp.grammar.names import stem
 from pddl_mcp.grammar.reader import When
 from pddl_mcp.grammar.references import Every
@@ -15,6 +15,7 @@ class DeliveryReader(ErrandReader):
     signs = frozenset(
         [*NOUNS.kind, *NOUNS.singular, *CARRYING, *(w[0] for w in CHINESE), "r", "从"]
     )
+    sure_signs = words("robot robots 器")
 
     def facts(self) -> dict[str, Any]:
         self._check_order()
@@ -30,7 +31,7 @@ class DeliveryReader(ErrandReader):
             self.settle(goal, robot, start.get(str(robot)), f"The goal of {robot}")
         for thing in self._picked:
             for item in [thing] if isinstance(thing, str) else self.members(thing):
-                if item not in goal and not self._is_key(item):
+                if item not in goal and not self._opens_a_door(item):
                     self.lack(f"It is not said where to take {item}.")
         if len(robots) > 1 and self.actors:
             self.lack(
@@ -46,13 +47,12 @@ class DeliveryReader(ErrandReader):
             "goal": goal,
             "capacity": self._capacities(robots, items),
         }
-        plan = self.floorplan([item for item in items if self._is_key(item)])
+        plan = self.floorplan([item for item in items if self._opens_a_door(item)])
         self._check_places(set(start.values()) | set(goal.values()))
         return facts | plan
 
-    def _is_key(self, item: str) -> bool:
-        called = self.register.nouns.get(item) or stem(item)
-        return called in ("key", "keycard", "card", "badge") or item in self.locks.values()
+    def _opens_a_door(self, item: str) -> bool:
+        return self.is_key(item) or item in self.locks.values()
 
     def _check_order(self) -> None:
         """ "Go to the lab, then deliver..." makes the lab a stop, which a goal cannot express."""

@@ -55,7 +55,11 @@ class KindReader(ProseReader):
             and _kind_by_words(value) == unlikely[label]
             for label, value in captures
         )
-        return super().surcharge(captures) + 2 * misfits
+        kinds = {(label, _kind_by_words(m)) for label, m in captures if isinstance(m, Mention)}
+        misfits |= {("y", "city"), ("x", "package")} <= kinds
+        said = _NOUNS.kind.get(dict(captures).get("kind", ""))
+        misnames = said == "airport" and ("x", "place") in kinds
+        return super().surcharge(captures) + 2 * misfits + 2 * misnames
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,6 +70,8 @@ class KindReader(ProseReader):
         if mention.noun and not (mention.label or mention.modifier):
             kind = self.nouns.kind[mention.noun]
             alike = [name for name in self.register.nouns if self.register.kind(name) == kind]
+            if kind in _PLACES and mention.noun not in ("location", "position", "place", "airport"):
+                alike = [name for name in alike if self.register.nouns[name] == mention.noun]
             if (kind in _PLACES and set(alike) - {mention.noun}) or len(alike) > 1:
                 raise Unclear(f"It does not say which {mention.noun}.")
             if alike:

@@ -1,5 +1,6 @@
 """Cities, their places and what stands at each, in words."""
 
+from pddl_mcp.grammar.lexicon import STAYING
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.reader import Unclear, When, rule
 from pddl_mcp.grammar.references import Every
@@ -12,21 +13,37 @@ class NetworkReader(KindReader):
         "topic": "logistics [planning] | transportation/shipping",
         "each_of": "each/every [of the/these] <kind> | each | [all] [<the>] <plural>",
         "put": "put~/place~/position~/leave~/keep~/drop~ [off]",
-        "prep": "at/in/within/inside/on/aboard | over in",
+        "prep": """at/in/within/inside/on/aboard | over in/at | loaded in/on/into/onto | on the
+            ground at | ready at""",
         "with": "[along/together/co-located] with | alongside | accompanied/joined by",
         "contains": """contain~/include~/have~/comprise~/encompass~/house~/host~/feature~/cover~
-            | consist~ of | is home to | is made up of""",
-        "belongs": """belong~ to | [<be>] part of | [<be>] associated with | <be> assigned to""",
+            | hold~/possess~/offer~/incorporate~ | consist~ of | [is] home to | [is] (made up
+            | composed/comprised) of | [is] equipped with | is served by""",
+        "belongs": """belong~ to | [<be>] [<each>] (part of | associated with
+            | assigned/tied/attached to)""",
         "stuff": """<some> [<number>] (<plural:generic> |
             objects/vehicles/entities/elements/things/resources) [involved/available]""",
         "crowd": """<things:x> [[,] <with> <things:x> [,]] (<state> [there] [<with>
             <things:x>] | accompany <things:x>) | (<we> have/find
             | there <be>) <things:x> [[,] (<with> | and) <things:x>]""",
+        "role": "(<be> | serve~/act~/function~ as | <be> <named>) [the/its/their/an]",
+        "aircraft": "airplane/airplanes/plane/planes",
+        "carrying": """([can] [only] | [<be> used] to)
+            (drive/move/travel/operate/fly/transport/carry/deliver) [[the] packages | them]
+            [only] | [<be> used] for <transport>""",
+        "transport": """[ground/air/local/road/aerial]
+            transport/transportation/travel/delivery/deliveries | movement""",
     }
 
     def __init__(self) -> None:
         super().__init__()
         self._spot: list[str] = []
+        self._cities: list[str] = []
+        """Those named last."""
+        self._setting: str | None = None
+        """The city of "In c1, ...", until a place in it is named."""
+        self._met: list[str] = []
+        self._last_named: list[str] = []
 
     def in_this_manner(self, cues: set[Cue]) -> None:
         if self.is_in_goal and Cue.ORDER in cues:
@@ -35,7 +52,7 @@ class NetworkReader(KindReader):
             self.assume("Packages may travel together, and arrive in any order.")
 
     def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
-        if when is When.GOAL and clause.says("stay", "stays", "remain", "remains", "keep", "left"):
+        if when is When.GOAL and clause.says(*STAYING):
             names = [thing] if isinstance(thing, str) else self.members(thing)
             if any(self.kind_of(name) in VEHICLES for name in names):
                 raise Unclear('A vehicle cannot be made to stay put. Say where it "should end".')
@@ -44,6 +61,36 @@ class NetworkReader(KindReader):
     def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
         super().put_all(things, when, clause)
         self._spot, self._spot_time = self.names(clause, "y"), when
+        if self._setting and len(self._spot) == 1:
+            self.put(self._spot[0], self._setting, When.START, clause)
+        self._setting, self._met = None, []
+
+    def begin_sentence(self) -> None:
+        super().begin_sentence()
+        self._setting, self._met = None, []
+
+    def subject(self, clause: Clause) -> list[str | Every]:
+        if clause.get("all") == "all" and len(self._met) > 1:  # "p1 and a truck, t1, all at l1"
+            return list(self._met)
+        return super().subject(clause)
+
+    def remember(self, subjects: list[str | Every]) -> None:
+        super().remember(subjects)
+        names = [each for each in subjects if isinstance(each, str)]
+        self._last_named = names or self._last_named
+        self._met += [x for x in names if self.kind_of(x) in ("package", *VEHICLES)]
+        if names and all(self.kind_of(name) == "city" for name in names):
+            self._cities = names
+
+    def pair_off(self, names: list[str], clause: Clause) -> None:
+        kinds = {self.kind_of(name) for name in names}
+        earlier = [each for each in self._last_named if self.kind_of(each) != "city"]
+        if kinds == {"city"} and len(earlier) == len(names):
+            self._link(list(earlier), names, clause)
+        elif kinds == {"place"} and len(self._cities) == len(names):
+            self._link(list(names), self._cities, clause)
+        else:
+            super().pair_off(names, clause)
 
     @rule("<which:relative> <state> <prep> <where>", role=Role.TAIL, cost=1.1)
     @rule("[<posture>] at/in <where>", role=Role.TAIL, cost=2.2)
@@ -72,6 +119,9 @@ class NetworkReader(KindReader):
         "<things:x> [[,] <with> <things:x> [,]] <starts:start> from <thing:y>",
         "<group> <called> <things:x> [,] [<which>] [<state>] <prep> <where>",
         "<prep> <thing:y> [,] <crowd>",
+        """<things:x> (await~ [pickup/collection/delivery/transport] | <be> available/ready) at
+            <thing:y>""",
+        "<things:x> <state> <with> <things:x> <prep> <thing:y>",
         cost=1.2,
     )
     def are_together(self, clause: Clause) -> None:
@@ -82,7 +132,7 @@ class NetworkReader(KindReader):
         self.put_all(things, self.when(clause), clause)
 
     @rule(
-        "<with> <things:x> [there | <posture> there]",
+        "<with> <things:x> [[<posture>] <there>]",
         "where <things:x> <state>",
         "where <we> [can] find/have <things:x>",
         role=Role.TAIL,
@@ -112,16 +162,31 @@ class NetworkReader(KindReader):
     @rule(
         "<thing:y> [,] [<which>] <contains> [<group> <called>] <things:x>",
         "<thing:y> : <things:x>",
+        "<thing:y> \\( <plural:kind> <things:x> \\)",
+        "<thing:y> [,] with <plural:kind> <things:x>",
+        "in <thing:y> [,] (there <be> | <we> have/find) <group> <called> <things:x>",
         cost=1.1,
     )
+    @rule("[<which>] <contains> [<group> <called>] <things:x>", role=Role.TAIL, cost=2.6)
     def contains(self, clause: Clause) -> None:
-        (whole,), parts = self.names(clause, "y"), self.names(clause, "x")
+        if "kind" in clause and clause.tokens[0].is_capital:  # "Boston has the locations ..."
+            self.proper.update(each.modifier for each in clause.all("y"))
+        whole, parts = self._whole(clause), self.names(clause, "x")
         if "kind" in clause:
             self.declare(parts, self.nouns.kind[clause.get("kind")])
         when = self.when(clause)
         for part in parts:
             self.put(part, whole, when, clause)
         self.latest = list(parts)
+
+    def _whole(self, clause: Clause) -> str:
+        if "y" in clause:
+            return self.names(clause, "y")[0]
+        meant = self.latest if clause.says("which", "that") else self.subjects
+        cities = [x for x in meant if isinstance(x, str) and self.kind_of(x) == "city"]
+        if len(meant) != 1 or not cities:
+            raise Unclear("It is not clear which city has these.")
+        return cities[0]
 
     @rule("<things:x> <belongs> <where>", "each <kind> [,] <roster:x> [,] <state> <prep> <where>")
     def belongs(self, clause: Clause) -> None:
@@ -133,14 +198,58 @@ class NetworkReader(KindReader):
             raise Unclear("It does not say which place.")
         self.declare([last], "airport")
 
+    @rule(
+        "[over] in/within <thing:city> ,",
+        role=Role.LEAD,
+        cost=1.6,
+    )
+    def in_this_city(self, clause: Clause) -> None:
+        self._only_describes(clause)
+        (self._setting,) = self.names(clause, "city")
+        if self.kind_of(self._setting) != "city":
+            raise Unclear("It is not clear what is there.")
+
     @rule("in (another/one | a different | the first/second/third/last/next) city", role=Role.LEAD)
     def in_some_city(self, clause: Clause) -> None:
         self._only_describes(clause)
 
-    @rule("<things:x> <be> the airport/airports of/in/for <where>")
+    @rule(
+        "<things:x> <role> airport/airports of/in/for <where>",
+        "[the] airport of/in/for <thing:y> is <thing:x>",
+        "<thing:y> ('s airport is <thing:x> | <contains> <thing:x> as its airport)",
+    )
     def is_airport_of(self, clause: Clause) -> None:
         self.declare(self.names(clause, "x"), "airport")
         self.belongs(clause)
+
+    @rule(
+        "<things:x> for/of <thing:y>",
+        cost=2.2,
+    )
+    def is_for_a_city(self, clause: Clause) -> None:
+        if self.is_in_goal or self.kind_of(self.names(clause, "y")[0]) != "city":
+            raise Unclear("It does not say where, or in which city.")
+        self.belongs(clause)
+
+    @rule(
+        "<things:x> (operate~/work~/run~ in/within | serve/serves) <where>",
+    )
+    def serves_a_city(self, clause: Clause) -> None:
+        self._only_describes(clause)
+        if any(self.kind_of(name) != "city" for name in self.names(clause, "y")):
+            raise Unclear("A truck serves a whole city, not chosen places.")
+        self._link(self.subject(clause), self.names(clause, "y"), clause)
+
+    @rule(
+        "whose airport/airports <be> <things:x> [<respectively>]",
+        role=Role.TAIL,
+    )
+    def have_airports(self, clause: Clause) -> None:
+        airports, cities = self.names(clause, "x"), self.names(clause, "y") or self.subjects
+        if not all(isinstance(city, str) and self.kind_of(city) == "city" for city in cities):
+            raise Unclear("It is not clear which cities have these.")
+        self.declare(airports, "airport")
+        self._link(list(airports), list(map(str, cities)), clause)
 
     @rule(
         """<things:x> [<be> [<each>] [<named>] | serve~/act~/function~ as] [an] airport
@@ -160,17 +269,32 @@ class NetworkReader(KindReader):
         self.declare(self.names(clause, "x"), self.nouns.kind[clause.get("kind", "place")])
 
     @rule(
-        """trucks [can] [only] drive/move/travel/operate [only] (within/inside
-            [a/their/one/each] [own] city/cities)""",
-        "airplanes/planes [can] [only] fly/move/travel [only] between airports/cities",
+        "[using/use] [<the>] trucks <carrying> within/inside [<det> | one/each] [own] city/cities",
+        "[using/use] [<det>] <aircraft> <carrying> between/across [the] airports/cities",
+        role=Role.TAIL,
         cost=1.3,
     )
-    def describes_the_world(self, clause: Clause) -> None:
+    def describes_the_world(self, _: Clause) -> None:
+        pass
+
+    @rule(
+        "<things:x> [,] <be> available/ready/used [for <transport>]",
+        cost=1.5,
+    )
+    def are_available(self, clause: Clause) -> None:
         self._only_describes(clause)
+        self.subject(clause)
 
     @rule("return <things:x> to <where>")
     def returns(self, clause: Clause) -> None:
         self.goes_to(clause)
+
+    @rule(
+        "(as for | regarding/concerning | in terms of | of) (these | <stuffs>) ,",
+        role=Role.LEAD,
+    )
+    def turns_to_a_kind(self, _: Clause) -> None:
+        pass
 
     @rule("with", role=Role.LEAD, cost=0.5)
     def with_follows(self, clause: Clause) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from pddl_mcp.grammar.lexicon import plural, words
+from pddl_mcp.grammar.names import stem
 from pddl_mcp.grammar.reader import When
 from pddl_mcp.grammar.references import Every
 from pddl_mcp.templates.logistics.kinds import VEHICLES
@@ -15,6 +16,7 @@ class LogisticsReader(NetworkReader):
     signs = words(
         "city cities town towns airport airports airplane airplanes plane planes logistics"
     )
+    sure_signs = words("city cities airport airplane logistics")
 
     def facts(self) -> dict[str, Any]:
         self._guess_kinds()
@@ -25,7 +27,12 @@ class LogisticsReader(NetworkReader):
             replace(p, when=When.START) if fixed else p
             for p, fixed in zip(self.placements, is_geography, strict=True)
         ]
+        homes = self._take_home_cities()
         start, goal = self.positions()
+        self._link_by_number(start)
+        for thing, city in homes:
+            if start.get(start.get(thing, "")) != city:
+                self.lack(f"It is not said at which place in {city} {thing} starts.")
         of_kind: dict[str | None, dict[str, str]] = {
             kind: {} for kind in ("place", "package", *VEHICLES)
         }
@@ -58,6 +65,35 @@ class LogisticsReader(NetworkReader):
             "packages": of_kind["package"],
             "goal": goal,
         }
+
+    def _take_home_cities(self) -> list[tuple[str, str]]:
+        """ "Truck t1 is in city c1" gives no place, but has to agree with the one given."""
+        homes = {
+            each: (each.thing, each.where)
+            for each in self.placements
+            if isinstance(each.thing, str)
+            and each.when is When.START
+            and self.kind_of(each.thing) in ("package", *VEHICLES)
+            and self.kind_of(each.where) == "city"
+        }
+        self.placements = [each for each in self.placements if each not in homes]
+        return list(homes.values())
+
+    def _link_by_number(self, start: dict[str, str]) -> None:
+        """Places that are numbered just as the cities are, and never said to lie otherwise."""
+        cities = self.members(Every("city"))
+        by_number = {city.removeprefix(stem(city)): city for city in cities}
+        series: dict[str, dict[str, str]] = {}
+        for place in self.members(Every("place")):
+            series.setdefault(stem(place), {})[place] = by_number.get(place[len(stem(place)) :], "")
+        links = {place: city for each in series.values() for place, city in each.items()}
+        if "" in by_number or any(start.get(place, city) != city for place, city in links.items()):
+            return
+        for each in series.values():
+            unsaid = [place for place in each if place not in start]
+            if unsaid and len(cities) > 1 and sorted(each.values()) == sorted(cities):
+                self.assume(f"These lie in the city of the same number: {', '.join(unsaid)}.")
+                start |= each
 
     def _check_cities(
         self, cities: dict[str, list[str]], airports: list[str], garages: set[str]
