@@ -36,40 +36,54 @@ def _label(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
 
 class HanoiReader(FrameReader):
     signs = words("hanoi disk disks disc discs peg pegs rod rods 汉")
+    sure_signs = words("hanoi disks discs 汉")
     phrases = {
         "topic": "[classic/standard] ([tower/towers of] hanoi [tower/towers]) | 汉诺塔",
         "label": _label,
-        "rod": "peg/rod/pole/post/tower/pin/spindle",
-        "rods": "pegs/rods/poles/posts/towers/pins/spindles",
+        "rod": "peg/rod/pole/post/tower/pin/spindle/stick/needle/pillar/column",
+        "rods": "pegs/rods/poles/posts/towers/pins/spindles/sticks/needles/pillars/columns",
         "disk": "disk/disc/ring/one",
         "disks": "disks/discs/rings/disk/disc/ring",
-        "peg": "[the] (<rod> <label> | <label> [<rod> | one])",
+        "peg": """[the] (<rod> <label> | <label> [<rod> | one]) | <label> 柱/柱子/杆 | 柱子/柱
+            <label>""",
         "pegs": listing("<peg>"),
-        "tower": """[all] [of] [the | a/the tower/stack/pile of] [<number:disks>] <disks> [of
-            different/decreasing/increasing sizes/size] | them [all] | it
-            | the [whole/entire] tower/stack/pile | everything
-            | a <number:disks> disk/disc tower/stack""",
-        "move": "move~/transfer~/get~/shift~/bring~/take~",
-        "larger": "[a/any/no] larger/bigger/large/big/wider [<disks>]",
+        "tower": """[all] [of] [the | a/the tower/stack/pile of] [<number:disks>]
+            [different-sized/wooden] <disks> [of
+            different/decreasing/increasing/varying/distinct sizes/size] | them [all] | it | all
+            of them | all <number:disks> | the [whole/entire] tower/stack/pile | everything
+            | a/an/the <number:disks> disk/disc/ring tower/stack""",
+        "move": "move~/transfer~/get~/shift~/bring~/take~/relocate~/transport~/carry~",
+        "larger": "[a/any/no] larger/bigger/large/big/wider [<disks> | one/ones]",
         "smaller": "[a/any] smaller/small/narrower [<disks> | one/ones]",
         "onto": "on/onto/above/over | on top of",
         "put": "put~/place~/stack~/set~/go~/sit~/rest~/move~",
-        "size": """(with/for/of/using | ,/: | and) (<number:disks> <disks>
-            | <number:pegs> <rods>) | on <number:pegs> <rods>""",
+        "size": """(with/for/of/using/on | ,/: | and) ([n =] <number:disks> <disks>
+            | <number:pegs> <rods>) | with/for n = <number:disks> | \\( <number:disks> <disks>
+            \\)""",
+        "helper": "spare/auxiliary/helper/buffer/intermediate/extra/temporary",
+        "zh_disks": "<number:disks> (层/阶 | 个 盘子/圆盘/盘)",
+        "sorted": """in (decreasing/descending order [of size] | order of [decreasing] size
+            | size order)""",
     }
 
     def __init__(self) -> None:
         super().__init__()
         self._known: dict[str, Any] = {}
         self._pegs: dict[str, None] = {}
+        self._empty: list[str] = []
         self._is_asked = False
 
     @rule(
-        "[solve | play] [the/a] [<number:disks> disk/disc/ring] <topic> [<game>] {<size>}",
-        "[解决/求解/解] <number:disks> (层/阶 | 个 盘子/圆盘/盘) [的] 汉诺塔 [问题]",
-        "<move> <tower> [from <peg:start>] to/onto <peg:goal>",
+        "[solve~/play~ | do] [the/a/an] [<number:disks> <disks>] <topic> [<game>] {<size>}",
+        "[解决/求解/解] <zh_disks> [的] 汉诺塔 [问题]",
+        "把/将 <zh_disks> 从 <peg:start> 移到/移动到/搬到 <peg:goal> [上]",
+        "<move> <tower> [from/off <peg:start>] [over] to/onto <peg:goal>",
+        "<move> <tower> to/onto <peg:goal> from <peg:start>",
+        "[<we>] want/need <tower> (on | [moved] to) <peg:goal>",
         "<move> <tower> from one <rod> to another",
-        "<tower> <should> (end up | be [moved]) on/to/at <peg:goal>",
+        """[<tower> | they [all]] <should> [all] (end [up] | finish/go/get | be [<move>])
+            on/to/at/onto <peg:goal>""",
+        "how many <effort> does [the/a] <topic> [<game>] take/need {<size>}",
         cost=0.9,
     )
     @rule("from <peg:start> to <peg:goal>", role=Role.TAIL, cost=1.5)
@@ -78,16 +92,18 @@ class HanoiReader(FrameReader):
         self.describes(clause)
 
     @rule(
-        "[there <be> | <we> have] <tower> [<be> | start~/sit~] [all] [stacked] on <peg:start>",
-        "<peg:start> has/holds <tower>",
+        """[there <be> | <we> have [got]] (<tower> | they) [<be> | start~/begin~/sit~/rest~] [all]
+            [stacked/placed/piled] [<sorted>] on/at <peg:start>""",
+        "<peg:start> (has/holds/contains | starts with) <tower>",
+        "<pegs:empty> (<be> | start/starts) empty",
+        "(use <peg:peg> as | <peg:peg> (is | serves/acts as | as)) [a/an/the] <helper> [<rod>]",
         "[there <be> | <we> have] (<number:disks> <disks> | <number:pegs> <rods>)",
         """[there <be> | <we> have] [<number:pegs> | the] <rods> [,/:
             | <be>] [\\(] [<named>] <pegs:peg> [\\)]""",
         "there <be> (<number:spares> | a) spare/auxiliary/extra/helper (<rod> | <rods>)",
     )
     @rule(
-        """(using/with/via) <peg:peg> [as [a/an/the]
-            spare/auxiliary/helper/buffer/intermediate [<rod>]]""",
+        "(using/with/via | with the help of) <peg:peg> [as [a/an/the] <helper> [<rod>]]",
         "(using/with) (<number:spares> | a) spare/auxiliary/extra/helper (<rod> | <rods>)",
         "(using/with) <number:pegs> <rods>",
         role=Role.TAIL,
@@ -95,11 +111,14 @@ class HanoiReader(FrameReader):
     def describes(self, clause: Clause) -> None:
         if self.is_in_goal and clause.says("on") and not clause.says("to") and "start" in clause:
             raise Unclear('Say "move ... to" for the goal.')
+        if self.is_in_goal and "empty" in clause:
+            raise Unclear("Is that at the start, or in the end?")
         if clause.says("via") and not clause.says("as"):
             self.assume('"Via" names the spare peg.')
         for label in ("disks", "pegs", "spares", "start", "goal"):
             for value in clause.all(label):
                 self.settle(self._known, label, value, f"The {label}")
+        self._empty += clause.all("empty")
         self._pegs |= dict.fromkeys(clause.all("start") + clause.all("peg") + clause.all("goal"))
 
     @rule(
@@ -107,17 +126,17 @@ class HanoiReader(FrameReader):
         "(never/without | do not) [ever] <put> <larger> <onto> <smaller>",
         """[with the] largest/biggest [<disk>] at/on the bottom
             | [with the] smallest [<disk>] on top""",
-        """in (decreasing order [of size] | order of [decreasing] size)
-            | (following/under/with/by) the usual/standard/classic rules""",
+        "<sorted> | from largest/biggest at the bottom to smallest at/on [the] top",
         role=Role.TAIL,
     )
     @rule(
-        "[<we> <can>] [only] move [only] one <disk> <at_a_time>",
-        "only one <disk> (<can> be moved | <can> move | moves) <at_a_time>",
+        "[<we> <can>] [only] move (<at_most> one | [only] one | a single) <disk> <at_a_time>",
+        "[only] one <disk> (<can> be moved | <can> move | moves | is moved) <at_a_time>",
+        "only the top/topmost <disk> <can> be moved",
         """<larger> (<cannot> | never) [be] <put> <onto> <smaller>
             | <larger> <cannot> be <onto> <smaller>""",
         "no (larger/bigger <disks> | <disk>) <can> [ever] [be] <put> <onto> <smaller>",
-        "<we> <cannot> <put> <larger> <onto> <smaller> | the usual/standard rules apply",
+        "<we> <cannot> <put> <larger> <onto> <smaller>",
     )
     def is_as_always(self, _: Clause) -> None:
         pass
@@ -146,6 +165,8 @@ class HanoiReader(FrameReader):
             if end not in known:
                 self.assume(f"The {end} is {usual}.")
             ends[end] = pegs[-1] if known.get(end) == "last" else known.get(end, usual)
+        if set(self._empty) - (set(pegs) - {ends["start"]}):
+            self.contradict("A peg that is said to be empty is the start, or is not a peg.")
         if ends["start"] == ends["goal"] and not known.keys() >= ends.keys():
             self.lack("Say both where the disks start and where they should end.")
         return {"disks": known.get("disks"), "pegs": pegs, **ends}

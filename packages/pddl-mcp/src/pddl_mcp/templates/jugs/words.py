@@ -11,6 +11,7 @@ from pddl_mcp.grammar.phrases import listing
 from pddl_mcp.grammar.reader import Unclear, rule
 
 _VESSELS = "jug bucket container bottle jar pitcher can pail vessel flask beaker tank"
+_ORDINALS = ["first", "second", "third"]
 _UNITS = {
     spelling: spellings.split()[0]
     for spellings in (
@@ -32,8 +33,16 @@ def _unit(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
         yield at + 1, _UNITS[scan.words[at]]
 
 
+def _letter(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
+    word = scan.words[at]
+    is_name = word and (scan.tokens[at].is_capital or scan.words[at - 1] in _VESSELS.split())
+    if is_name and len(word) == 1 and word in "abcdxyz":
+        yield at + 1, word
+
+
 class JugsReader(FrameReader):
     signs = frozenset(_UNITS) - {"l"} | words("jug jugs bucket buckets pitcher measure")
+    sure_signs = words("jug jugs")
     phrases = {
         "topic": "[classic] [water] jug/jugs",
         "units": _unit,
@@ -42,40 +51,54 @@ class JugsReader(FrameReader):
         "liquid": "[of water/milk/wine/oil/juice/liquid]",
         "size": "<number> [<units:unit>]",
         "sizes": listing("[a/an/one] <size>"),
-        "plain": "{empty/unmarked [,]}",
-        "holding": """of [size/sizes/capacity/capacities] | [that/which] [can] hold~
-            | with [a] capacity/capacities [of] | sized""",
-        "sized": """[a/an/one] <plain> <size:size> <jug> | [a/an/one] <plain> <jug> <holding>
-            <size:size> | (one | another | the other) [<jug>] [<holding> | is] <size:size>
-            | [a/an] <size:size> one""",
-        "set": f"""{listing("<sized>")} | [<number:count>] <plain> <jugs> [,/:
+        "plain": "{empty/unmarked/ungraduated [,]}",
+        "holding": """of [size/sizes/capacity/capacities/volume/volumes] | [that/which] [can]
+            hold~ | with [a] capacity/capacities [of] | sized | [that/which] (has/have [a]
+            capacity/capacities [of] | measure~)""",
+        "sized": """[a/an/one] <plain> <measured:size> <plain> <jug> | [a/an/one] <plain> <jug>
+            <holding> <size:size> | (one | another | the other/first/second/third) [<jug> | one]
+            [<holding> | is] <size:size> | [a/an] <measured:size> one | <jug> <letter:name>
+            (<holding> <size:size> | \\( <size:size> \\))""",
+        "set": f"""{listing("<sized>")} | [<number:count> | <the>] <plain> <jugs> [,/:
             | \\(] [<holding>] <sizes:size> [\\)] [respectively]
-            | <plain> <sizes:size> (<jugs> | <jug>)""",
-        "which": "the (<size:jug> | <largest:jug> | <smallest:jug>) (<jug> | one)",
+            | <plain> <several:size> (<jugs> | <jug>)""",
+        "several": "[a/an] <size> {, [a/an] <size>} [,] <and> [a/an] <size>",
+        "which": """[the] (<size:jug> | <largest:jug> | <smallest:jug> | <nth:jug>) (<jug>
+            | one) | [<jug>] <letter:jug>""",
         "largest": "larger/largest/bigger/biggest/big/large",
         "smallest": "smaller/smallest/small/little",
-        "measure": """measure~ [out] | get~/obtain~/make~/produce~/leave~/have/need/want
-            | end up with""",
+        "measure": """measure~ [out/off]
+            | get~/obtain~/make~/produce~/leave~/have/need/want/isolate~/collect~ | (end [up]
+            | finish | be left) with""",
         "any": "one/either/any [of the] (<jug> | <jugs>) | one of them | a [single] <jug>",
-        "tap": """[a/an/the] (tap/faucet/well/fountain/river/pump/sink/lake
+        "tap": """[access to] [a/an/the] ([water]
+            (tap/faucet/well/fountain/river/pump/sink/lake/hose/stream/pond)
             | [unlimited/endless/infinite] [water] supply/source <liquid>
-            | unlimited/endless water)""",
-        "act": """fill [<it>] [up] [from/at <tap>] | empty [<it>] [out]
-            | pour [water] [from] [<it> | one [<jug>]] [between (them | [the] <jugs>)
-            | to/into (another | the other) [<jug>]]""",
+            | unlimited/endless/infinite water | plenty of water | as much water as <we>
+            need/want/like)""",
+        "act": """fill [<it>] [up] [from/at <tap>] | empty [<it>] [out] | pour [water] [from]
+            [<it> | one [<jug>]] [between (them | [the] <jugs>) | to/into (another | the other)
+            [<jug>]]""",
         "it": "it/them | a/any/either/each <jug> | [the] <jugs>",
+        "letter": _letter,
+        "nth": "first/second/third",
+        "zh_jug": "水壶/水桶/杯子/容器/瓶子/水杯/壶/桶",
+        "nothing": "empty",
+        "measured": "<number> <units:unit>",
     }
 
     def __init__(self) -> None:
         super().__init__()
         self._sizes: list[int] = []
+        self._names: dict[str, int] = {}
         self._known: dict[str, Any] = {}
         self._start: dict[int | str, int | None] = {}
         self._goal: dict[int | str, int] = {}
         self._can = {"can_fill": True, "can_empty": True}
-        self._has_tap = False
+        self._has_tap = self._are_all_empty = False
 
     def survey(self, clauses: list[Clause]) -> None:
+        self._sizes_are_told = any("size" in clause for clause in clauses)
         if len(units := {unit for clause in clauses for unit in clause.all("unit")}) > 1:
             self.contradict(f"The amounts are in {' and '.join(sorted(units))}. Use one unit.")
 
@@ -86,14 +109,30 @@ class JugsReader(FrameReader):
             | 和)} [一个] <size:size> [的] <zh_jug>""",
         role=Role.LEAD,
     )
-    @rule("(with/using/from) [only/just] <set>", role=Role.JOINT)
+    @rule(
+        "[there <be> | <we> have [got]] <set>",
+        "[the] [<jug> | <jugs>] capacities/sizes [<be> | :] <sizes:size>",
+        "they (hold | have capacities [of]) <sizes:size> [respectively]",
+        """[there <be> | <we> have [got]] (a/an <measured:size> <jug> [that/which is] full
+            <liquid> | a full <measured:size> <jug>)""",
+        cost=1.2,
+    )
+    @rule("(with/using/from/given) [only/just] <set>", role=Role.JOINT)
     def has(self, clause: Clause) -> None:
-        sizes = clause.all("size")
+        sizes, names = clause.all("size"), clause.all("name")
+        if names and len(names) != len(sizes):
+            raise Unclear("Name every jug, or none.")
+        for name, size in zip(names, sizes, strict=False):
+            if name in self._names:
+                raise Unclear('For what a jug has in it, say "starts with".')
+            self._names[name] = size
+        if self._sizes and clause.says("first"):
+            raise Unclear('For what a jug has in it, say "starts with".')
         self._sizes += sizes
+        if clause.says("full"):
+            self.settle(self._start, sizes[0], None, "A jug's start")
         if "count" in clause:
             self.counts(clause)
-
-    phrases["zh_jug"] = "水壶/水桶/杯子/容器/壶/桶"
 
     @rule("[there <be> | <we> have] <number:count> <plain> <jugs>", cost=1.5)
     def counts(self, clause: Clause) -> None:
@@ -102,7 +141,9 @@ class JugsReader(FrameReader):
     @rule(
         "[<we>] <measure> <size:amount> <liquid> [in/into (<which> | <any>)]",
         "(<which> | <any>) <should> (hold/contain/have | end up with) <size:amount> <liquid>",
-        "量出/得到/取出 <size:amount> [水]",
+        "[正好/恰好/准确] 量出/得到/取出/倒出/量取 [正好/恰好] <size:amount> [的] [水]",
+        "target/goal [amount/volume] [is | : | =] <size:amount>",
+        "(<we> want/need | get/put) <size:amount> <liquid> to (be | end up) in (<which> | <any>)",
     )
     def measures(self, clause: Clause) -> None:
         if clause.says("have") and not (self.is_in_goal or clause.says("should", "must", "to")):
@@ -124,12 +165,29 @@ class JugsReader(FrameReader):
         "<which> (holds/contains | starts with) <size:amount> <liquid>",
     )
     def starts(self, clause: Clause) -> None:
+        is_by_rank = isinstance(clause.get("jug"), str) and len(clause.get("jug")) > 1
+        if is_by_rank and clause.says("holds") and not self._sizes_are_told:
+            self._sizes.append(clause.get("amount"))  # "The small jug holds 3 litres."
+            return
         if self.is_in_goal and not clause.says("starts"):
             raise Unclear('For the goal say "should hold", and give the start first.')
         amount = 0 if "empty" in clause else clause.get("amount")
         self.settle(self._start, clause.get("jug"), amount, "A jug's start")
 
-    phrases["nothing"] = "empty"
+    @rule(
+        """(both/all [of] [the] [<jugs> | them] | [the] <jugs> | they) [<be> | start [out]]
+            [both/all] full <liquid>""",
+        cost=1.1,
+    )
+    @rule(
+        "<be> both/all full <liquid>",
+        role=Role.TAIL,
+    )
+    def start_full(self, clause: Clause) -> None:
+        if self.is_in_goal or not self._sizes or (clause.says("both") and len(self._sizes) != 2):
+            raise Unclear("It is not clear which jugs are full, or when.")
+        for size in self._sizes:
+            self.settle(self._start, size, None, "A jug's start")
 
     @rule(
         """[there is] no (tap/faucet | [other] water source/supply | other water)
@@ -150,7 +208,7 @@ class JugsReader(FrameReader):
     def spills_nothing(self, _: Clause) -> None:
         self._can["can_empty"] = False
 
-    @rule("[there is | <we> have] <tap>")
+    @rule("[there is | <we> have [got] | <we> <be> [standing] at/by/near/beside] <tap>")
     @rule("with/using <tap>", role=Role.TAIL)
     def has_tap(self, _: Clause) -> None:
         self._has_tap = True
@@ -163,13 +221,15 @@ class JugsReader(FrameReader):
 
     @rule(
         """(both/all [<jugs>] | [the] [other] <jugs> | they | the others) (<be>
-            | start [out]) [both/all] empty/unmarked""",
+            | start/begin [out]) [both/all] empty/unmarked""",
+        "[there is | <we> have] a drain | [solve] [the/a] <topic> <game>",
         "([the] <jugs> | they) have no marks/markings | neither [<jug>] has [any] marks/markings",
     )
     @rule("with no marks/markings | without [any] marks/markings | both empty", role=Role.TAIL)
     def is_as_always(self, clause: Clause) -> None:
         if self.is_in_goal and clause.says("empty") and not clause.says("start"):
             raise Unclear("Is that at the start, or in the end?")
+        self._are_all_empty |= clause.says("empty") and not clause.says("other", "others")
 
     def facts(self) -> dict[str, Any]:
         jugs: dict[str, int] = {}
@@ -181,7 +241,14 @@ class JugsReader(FrameReader):
             self.contradict(f"{self._known['count']} jugs are counted, but {len(jugs)} have sizes.")
         if self._has_tap and not self._can["can_fill"]:
             self.contradict("There is said to be a tap, and none.")
-        start = {self._jug(which): held for which, held in self._start.items()}
+        start: dict[str, int | None] = {}
+        for which, held in self._start.items():
+            self.settle(start, self._jug(which), held, "A jug's start")
+        goal: dict[str, int] = {}
+        for which, amount in self._goal.items():
+            self.settle(goal, self._jug(which), amount, "A jug's goal")
+        if self._are_all_empty and any(held != 0 for held in start.values()):
+            self.contradict("The jugs are said to start empty, and one with water.")
         if (
             any(held != 0 for held in start.values())
             and self._can["can_fill"]
@@ -200,12 +267,18 @@ class JugsReader(FrameReader):
                 jug: jugs.get(jug, 0) if held is None else held for jug, held in start.items()
             },
             "target": self._known.get("target"),
-            "goal": {self._jug(which): amount for which, amount in self._goal.items()},
+            "goal": goal,
             **self._can,
         }
 
     def _jug(self, which: int | str) -> str:
-        if isinstance(which, str):
+        if which in _ORDINALS[: len(self._sizes)]:
+            which = self._sizes[_ORDINALS.index(str(which))]
+        elif isinstance(which, str) and (len(which) == 1 or which in _ORDINALS):
+            if which not in self._names:
+                self.lack(f"It is not said how large jug {which} is.")
+            which = self._names.get(which, 0)
+        elif isinstance(which, str):
             pick = min if which.startswith(("small", "little")) else max
             which = pick(self._sizes, default=0)
         if self._sizes.count(which) > 1:

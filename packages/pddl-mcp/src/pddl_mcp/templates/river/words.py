@@ -13,7 +13,8 @@ from pddl_mcp.grammar.reader import Unclear, rule
 
 _ROWERS = words(
     """farmer man woman ferryman boatman shepherd traveller traveler peasant person merchant rower
-    girl boy sailor keeper zookeeper gardener trader fisherman captain owner herder hunter"""
+    girl boy sailor keeper zookeeper gardener trader fisherman captain owner herder hunter
+    lady child kid villager rancher explorer boatwoman shepherdess ranger monk"""
 )
 _NOT_CARGO = _ROWERS | words(
     """boat raft canoe ferry rowboat river bank shore stream lake item items thing things passenger
@@ -49,17 +50,19 @@ class RiverReader(FrameReader):
     signs = words(
         "river boat raft canoe rowboat ferry stream farmer wolf goat cabbage 河 农 狼 羊 船"
     )
+    sure_signs = words("river 河")
     phrases = {
         "topic": "[classic] (river-crossing | river crossing)",
         "cargo": _cargo,
         "item": """[<det> | some | one]
-            [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block) of] <cargo>
-            | 一 只/头/匹/棵/颗/条/袋/个/筐 <cargo>""",
+            [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block/wheel/bunch/crate) of]
+            <cargo> | 一 只/头/匹/棵/颗/条/袋/个/筐/捆 <cargo>""",
         "items": f"{listing('<item>')} | <item> <item> <and> <item>",
         "rower": f"""[<det>] [old] {"/".join(sorted(_ROWERS))}
             | he/she/him/her/me | <we> | [一 个/位/名] 农夫/农民 | 他/人""",
         "self": "<rower> [himself/herself] | himself/herself/myself/yourself | the driver",
-        "boat": "[<det>] [small/little/tiny] [rowing] boat/raft/canoe/ferry/rowboat",
+        "boat": """[<det>] [small/little/tiny] [rowing]
+            boat/raft/canoe/ferry/rowboat/dinghy/kayak/skiff""",
         "river": "[<det>] [wide] river/stream/lake/water/canal",
         "side": "left/right/north/south/east/west/near/far/northern/southern/eastern/western",
         "bank": "bank/side/shore/riverbank [of <river>]",
@@ -70,28 +73,36 @@ class RiverReader(FrameReader):
             [intact/unharmed]""",
         "take": "take~/carry~/bring~/get~/move~/transport~/ferry~/row~/transfer~",
         "unit": """[other/more/additional/extra]
-            (item/items/thing/things/object/objects/animal/animals | of (them
-            | [<the>] (<number> | items/things/animals/purchases/possessions/belongings)))""",
+            (item/items/thing/things/object/objects/animal/animals | of (them | the others | [<the>]
+            (<number> | items/things/animals/purchases/possessions/belongings)))""",
         "amount": """[<at_most>] <number:n> [<unit> | other
             | passenger/passengers] [<at_a_time>] [at most]""",
         "cargo_amount": "[<at_most>] <number:n> <unit> [<at_a_time>] [at most]",
         "lot": """everything/everyone/them [all] | all [of them
             | [of] [<the>] [<number>] [items/things/animals]]
             | <the> [<number>] items/things/animals/belongings/purchases/possessions/goods""",
-        "holds": """[<can>] [only] (carry~/hold~/fit~/take~/transport~/accommodate~
-            | has/have [only] room/space for) | <be> [only] big/large enough (for
-            | to carry/hold) | <be> so small that it [can] [only] hold~/carry~""",
+        "holds": """[<can>] [only]
+            (carry~/hold~/fit~/take~/transport~/accommodate~/seat~/support~ | has/have [only]
+            [enough] room/space for) | <be> [only/just] big/large enough (for | to carry/hold)
+            | <be> so small that it [can] [only] hold~/carry~""",
         "eats": """[will/would/could/might/may]
-            (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~ | fight~ [with])""",
-        "alone": "alone/together/unattended/unsupervised [alone/together/unattended/unsupervised]",
-        "away": """if/when/whenever (<rower> (<be> (absent/away/gone
-            | not [there/present/around/watching/looking]) | leaves [them <alone>])
-            | [they are] [left] <alone> [without <rower>])
-            | without <rower> [present/around/there] | [left] <alone> | in (<the>
-            | <rower> 's) absence | unless <rower> <be> there/present/around/watching""",
+            (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~/hunt~/hurt~/bother~ | fight~
+            [with] | prey~ on)""",
+        "alone": "<lonely> [<lonely>]",
+        "away": """if/when/whenever (<rower> (<be> (absent/away/gone | not
+            [there/present/around/watching/looking] | on the other <bank>) | leaves [them
+            <alone>]) | [they are] [left] <alone> [without <rower>] | nobody is
+            watching/there/around) | without <rower> [present/around/there/watching] | [left]
+            <alone> | without supervision | in (<the> | <rower> 's) absence | unless <rower>
+            <be> there/present/around/watching""",
         "couple": "<item:a> [<alone>] (and/with) <item:b>",
-        "zh_away": "[如果/若/当] <rower> 不在 [场] [时/的时候/的话]",
-        "zh_across": "过河 | [运/带/送] 到 [河] 对岸 | 渡河 | 运过河/带过河/送过河",
+        "zh_away": """[如果/若/当] (<rower> 不在 [场] | 没人/无人/没有人 [看管/看着/在场])
+            [时/的时候/的话]""",
+        "zh_across": "过河 | [运/带/送] 到 [河] [的] 对岸 | 渡河 | 运过河/带过河/送过河",
+        "lonely": "alone/together/unattended/unsupervised/unguarded/unwatched",
+        "with_boat": "in/by/using <boat>",
+        "which": "which/that",
+        "either": "[either] <item> {, <item>} [[,] or/nor [with] <item>]",
     }
 
     def __init__(self) -> None:
@@ -108,11 +119,12 @@ class RiverReader(FrameReader):
         "[<rower> [<should>]] <take> <self> (, | and) <items:x> <across>",
         """[<rower> [<should>]] (cross~ [<river>] | get across [<river>]) [<with_boat>]
             [with/carrying (<items:x> | <lot>)] [<with_boat>]""",
-        "<rower> with <items:x> [<should>] (cross~ | get across) [<river>]",
+        """<rower> [,] [travelling/traveling] with <items:x> [,] [<should>]
+            (cross~ | get across) [<river>]""",
         """(<items:x> | <lot>) <should> [all] (cross [<river>] | (get/go | end up
             | be [<take>]) <across>)""",
         """[<rower>] [需要/要/想/必须/想要] (带着/带/把/将) (<items:x>
-            | 它们/所有东西) [都/全部] <zh_across>""",
+            | 它们/所有东西) [需要/要/想] [都/全部/一起] <zh_across>""",
         "[<rower>] [才能] [需要/要/想] [全部/都] <zh_across>",
     )
     def crosses(self, clause: Clause) -> None:
@@ -122,8 +134,6 @@ class RiverReader(FrameReader):
         self._sent.update(clause.all("x"))
         self.has(clause)
 
-    phrases["with_boat"] = "in/by/using <boat>"
-
     @rule(
         """<rower> (has/have/owns/bought/buys | <be> travelling/traveling with)
             [<number:count> <unit> [:/,]] <items:x> [with him/her] [on/at <hither>]""",
@@ -131,8 +141,8 @@ class RiverReader(FrameReader):
             <hither>]""",
         """(<rower> (,/and/with) <items:x> | <items:x> | <lot> | they [all]) (<be>
             | start~/stand~) [all] on/at (<hither> | <river>)""",
-        """<rower> (comes/come to | arrives at | reaches | <be> at/on
-            | stands on/at) (<river> | <hither>) with <items:x>""",
+        """<rower> (comes/come to | arrives at | reaches | <be> [standing] at/on
+            | stands on/at) (<river> | <hither> | a <bank>) with <items:x>""",
         "the items/things <be> <items:x> | items : <items:x>",
         "[<rower>] 带着/有 <items:x>",
     )
@@ -157,8 +167,8 @@ class RiverReader(FrameReader):
             [<at_a_time>]""",
         """[only] <cargo_amount> (fit/fits | <can> fit/go/cross/travel) [in/on <boat>] [with
             <self>] [<at_a_time>]""",
-        """[小] [船/船上] [<rower>] [每次/一次] [除了 <rower> [外/之外] [,]] [最多]
-            [只] [能/可以] (带/载/装/运/容纳) [<rower> 和] <number:n> (样/个/件/种)
+        """[他的/这条] [小] [船/船上] [<rower>] [每次/一次] [除了 <rower> [外/之外] [,]] [最多]
+            [只] [能/可以] (带/载/装/运/容纳) [<rower> 和] <number:n> (样/个/件/种/只)
             [东西/物品/货物]""",
     )
     @rule(
@@ -180,8 +190,6 @@ class RiverReader(FrameReader):
         self.settle(self._known, "capacity", clause.get("n") - 1, "The boat's capacity")
         self.assume(f"The boat takes {clause.get('n') - 1} besides the one who rows.")
 
-    phrases["which"] = "which/that"
-
     @rule(
         "<item:a> <eats> <items:b> [<away>]",
         "<items:a> <cannot> (be [left] | stay/remain) [<alone>] with <either:b> [<away>]",
@@ -191,7 +199,7 @@ class RiverReader(FrameReader):
         """<item:a> and <item:b> (<cannot> (be [left] | stay/remain) <alone>
             | [will] fight) [<away>]""",
         "<item:a> [就] [会/要] 吃/吃掉/咬 <items:b>",
-        "<item:a> <and> <item:b> 不能 [单独] 在一起/留在一起/相处",
+        "<item:a> <and> <item:b> [也] 不能 [单独] 在一起/留在一起/相处/留下/放在一起/待在一起",
     )
     def conflict(self, clause: Clause) -> None:
         if clause.says("be", "stay", "remain") and not clause.says(
@@ -202,8 +210,6 @@ class RiverReader(FrameReader):
         for one in clause.all("a"):
             for other in clause.all("b"):
                 self._conflicts.setdefault(frozenset((one, other)), (one, other))
-
-    phrases["either"] = "[either] <item> {, <item>} [[,] or/nor [with] <item>]"
 
     @rule(
         "[or/nor] <item:a> [<alone>] with <item:b> [<alone>] [<away>]",
@@ -223,7 +229,8 @@ class RiverReader(FrameReader):
         self._relation = ""
 
     @rule(
-        """nothing/none [of them] <eats> anything/another [else] | they all get along
+        """nothing/none [of them] <eats> (anything/another [else] | each other | the others)
+            | they all get along
             | there <be> no conflicts"""
     )
     def is_peaceful(self, _: Clause) -> None:
@@ -263,13 +270,16 @@ class RiverReader(FrameReader):
         "(<rower> has/have | there is) [only] <boat> | nothing (may/should/must be | gets) eaten",
         "how (<can> | does/should) <rower> (do it/this | manage [it])",
         """船 必须/只能 由 <rower> 驾驶/划 | 只有 <rower> 会/能 划船
-            | [河边] 有 一 条/艘 [小] 船 | 规划""",
+            | [河边] 有 一 条/艘 [小] 船 | 有 <rower>""",
+        "(comes/come to | arrives at | reaches) <river> | <boat> is small/tiny",
     )
     def is_as_always(self, _: Clause) -> None:
         pass
 
     @rule(
-        "how (<can> | does/should) <rower> | help <rower> [to] | <rower> <should>", role=Role.LEAD
+        "how (<can> | does/should) <rower> | help <rower> [to] | <rower> <should>",
+        "<boat> is so small that",
+        role=Role.LEAD,
     )
     def asks(self, _: Clause) -> None:
         pass

@@ -10,6 +10,7 @@ from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Scan
 from pddl_mcp.grammar.phrases import is_open, listing
 from pddl_mcp.grammar.reader import Unclear, rule
+from pddl_mcp.grammar.tokens import Cue
 
 _KEYWORDS = words(
     """require requires depend depends gives produces yields provides creates makes uses consumes
@@ -45,15 +46,18 @@ class StepsReader(FrameReader):
         "prerequisite prerequisites"
     )
     phrases = {
-        "topic": "runbook/recipe/pipeline/workflow/project",
+        "topic": """runbook/recipe/pipeline/workflow/project/release/process/procedure
+            | checklist/job/plan/build""",
         "name": _name,
-        "one": "[the/a/an/some] [step/task] <name> [step/task]",
+        "one": "[the/a/an/some] [step/task] <name> [step/task/stage]",
         "many": listing("<one>"),
-        "steps": "steps/tasks/stages/jobs/activities",
-        "done": "[to be | <be> | has/have [been]] done/finished/complete/completed/run",
-        "needs": "need/needs/require/requires | depend/depends/rely/relies on | wait/waits for",
+        "steps": "steps/tasks/stages/jobs/activities/phases/chores",
+        "done": """[to be | <be> | has/have [been]] done/finished/complete/completed/run/passed
+            | finishes/completes""",
+        "needs": """need/needs/require/requires | depend/depends/rely/relies on | (wait/waits
+            | <should> wait) for | is blocked by""",
         "happen": """come/comes/happen/happens/run/runs/go/goes/start/starts/occur/occurs
-            | (be | <be>) done/run/finished/completed""",
+            | begin/begins | (be | <be>) done/run/finished/completed/started/performed""",
         "gives": "gives/produces/yields/provides/creates/makes",
         "uses": "uses up | consumes",
         "price": "costs/takes <number:cost> [<unit:unit>]",
@@ -62,6 +66,9 @@ class StepsReader(FrameReader):
         "deed": """<needs> <many:needs> [<done>] | <gives> <many:gives>
             | <uses> <many:uses_up> | <price> | (needs/requires nothing
             | has no prerequisites/dependencies/requirements)""",
+        "which_order": """in what/which order should/can/do <we> do/run (them | the <steps>)
+            | what order should/can/do <we> do/run (them | the <steps>) in | (find | give me
+            | what is) a/an/the [valid/right/correct] order""",
     }
 
     def __init__(self) -> None:
@@ -72,6 +79,7 @@ class StepsReader(FrameReader):
         self._goal: list[str] = []
         self._wants_all = self._is_ordered = False
         self._subjects: list[str] = []
+        self._has_one_need = False
 
     def survey(self, clauses: list[Clause]) -> None:
         named = [
@@ -102,12 +110,20 @@ class StepsReader(FrameReader):
                 raise Unclear(f'"{name.replace("-", " ")}" is named nowhere else.')
         return [name if name in self._listed else self._forms.get(name, name) for name in names]
 
+    def in_this_manner(self, cues: set[Cue]) -> None:
+        """In "test needs build first", the last word adds nothing."""
+        if not (self._has_one_need and cues == {Cue.ORDER}):
+            super().in_this_manner(cues)
+        self._has_one_need = False
+
     def _step(self, name: str) -> dict[str, Any]:
         return self._steps.setdefault(name, {})
 
     @rule(
-        """([<the>] [<number:count>] <steps> (<be> [:] | :) | (there <be> | <we> have
-            | <det> <topic> has) [<number:count>] <steps> [:/, | <named>]) <many:listed>"""
+        """([<the>] [<number:count>] <steps> [of/in/for <det> <topic>] (<be> [:] | :)
+            | (there <be> | <we> have | <det> <topic> (has/involves/includes | consists of))
+            [the [following] | these] [<number:count>] <steps> [to do] [:/, | <named>])
+            <many:listed>"""
     )
     def lists(self, clause: Clause) -> None:
         listed = clause.all("listed")
@@ -119,10 +135,11 @@ class StepsReader(FrameReader):
 
     @rule(
         "<many:step> [both/each/all] <deed>",
-        "(to <name:step> | for <one:step>) [,] <we> need <many:needs>",
+        "(to <name:step> | for <one:step>) [,] <we> (need [to] | must | have to) <many:needs>",
     )
     @rule("[it] <deed>", cost=1.5)
     def does(self, clause: Clause) -> None:
+        self._has_one_need = len(clause.all("needs")) == 1 and Cue.ORDER in clause.tokens[-1].cues
         self._subjects = self._names(clause, "step") or self._subjects
         if not self._subjects:
             raise Unclear("It does not say which step.")
@@ -137,9 +154,15 @@ class StepsReader(FrameReader):
                 self.settle(step, "cost", clause.get("cost"), f"The cost of {name}")
 
     @rule(
-        """<many:step> ([<should> | can [only]] [<happen>] [only] after | follows
-            | can not <happen> until/before) <many:needs> [<done>]""",
+        """<many:step> [both/each/all] ([<should> | can [only] | only] [<happen>] [only] after
+            | follow/follows | <should> follow | <cannot> <happen> until/without
+            | <cannot> start/begin/run before) <many:needs> [<done>]""",
+        "<many:step> (can [only] | only) <happen> [only] once/when <many:needs> <done>",
+        "<we> <cannot> [do/start] <one:step> (until/before <we> [do] | without) <many:needs>",
+        "before <we> [can] <one:step> [,] <we> <should> <many:needs>",
+        "<we> <should> <many:needs> before <we> [can] <one:step>",
         """<many:needs> ([<should>] [<happen>] before | precedes
+            | precede | <should> precede
             | <be> [a] prerequisite/prerequisites for/of
             | <be> needed/required for/by/before) <many:step>""",
         "before <one:step> , <many:needs> <should> <happen>",
@@ -158,9 +181,10 @@ class StepsReader(FrameReader):
         (self._goal if self.is_in_goal else self._have).extend(self._names(clause, "have"))
 
     @rule(
-        "(get to | reach/finish/complete/achieve/obtain) <many:goal>",
+        "(get to | reach/finish/complete/achieve/obtain | finish/end with) <many:goal>",
         "get <many:goal> done | <many:goal> <should> be done/finished/completed",
         "(get/make/do/run/produce/have | <we> want/need) <many:goal>",
+        "(<which_order> to | how to) (finish/complete/reach | get to) <many:goal>",
         cost=0.9,
     )
     def asks(self, clause: Clause) -> None:
@@ -178,8 +202,7 @@ class StepsReader(FrameReader):
     @rule(
         """(do/finish/complete/run/order/schedule) (everything | them [all] | all of them
             | [all] [of] [the] <steps> | every/each step/task)""",
-        """(in what/which order should/can/do <we> do/run (them | the <steps>) | (find
-            | give me | what is) a/an/the [valid/right] order)""",
+        "<which_order>",
         cost=0.8,
     )
     def asks_for_all(self, _: Clause) -> None:
