@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, WithJsonSchema
 from pydantic.alias_generators import to_camel
 from pydantic_core import from_json
 
@@ -13,7 +13,11 @@ from mcp_shared.files import MAX_INPUT_BYTES, read_input
 from mcp_shared.roots import locate_input
 from mcp_shared.tools import Arguments
 from solver_mcp.attachments import attach_files
-from solver_mcp.requests import SpecRequest
+from solver_mcp.requests import Solution, SpecRequest
+
+_IDS = ConfigDict(coerce_numbers_to_str=True)
+_SEQUENCES = TypeAdapter(dict[str, list[str]], config=_IDS)
+_ASSIGNMENTS = TypeAdapter(dict[str, str | None], config=_IDS)
 
 
 def _as_json_text(spec: Any) -> str:
@@ -26,16 +30,22 @@ def _as_object(given: Any) -> Any:
     return from_json(given) if isinstance(given, str) else given
 
 
-def _as_assignments(given: Any) -> Any:
-    """Also from a whole result, and from a file that holds either."""
+def _as_solution(given: Any) -> Any:
+    """From assignments, sequences or a whole result, and from a file that holds one of them."""
     if isinstance(given, str) and not given.lstrip().startswith("{"):
         try:
             given = read_input(given, "assignments", errors="strict")
         except InvalidInput as invalid:
             raise ValueError(f"{invalid.findings[0].message} {invalid.findings[0].hint}") from None
-    given = _as_object(given)
-    inner = given.get("assignments") if isinstance(given, dict) else None
-    return inner if isinstance(inner, dict) else given
+    if not isinstance(given := _as_object(given), dict):
+        raise ValueError("Give a JSON object, or a file's path")
+    for key in ("sequences", "assignments"):
+        if isinstance(given.get(key), dict):
+            given = given[key]
+            break
+    if any(isinstance(each, list) for each in given.values()):
+        return Solution(sequences=_SEQUENCES.validate_python(given))
+    return Solution(assignments=_ASSIGNMENTS.validate_python(given))
 
 
 def _not_boolean(number: Any) -> Any:
@@ -49,15 +59,17 @@ _JsonText = Annotated[str, BeforeValidator(_as_json_text), WithJsonSchema({"type
 _Moves = Annotated[
     dict[str, str | None], BeforeValidator(_as_object), WithJsonSchema({"type": "object"})
 ]
-_Assignments = Annotated[
-    dict[str, str | None],
-    BeforeValidator(_as_assignments),
+_Solution = Annotated[
+    Solution,
+    BeforeValidator(_as_solution),
     WithJsonSchema({"type": ["object", "string"]}),
 ]
 
 
 class GuideArguments(Arguments):
-    topic: str | None = Field(None, description="For more on: data, rosters, timetables, repair")
+    topic: str | None = Field(
+        None, description="For more on: data, rosters, timetables, routing, scheduling, repair"
+    )
 
 
 class SpecArguments(Arguments):
@@ -90,14 +102,20 @@ class SearchArguments(SpecArguments):
 
 
 class SolveArguments(SearchArguments):
-    initial: _Assignments | None = Field(
-        None, description="Warm start: assignments, possibly partial, or a result.json's path"
+    initial: _Solution | None = Field(
+        None,
+        description="Warm start: assignments or sequences, even partial, or a result.json's path",
     )
     seed: Annotated[int, Field(ge=0, lt=2**31), _Number] | None = None
 
 
 class ExplainArguments(SpecArguments):
-    assignments: _Assignments = Field(description="Entity id to value id, or a result.json's path")
+    assignments: _Solution | None = Field(
+        None, description="Entity id to value id, or a result.json's path"
+    )
+    sequences: _Solution | None = Field(
+        None, description="For SEQUENCE, in its place: value id to entity ids, in order"
+    )
     what_if: _Moves | None = Field(
         None, description="Moves to try together, entity id to value id: why not there?"
     )
@@ -105,6 +123,12 @@ class ExplainArguments(SpecArguments):
         None, description="Matches shown per constraint, 1 to 100; default 10"
     )
 
+    def read_solution(self) -> Solution:
+        if (solution := self.sequences or self.assignments) is None:
+            hint = "Give assignments or, for a SEQUENCE, sequences."
+            raise _refusal("missing_argument", "There is nothing to explain.", hint, "assignments")
+        return solution
 
-def _refusal(code: str, message: str, hint: str) -> InvalidInput:
-    return InvalidInput(Finding.error(code, message, hint, path="spec"))
+
+def _refusal(code: str, message: str, hint: str, path: str = "spec") -> InvalidInput:
+    return InvalidInput(Finding.error(code, message, hint, path=path))

@@ -1,9 +1,10 @@
 """Assignments that a caller gives: to explain, to try, or to start from."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from mcp_shared.contract import Finding, Severity, did_you_mean
-from solver_mcp.primitives.base import Placement
+from mcp_shared.contract import Finding, InvalidInput, Severity, did_you_mean
+from solver_mcp.requests import Solution
 from solver_mcp.spec import Problem
 
 Given = Mapping[str, str | None]
@@ -39,22 +40,43 @@ def check_ids(
         yield Finding.warning("pin_wins", message, "Unpin them to move them.", path=path)
 
 
-def placements_of(problem: Problem, given: Given) -> list[Placement]:
-    """Pins win, and unknown ids are left out."""
-    values = {value["id"]: value for value in problem.data.values}
-    chosen = (
-        (entity, problem.data.pins.get(entity["id"]) or values.get(given.get(entity["id"])))
-        for entity in problem.data.entities
-    )
-    return [(entity, value) for entity, value in chosen if value]
+def assignments_of(problem: Problem, solution: Solution, path: str) -> Given:
+    """Where entities may stay unassigned, those in no sequence are."""
+    if solution.sequences is None:
+        return solution.assignments
+    listed = [(name, value) for value, names in solution.sequences.items() for name in names]
+    if twice := [name for name, count in Counter(name for name, _ in listed).items() if count > 1]:
+        message = f"Listed more than once: {name_some(twice)}."
+        hint = "Each entity stands once in one list. Leave out the depot: it is the list's value."
+        raise InvalidInput(Finding.error("duplicate_entity", message, hint, path=path))
+    free = (x for x in problem.entity_index if x not in problem.data.pins)
+    return dict.fromkeys(free if problem.data.allow_unassigned else ()) | dict(listed)
 
 
-def read_start(problem: Problem, given: Given) -> tuple[dict[int, int], list[Finding]]:
-    """The index of the value for each entity whose start is known, and warnings of stale ids."""
-    number, data = problem.entity_index, problem.data
-    start = {number[x]: len(data.values) for x in given if given[x] is None and x in number}
-    start = start if data.allow_unassigned else {}
-    for entity, value in placements_of(problem, given):
-        start[number[entity["id"]]] = data.value_index[value["id"]]
-    stale = check_ids(problem, given, "initial", entities=Severity.WARNING, values=Severity.WARNING)
-    return start, list(stale)
+def known_choices(problem: Problem, solution: Solution, path: str) -> dict[int, int]:
+    """The part of a choice, as `Problem.place` takes it, that is given or pinned.
+
+    Pins win, and unknown ids are left out. An entity without a place stands last in its list.
+    """
+    data, given = problem.data, assignments_of(problem, solution, path)
+    lists = (solution.sequences or {}).values()
+    places = {name: place for names in lists for place, name in enumerate(names)}
+    choices = {}
+    for name, entity in problem.entity_index.items():
+        value = data.pins[name]["id"] if name in data.pins else given.get(name)
+        if value in data.value_index:
+            last = len(places)
+            place = places.get(name, last) if given.get(name) == value else last
+            choices[entity] = data.value_index[value] + bool(problem.clock) * place * (
+                len(data.values) + 1
+            )
+        elif name in given and value is None and data.allow_unassigned:
+            choices[entity] = len(data.values)
+    return choices
+
+
+def read_start(problem: Problem, initial: Solution) -> tuple[dict[int, int], list[Finding]]:
+    """With warnings of stale ids."""
+    given, warning = assignments_of(problem, initial, "initial"), Severity.WARNING
+    stale = check_ids(problem, given, "initial", entities=warning, values=warning)
+    return known_choices(problem, initial, "initial"), list(stale)

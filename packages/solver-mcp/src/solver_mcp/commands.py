@@ -19,7 +19,7 @@ Seconds = Annotated[float, Parameter(help="Seconds for the whole call.")]
 
 _app = App(
     name="solver-mcp",
-    help="Solve assignment problems. With no command, serve MCP.\n\n"
+    help="Solve assignment, routing and scheduling problems. With no command, serve MCP.\n\n"
     "Exits with 0 for an answer, 1 for an error, 2 for invalid input, 3 for unsolvable and 4 for "
     "unknown.",
     version=lambda: version("solver-mcp"),
@@ -55,7 +55,9 @@ def solve(
 @_app.command
 def explain(
     spec: Spec,
-    assignments: Annotated[str, Parameter(help="A result.json, or JSON of entity to value.")],
+    assignments: Annotated[
+        str, Parameter(help="A result.json, or JSON of assignments or sequences.")
+    ],
     /,
     *,
     top: Annotated[int, Parameter(help="Matches shown for each rule.")] = 10,

@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome, Severity, has_errors
-from solver_mcp.assignments import check_ids, name_some, placements_of
+from solver_mcp.assignments import Given, assignments_of, check_ids, known_choices, name_some
 from solver_mcp.levels import Level
-from solver_mcp.report import name_rules, rule_change, rule_detail, score_change, total_score
+from solver_mcp.moves import after_moves
+from solver_mcp.report import (
+    name_rules,
+    rule_change,
+    rule_detail,
+    schedule_of,
+    score_change,
+    sequences_of,
+    total_score,
+)
 from solver_mcp.requests import ExplainRequest
 from solver_mcp.results import ExplainResult, WhatIf
 from solver_mcp.score import Scoring, score
@@ -14,17 +23,24 @@ from solver_mcp.spec import Problem, read_spec
 
 def explain(request: ExplainRequest) -> ExplainResult:
     problem = read_spec(request.spec.text, request.spec.file, request.spec.attachments)
-    missing = _missing(problem, request)
-    findings = [*_check(problem, request, missing), *problem.warnings]
+    path = "assignments" if request.solution.sequences is None else "sequences"
+    given = assignments_of(problem, request.solution, path)
+    missing = _missing(problem, given)
+    findings = [*_check(problem, request, given, missing, path), *problem.warnings]
     if has_errors(findings):
         raise InvalidInput(*findings)
-    scoring = score(problem, placements_of(problem, request.assignments))
+    known, none = known_choices(problem, request.solution, path), len(problem.data.values)
+    choice = [known.get(entity, none) for entity in range(len(problem.data.entities))]
+    scoring = score(problem, problem.place(choice))
     unscored = 0 if problem.data.allow_unassigned else len(missing)
     summary, what_if = list(_summary(scoring, unscored, request.top)), None
     if request.what_if:
-        moved = score(problem, placements_of(problem, request.assignments | request.what_if))
+        moved, is_thorough = after_moves(problem, choice, request.what_if)
         what_if = _compare(scoring, moved, request.top)
         summary.append(_describe(what_if, scoring, moved))
+        if problem.clock:
+            tried = "" if is_thorough else " of those tried"
+            summary.append(f"Each moved entity, in turn, took the best place{tried} in its list.")
     return ExplainResult(
         outcome=Outcome.OK,
         verified=not unscored,
@@ -32,39 +48,45 @@ def explain(request: ExplainRequest) -> ExplainResult:
         summary=" ".join(summary),
         score=total_score(scoring),
         per_constraint=[rule_detail(scored, request.top) for scored in scoring.rules],
+        schedule=schedule_of(scoring),
         what_if=what_if,
     )
 
 
-def _missing(problem: Problem, request: ExplainRequest) -> list[str]:
-    given, data = request.assignments, problem.data
+def _missing(problem: Problem, given: Given) -> list[str]:
+    data = problem.data
     stated = {name for name, value in given.items() if value is not None or data.allow_unassigned}
     return [name for name in problem.entity_index if name not in stated and name not in data.pins]
 
 
-def _check(problem: Problem, request: ExplainRequest, missing: list[str]) -> Iterator[Finding]:
+def _check(
+    problem: Problem, request: ExplainRequest, given: Given, missing: list[str], path: str
+) -> Iterator[Finding]:
     error, warning = Severity.ERROR, Severity.WARNING
-    yield from check_ids(
-        problem, request.assignments, "assignments", entities=warning, values=error
-    )
+    if problem.clock and given and request.solution.sequences is None:
+        message = "A SEQUENCE is scored by the order within each list, which assignments lack."
+        hint = 'Give sequences, as in {"van": ["first stop", "second stop"]}.'
+        yield Finding.error("missing_argument", message, hint, path="sequences")
+    yield from check_ids(problem, given, path, entities=warning, values=error)
     yield from check_ids(problem, request.what_if, "whatIf", entities=error, values=error)
     if missing:
         taken = "taken as unassigned" if problem.data.allow_unassigned else "not scored"
         message = f"Without a value, so {taken}: {name_some(missing)}."
-        yield Finding.warning("missing_entity", message, "List every entity.", path="assignments")
+        yield Finding.warning("missing_entity", message, "List every entity.", path=path)
     if None in request.what_if.values() and not problem.data.allow_unassigned:
         message = "A move to null leaves an entity unassigned, which this spec does not allow."
         yield Finding.error("unknown_value", message, "Set allowUnassigned.", path="whatIf")
 
 
 def _compare(before: Scoring, after: Scoring, top: int) -> WhatIf:
-    changes = (
-        rule_change(old, new, top) for old, new in zip(before.rules, after.rules, strict=True)
-    )
+    rules = sorted({each.rule for each in (*before.rules, *after.rules)}, key=lambda x: x.id)
+    changes = (rule_change(before.of(rule), after.of(rule), top) for rule in rules)
+    old, new = sequences_of(before), sequences_of(after)
     return WhatIf(
         score=total_score(after),
         change=score_change(before, after),
         per_constraint=[change for change in changes if change],
+        sequences=new and old and {value: ids for value, ids in new.items() if ids != old[value]},
     )
 
 

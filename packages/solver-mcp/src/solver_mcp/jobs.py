@@ -4,23 +4,16 @@ import os
 from typing import Any
 
 from mcp_shared.contract import Outcome
-from mcp_shared.jobs import Handler, JobContext
+from mcp_shared.jobs import Handler
 from solver_mcp.diagnosis import diagnose
 from solver_mcp.engines.compiler import load_compiled_kernels
 from solver_mcp.explaining import explain
 from solver_mcp.guide import modeling_guide
-from solver_mcp.requests import DIAGNOSE, EXPLAIN, GUIDE, SOLVE, VALIDATE, SpecRequest
-from solver_mcp.results import GuideResult, ValidateResult
+from solver_mcp.requests import DIAGNOSE, EXPLAIN, GUIDE, SOLVE, VALIDATE
+from solver_mcp.results import GuideResult
 from solver_mcp.runner import PRELOAD
 from solver_mcp.solving import solve
-from solver_mcp.spec import ground, read_spec
-
-
-def validate(request: SpecRequest, context: JobContext[ValidateResult]) -> ValidateResult:
-    problem = read_spec(request.text, request.file, request.attachments)
-    context.offer(ValidateResult(outcome=Outcome.UNKNOWN, findings=problem.warnings))
-    return ValidateResult(outcome=Outcome.OK, findings=problem.warnings + ground(problem).warnings)
-
+from solver_mcp.validating import validate
 
 HANDLERS: list[Handler[Any, Any]] = [
     Handler(

@@ -15,13 +15,26 @@ def solution(result: SolveResult) -> Iterator[str]:
         return
     yield from (result.message, "")
     width = max(map(len, [*result.assignments, *(rule.id for rule in result.per_constraint)]))
-    for entity, value in result.assignments.items():
-        yield f"  {entity:{width}}  {'(unassigned)' if value is None else value}"
+    yield from _lists(result, width) if result.sequences else _assignments(result, width)
     yield ""
     for rule in result.per_constraint:
         yield f"  {rule.id:{width}}  {rule.brief or 'met'}"
     if result.artifacts:
         yield from ("", f"Saved as {result.artifacts['result']}")
+
+
+def _assignments(result: SolveResult, width: int) -> Iterator[str]:
+    for entity, value in result.assignments.items():
+        yield f"  {entity:{width}}  {'(unassigned)' if value is None else value}"
+
+
+def _lists(result: SolveResult, width: int) -> Iterator[str]:
+    schedule = result.schedule or {}
+    for value, entities in (result.sequences or {}).items():
+        yield from [f"  {value}"] * bool(entities)
+        for entity in entities:
+            span = schedule[entity]
+            yield f"    {entity:{width}}  {span.start:.10g} to {span.end:.10g}"
 
 
 def explanation(result: ExplainResult) -> Iterator[str]:

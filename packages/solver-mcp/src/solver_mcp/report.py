@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Match, Rule
-from solver_mcp.results import MatchDetail, Points, RuleChange, RuleDetail, RuleTotal, Score
+from solver_mcp.primitives.timetable import Timetable
+from solver_mcp.results import MatchDetail, Points, RuleChange, RuleDetail, RuleTotal, Score, Span
 from solver_mcp.score import RuleScore, Scoring
 
 _RULES_NAMED = 5
@@ -19,6 +20,19 @@ def points(penalty: Number) -> Points:
 
 def total_score(scoring: Scoring) -> Score:
     return Score(**{level.lower(): points(scoring.penalty(level)) for level in Level})
+
+
+def sequences_of(scoring: Scoring) -> dict[str, list[str]] | None:
+    if not isinstance(timetable := scoring.placements, Timetable):
+        return None
+    return {route.owner["id"]: [stop["id"] for stop in route.stops] for route in timetable.routes}
+
+
+def schedule_of(scoring: Scoring) -> dict[str, Span] | None:
+    if not isinstance(timetable := scoring.placements, Timetable):
+        return None
+    stops = (stop for route in timetable.routes for stop in route.stops)
+    return {x["id"]: Span(start=points(-x.start), end=points(-x.end)) for x in stops}
 
 
 def rule_total(scored: RuleScore) -> RuleTotal:

@@ -23,11 +23,18 @@ class SpecRequest(BaseModel):
     attachments: dict[str, Attachment] = {}
 
 
+class Solution(BaseModel):
+    """A caller's own. Where it has `sequences`, they say which entity has which value."""
+
+    assignments: dict[str, str | None] = {}
+    sequences: dict[str, list[str]] | None = None
+
+
 class SolveRequest(BaseModel):
     spec: SpecRequest
     seconds: float
     seed: int = 0
-    initial: dict[str, str | None] = {}
+    initial: Solution = Solution()
 
 
 class DiagnoseRequest(BaseModel):
@@ -36,7 +43,7 @@ class DiagnoseRequest(BaseModel):
 
 class ExplainRequest(BaseModel):
     spec: SpecRequest
-    assignments: dict[str, str | None]
+    solution: Solution
     top: int
     what_if: dict[str, str | None] = {}
 

@@ -81,6 +81,13 @@ class WhatIf(_CamelCase):
     score: Score
     change: Score
     per_constraint: list[RuleChange]
+    sequences: Omittable[dict[str, list[str]]] = None
+    """The lists that the moves change."""
+
+
+class Span(_CamelCase):
+    start: Points
+    end: Points
 
 
 class Conflict(_CamelCase):
@@ -148,6 +155,8 @@ class SolveResult(Result, _CamelCase):
     score: Score | None = None
     bound: Points | None = None
     assignments: dict[str, str | None] = {}
+    sequences: Annotated[Omittable[dict[str, list[str]]], _OBJECT] = None
+    schedule: Annotated[Omittable[dict[str, Span]], _OBJECT] = None
     per_constraint: list[RuleTotal] = []
     solver_stats: SolverStats | None = None
     artifacts: dict[str, str] = {}
@@ -180,6 +189,7 @@ class ExplainResult(Result, _CamelCase):
     summary: str = ""
     score: Score | None = None
     per_constraint: list[RuleDetail] = []
+    schedule: Annotated[Omittable[dict[str, Span]], _OBJECT] = None
     what_if: Annotated[Omittable[WhatIf], _OBJECT] = None
 
     @classmethod

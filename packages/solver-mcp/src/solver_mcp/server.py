@@ -9,8 +9,8 @@ from solver_mcp.service import SERVICE
 from solver_mcp.workflow import TOOLS
 
 INSTRUCTIONS = (
-    "Solves assignment problems from a declarative JSON spec. Read modeling_guide, then "
-    "validate_spec, solve, and explain_solution or diagnose_infeasible. "
+    "Solves assignment, routing and scheduling problems from a declarative JSON spec. "
+    "Read modeling_guide, then validate_spec, solve, and explain_solution or diagnose_infeasible. "
     "outcome unknown never means impossible."
 )
 

@@ -51,7 +51,10 @@ async def _solve(arguments: SolveArguments) -> SolveResult:
     settings = load_settings(SolverSettings)
     spec, seconds, notes = await _prepare_search(arguments, settings)
     request = requests.SolveRequest(
-        spec=spec, seconds=seconds, seed=arguments.seed or 0, initial=arguments.initial or {}
+        spec=spec,
+        seconds=seconds,
+        seed=arguments.seed or 0,
+        initial=arguments.initial or requests.Solution(),
     )
     sketches: list[str] = []
     end = await RUNNER.run(requests.SOLVE, request, seconds, sketches.append)
@@ -69,7 +72,7 @@ async def _explain_solution(arguments: ExplainArguments) -> ExplainResult:
     top = 10 if arguments.top_n is None else min(max(1, arguments.top_n), 100)
     request = requests.ExplainRequest(
         spec=await to_thread.run_sync(arguments.read_spec),
-        assignments=arguments.assignments,
+        solution=arguments.read_solution(),
         what_if=arguments.what_if or {},
         top=top,
     )
@@ -123,8 +126,9 @@ VALIDATE_SPEC = Tool(
 SOLVE = Tool(
     "solve",
     "Give each entity one value under hard, medium and soft rules (rosters, timetables, seating, "
-    "packing). Answers are re-scored independently. outcome: optimal (proved), solved, unsolvable "
-    "(proved) or unknown (a limit came first); the last two return the least bad assignment.",
+    "packing), or a place in a value's list (routes, job shops). Answers are re-scored "
+    "independently. outcome: optimal (proved), solved, unsolvable (proved) or unknown (a limit "
+    "came first); the last two return the least bad answer.",
     SolveArguments,
     SolveResult,
     _solve,

@@ -14,7 +14,7 @@ from solver_mcp.diagnosis.trials import Laboratory
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.report import name_rules, rule_detail, total_score
-from solver_mcp.requests import DiagnoseRequest
+from solver_mcp.requests import DiagnoseRequest, Solution
 from solver_mcp.results import Conflict, DiagnoseResult, Repair
 from solver_mcp.score import OutOfTime, find_feasible, score
 from solver_mcp.solving.ledger import Ledger
@@ -52,7 +52,7 @@ class _Case:
         self._problem = problem
         self._lab = Laboratory(problem, ground(problem), budget)
         self._hard = [rule for rule in problem.rules if rule.level is Level.HARD]
-        self._ledger = Ledger(self._lab.with_rules(self._hard), read_start(problem, {})[0])
+        self._ledger = Ledger(self._lab.with_rules(self._hard), read_start(problem, Solution())[0])
         self._scoring = self._ledger.best
         self._rules: list[Rule] = self._hard
         self._entities = [x for x, pin in enumerate(problem.data.pin_index.tolist()) if pin < 0]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from solver_mcp.diagnosis.trials import Laboratory
 from solver_mcp.expr.values import Number, read_number, simplest, text_of
 from solver_mcp.primitives.base import Placement, Rule
-from solver_mcp.primitives.fields import Site
 from solver_mcp.primitives.ranges import RangedRule
 from solver_mcp.report import points
 from solver_mcp.results import BoundChange, Repair
@@ -26,7 +25,7 @@ class _Loosening(NamedTuple):
 
     def by(self, steps: int) -> Rule:
         fields = self.rule.fields.model_copy(update={x: self._moved(x, steps) for x in self.keys})
-        return type(self.rule)(fields, Site(self.rule.id, self.rule.path, self.rule.data))  # type: ignore[arg-type]
+        return self.rule.with_fields(fields)
 
     def steps_to_admit(self, witness: Sequence[Placement]) -> int | None:
         too_few, enough = 0, 1

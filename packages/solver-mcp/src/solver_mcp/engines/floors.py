@@ -12,6 +12,8 @@ from solver_mcp.model.cliques import Graph
 def floor_of(model: Model, level: Level) -> Fraction | None:
     if model.error(Level.HARD) or not model.lawful.any(axis=1).all():
         return None
+    if model.order and not model.order.is_never_negative(level):
+        return None
     floors = (penalty.unit * _floor(penalty.term, model) for penalty in model.on(level))
     return sum(floors, -model.error(level))
 

@@ -13,7 +13,7 @@ from solver_mcp.levels import Level
 class Found:
     engine: str
     choice: Sequence[int]
-    """The index of each entity's value."""
+    """The index of each entity's value; for a SEQUENCE, as `as_choice` says."""
     rank: tuple[float, ...] = ()
     """Of one engine's finds, the least ranked is the best; among equals, the latest."""
 
@@ -59,6 +59,7 @@ class Search:
     """Whether the incumbent is."""
     is_proved: Callable[[Level], bool] = lambda _: False
     """Whether the incumbent is known to be the best on this level and those above."""
+    is_refuted: Callable[[], bool] = lambda: False
     is_warm: bool = False
     """Whether the first incumbent is mostly the caller's own."""
     stop: threading.Event = field(default_factory=threading.Event)

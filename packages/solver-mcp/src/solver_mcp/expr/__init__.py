@@ -3,6 +3,7 @@
 from solver_mcp.expr.checker import Scope
 from solver_mcp.expr.expression import Expression, compile_expression
 from solver_mcp.expr.kinds import Kind
+from solver_mcp.expr.order import Known, Stop
 from solver_mcp.expr.tree import ENTITIES, VALUES, Bindings, Element, Slot
 from solver_mcp.expr.vocabulary import Vocabulary
 
@@ -13,8 +14,10 @@ __all__ = [
     "Element",
     "Expression",
     "Kind",
+    "Known",
     "Scope",
     "Slot",
+    "Stop",
     "Vocabulary",
     "compile_expression",
 ]

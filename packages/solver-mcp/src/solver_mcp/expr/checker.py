@@ -12,8 +12,10 @@ from mcp_shared.contract import Severity, did_you_mean
 from solver_mcp.expr.functions import FUNCTIONS
 from solver_mcp.expr.kinds import Kind, kinds_of
 from solver_mcp.expr.lookalikes import find_lookalikes
+from solver_mcp.expr.order import Known, why_unknown
 from solver_mcp.expr.tree import (
     ENTITIES,
+    ORDER_MEMBERS,
     Access,
     Call,
     Constant,
@@ -21,8 +23,10 @@ from solver_mcp.expr.tree import (
     Name,
     Node,
     Operation,
+    OrderAccess,
     Slot,
     Variable,
+    is_neighbour,
 )
 from solver_mcp.expr.values import Items, text_of
 from solver_mcp.expr.vocabulary import Vocabulary
@@ -33,6 +37,7 @@ class Scope(Enum):
     VALUE = ("value",)
     PLACEMENT = ("entity", "value")
     PAIR = ("a", "b", "entity", "value")
+    LEG = ("a", "b", "value")
 
 
 class Remark(NamedTuple):
@@ -53,15 +58,22 @@ _UNKNOWN = _Shape(Kind.ANY)
 _CONTAINER = Kind.LIST | Kind.OBJECT
 
 
-def check(tree: Node, scope: Scope, wanted: Kind, vocabulary: Vocabulary) -> list[Remark]:
-    checker = _Checker(scope, vocabulary)
+def check(
+    tree: Node, scope: Scope, wanted: Kind, vocabulary: Vocabulary, known: Known
+) -> list[Remark]:
+    checker = _Checker(scope, vocabulary, known)
     shape = checker.need(tree, wanted, "this field")
     checker.compare_texts(tree, [tree], shape.samples or ())
     return checker.remarks
 
 
 class _Checker:
-    def __init__(self, scope: Scope, vocabulary: Vocabulary) -> None:
+    def __init__(self, scope: Scope, vocabulary: Vocabulary, known: Known) -> None:
+        self._known = known
+        self._on_leg = scope is Scope.LEG
+        self._stops = vocabulary.entities
+        if self._on_leg:
+            self._stops = [*vocabulary.entities, *vocabulary.values]
         self.remarks: list[Remark] = []
         self._names = (*scope.value, "tables")
         self._vocabulary = vocabulary
@@ -89,10 +101,12 @@ class _Checker:
             case Variable(slot=Slot.A_VALUE) if "value" not in self._names:
                 return self._unknown_name(node, "value")
             case Variable(name=name, slot=slot) if name in self._names:
-                data = self._vocabulary
-                return _Shape(Kind.OBJECT, data.entities if slot in ENTITIES else data.values)
+                values = self._vocabulary.values
+                return _Shape(Kind.OBJECT, self._stops if slot in ENTITIES else values)
             case Variable(name=name) | Name(name=name):
                 return self._unknown_name(node, name)
+            case OrderAccess():
+                return self._order_access(node)
             case Call():
                 return self._call(node)
             case Operation():
@@ -125,7 +139,7 @@ class _Checker:
         name = text_of(key.value) if isinstance(key, Constant) else None
         if not owner.samples or not owner.kinds & _CONTAINER:
             return _UNKNOWN
-        if isinstance(target, Variable) and name not in ("id", "attrs"):
+        if (isinstance(target, Variable) or is_neighbour(target)) and name not in ("id", "attrs"):
             return self._unknown_member(target, key, name)
         if name is not None and not owner.kinds & Kind.LIST:
             found = self._member(owner.samples, name)
@@ -135,6 +149,25 @@ class _Checker:
             return self._error("type_error", key, f'a list has no member "{name}"', hint)
         found = self._member(owner.samples, None)
         return _Shape(found.kinds | Kind.NULL, found.samples) if found.samples else _UNKNOWN
+
+    def _order_access(self, node: OrderAccess) -> _Shape:
+        [target], member = node.operands, node.member
+        if self._shape(target) is _UNKNOWN:
+            return _UNKNOWN
+        if member not in self._members_of(target):
+            return self._unknown_member(target, node, member)
+        if problem := why_unknown(node, self._known, on_leg=self._on_leg):
+            hint = f'For an attribute, write "attrs.{member}". Put limits on times in a require.'
+            return self._error("wrong_scope", node, problem, hint)
+        if is_neighbour(node):
+            return _Shape(Kind.OBJECT | Kind.NULL, self._vocabulary.entities)
+        return _Shape(Kind.NUMBER | Kind.NULL)
+
+    def _members_of(self, element: Node) -> list[str]:
+        if isinstance(element, Variable) and element.slot not in ENTITIES:
+            return ["id", "attrs", *(("start", "end") if self._vocabulary.is_sequence else ())]
+        value = ["value"] if isinstance(element, Variable) else []
+        return ["id", "attrs", *value, *(ORDER_MEMBERS if self._vocabulary.is_sequence else ())]
 
     def _member(self, owners: Sequence[Any], name: str | None) -> _Shape:
         """What `name`, or any key, holds. Remembered, as long expressions repeat themselves."""
@@ -150,9 +183,11 @@ class _Checker:
             self._members[id(owners), name] = (owners, shape)
         return self._members[id(owners), name][1]
 
-    def _unknown_member(self, target: Variable, key: Node, name: str | None) -> _Shape:
-        members = ["id", "attrs", "value"] if target.slot in ENTITIES else ["id", "attrs"]
+    def _unknown_member(self, target: Node, key: Node, name: str | None) -> _Shape:
+        members = self._members_of(target)
         hint = did_you_mean(name or "", members) or f'Did you mean "attrs.{name or "NAME"}"?'
+        if name in ORDER_MEMBERS and not self._vocabulary.is_sequence:
+            hint += ' Order and time need "archetype": "SEQUENCE".'
         return self._error("unknown_member", key, f"only {', '.join(members)} can follow", hint)
 
     def _unknown_key(self, target: Node, key: Node, name: str, owners: Sequence[Any]) -> _Shape:
@@ -161,6 +196,8 @@ class _Checker:
         match target:
             case Name():
                 return self._error("unknown_table", key, f'there is no table "{name}"', hint)
+            case Access(operands=[OrderAccess(), _]):
+                return self._error("unknown_attr", key, f'no entity has "{name}"', hint)
             case Access(operands=[Variable(slot=slot), _]):
                 owner = "entity" if slot in ENTITIES else "value"
                 return self._error("unknown_attr", key, f'no {owner} has "{name}"', hint)
@@ -241,7 +278,7 @@ class _Checker:
 
 def _is_id(node: Node) -> bool:
     match node:
-        case Access(operands=[Variable(), Constant(value="id")]):
+        case Access(operands=[Variable() | OrderAccess(), Constant(value="id")]):
             return True
     return False
 

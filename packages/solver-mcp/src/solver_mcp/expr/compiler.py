@@ -6,6 +6,7 @@ from typing import Any
 
 from solver_mcp.expr.functions import FUNCTIONS
 from solver_mcp.expr.operators import BINARY, concatenable, look_up
+from solver_mcp.expr.order import Stop
 from solver_mcp.expr.tree import (
     Access,
     Bindings,
@@ -15,7 +16,9 @@ from solver_mcp.expr.tree import (
     Name,
     Node,
     Operation,
+    OrderAccess,
     Variable,
+    is_neighbour,
 )
 from solver_mcp.expr.values import EvaluationError, Items, as_truth
 
@@ -36,6 +39,11 @@ def compile_tree(node: Node, tables: dict[str, Any]) -> Closure:
 def _compile(node: Node, tables: dict[str, Any]) -> Closure:
     if shortcut := _read_element(node):
         return shortcut
+    if isinstance(node, Variable) or is_neighbour(node):
+        stop = _read_order(node)
+        return lambda bound: found.element if type(found := stop(bound)) is Stop else found
+    if isinstance(node, OrderAccess):
+        return _read_order(node)
     return combine(node, [compile_tree(operand, tables) for operand in node.operands], tables)
 
 
@@ -44,8 +52,6 @@ def combine(node: Node, operands: list[Closure], tables: dict[str, Any]) -> Clos
     match node:
         case Constant(value=value):
             return lambda _: value
-        case Variable(slot=slot):
-            return itemgetter(int(slot))
         case Name():
             return lambda _: tables
         case ListOf():
@@ -73,18 +79,26 @@ def combine(node: Node, operands: list[Closure], tables: dict[str, Any]) -> Clos
 def _read_element(node: Node) -> Closure | None:
     """`x.id` and `x.attrs.name` in one step, as most of any expression is made of them."""
     match node:
-        case Access(operands=[Variable(slot=slot), Constant(value=str(member))]):
+        case Access(operands=[Variable(slot=slot, may_be_null=False), Constant(value=str(member))]):
             index = int(slot)
             return lambda bound: bound[index][member]
         case Access(
             operands=[
-                Access(operands=[Variable(slot=slot), Constant(value="attrs")]),
+                Access(operands=[Variable(slot=slot, may_be_null=False), Constant(value="attrs")]),
                 Constant(value=str(name)),
             ]
         ):
             index = int(slot)
             return lambda bound: bound[index]["attrs"].get(name)
     return None
+
+
+def _read_order(node: Node) -> Closure:
+    if isinstance(node, Variable):
+        return itemgetter(int(node.slot))
+    assert isinstance(node, OrderAccess)
+    stop, member = _read_order(node.operands[0]), node.member
+    return lambda bound: None if (found := stop(bound)) is None else getattr(found, member)
 
 
 def _binary(apply: Callable[[Any, Any], Any], left: Closure, right: Closure) -> Closure:

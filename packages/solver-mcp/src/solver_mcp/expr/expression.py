@@ -12,6 +12,7 @@ from solver_mcp.expr import rewriting
 from solver_mcp.expr.checker import Remark, Scope, check
 from solver_mcp.expr.compiler import compile_tree
 from solver_mcp.expr.kinds import Kind
+from solver_mcp.expr.order import Known
 from solver_mcp.expr.parser import ParseError, parse
 from solver_mcp.expr.tree import Bindings, Constant, Node, Operation, Slot
 from solver_mcp.expr.values import EvaluationError, Number, as_number, as_truth, key_of
@@ -26,17 +27,21 @@ class Expression:
 
     def __init__(self, tree: Node, data: Vocabulary, rule: str, path: str) -> None:
         self.slots = tree.slots
-        self._tree = tree
+        self.is_ordered = bool(tree.order_members)
+        self.tree = tree
         self._data = data
         self._rule = rule
         self._path = path
         self._closure = compile_tree(tree, data.tables)
         self.truth: Callable[[Bindings], bool] = self._reading(as_truth)
         self.number: Callable[[Bindings], Number] = self._reading(as_number)
+        self.number_or_null: Callable[[Bindings], Number | None] = self._reading(
+            lambda found: None if found is None else as_number(found)
+        )
         self.key: Callable[[Bindings], Hashable] = self._reading(key_of)
 
     def spread(self, axes: Axes) -> Spread:
-        return self._data.vectoriser.spread(self._tree, axes)
+        return self._data.vectoriser.spread(self.tree, axes)
 
     def holds(self, axes: Axes) -> NDArray[np.bool_]:
         """`truth` all along flat `axes`."""
@@ -53,30 +58,33 @@ class Expression:
 
     def parts_over(self, slots: frozenset[Slot]) -> list["Expression"]:
         """Bindings of `slots` for which these agree are alike to the whole expression."""
-        return list(map(self._like, self._tree.largest_parts_over(slots)))
+        return list(map(self._like, self.tree.largest_parts_over(slots)))
 
     def turned(self) -> "Expression":
         """The same with `a` and `b` exchanged."""
-        return self._like(rewriting.turned(self._tree))
+        return self._like(rewriting.turned(self.tree))
+
+    def equal_to(self, other: "Expression") -> "Expression":
+        return self._like(Operation(0, (self.tree, other.tree), "=="))
 
     def as_products(
         self, one: frozenset[Slot], other: frozenset[Slot]
     ) -> list[tuple["Expression", "Expression"]]:
         """Pairs of factors, over `one` and over `other`, whose products add up to it; or none."""
-        products = rewriting.as_products(self._tree, one, other)
+        products = rewriting.as_products(self.tree, one, other)
         return [(self._like(left), self._like(right)) for left, right in products]
 
     @staticmethod
     def required_by(tests: Sequence["Expression"], slots: frozenset[Slot]) -> "Expression | None":
         """The `&&`-joined conditions of `tests` that read nothing but `slots`."""
-        parts = [x for test in tests for x in rewriting.chain(test._tree, "&&") if x.slots <= slots]
+        parts = [x for test in tests for x in rewriting.chain(test.tree, "&&") if x.slots <= slots]
         return tests[0]._like(Operation(0, tuple(parts), "&&")) if parts else None
 
     def may_hold_given(self, slots: frozenset[Slot]) -> Callable[[Bindings], bool]:
         """A test on `slots` alone, false where one of the `&&`-joined conditions already is."""
         tests = [
             compile_tree(part, self._data.tables)
-            for part in rewriting.chain(self._tree, "&&")
+            for part in rewriting.chain(self.tree, "&&")
             if part.slots and part.slots <= slots
         ]
 
@@ -112,7 +120,14 @@ class Expression:
 
 
 def compile_expression(
-    source: str, scope: Scope, wanted: Kind, vocabulary: Vocabulary, *, rule: str, path: str
+    source: str,
+    scope: Scope,
+    wanted: Kind,
+    vocabulary: Vocabulary,
+    *,
+    rule: str,
+    path: str,
+    known: Known = Known.ALL,
 ) -> tuple[Expression, list[Finding]]:
     """Where the findings hold an error, the expression is a mere null."""
     null = Constant(0, (), None)
@@ -124,7 +139,7 @@ def compile_expression(
             Remark(Severity.ERROR, "expression_parse", fault.position, str(fault), fault.hint)
         ]
     else:
-        remarks = check(tree, scope, wanted, vocabulary)
+        remarks = check(tree, scope, wanted, vocabulary, known)
     findings = [_place(remark, source, path) for remark in remarks]
     return Expression(null if has_errors(findings) else tree, vocabulary, rule, path), findings
 

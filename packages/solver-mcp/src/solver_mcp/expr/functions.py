@@ -13,6 +13,7 @@ from solver_mcp.expr.kinds import Kind
 from solver_mcp.expr.values import EvaluationError, Items, Number, as_number, describe, simplest
 
 ROOT_DIGITS = 15
+EARTH_RADIUS_KM = 6371
 
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?", re.ASCII)
 
@@ -54,6 +55,15 @@ def _sqrt(number: Number) -> Fraction:
     if root * root == number:
         return root
     return Fraction(math.isqrt(math.floor(number * 100**ROOT_DIGITS)), 10**ROOT_DIGITS)
+
+
+def _haversine(*degrees: Number) -> Fraction:
+    if (farthest := max(degrees[0], degrees[2], key=abs)) > 90 or farthest < -90:
+        raise EvaluationError(f"{describe(farthest)} is no latitude; give latitude, then longitude")
+    lat, lon, other_lat, other_lon = map(math.radians, degrees)
+    across = math.cos(lat) * math.cos(other_lat) * math.sin((other_lon - lon) / 2) ** 2
+    chord = math.sqrt(min(1, math.sin((other_lat - lat) / 2) ** 2 + across))
+    return Fraction(round(2 * EARTH_RADIUS_KM * math.asin(chord) * 10**12), 10**12)
 
 
 def _overlap(start: Number, end: Number, other_start: Number, other_end: Number) -> Number:
@@ -99,6 +109,7 @@ FUNCTIONS = {
     "ceil": Function("ceil(x)", _numeric(math.ceil)),
     "sqrt": Function("sqrt(x)", _numeric(_sqrt)),
     "hypot": Function("hypot(x, y)", _numeric(lambda x, y: _sqrt(x * x + y * y)), 2, 2),
+    "haversine": Function("haversine(lat1, lon1, lat2, lon2)", _numeric(_haversine), 4, 4),
     "len": Function("len(x)", _length, takes=Kind.LIST | Kind.OBJECT | Kind.TEXT),
     "overlap": Function("overlap(start1, end1, start2, end2)", _numeric(_overlap), 4, 4),
     "minutes": Function("minutes(time)", _minutes, takes=Kind.TEXT),

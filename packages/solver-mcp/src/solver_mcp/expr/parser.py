@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from solver_mcp.expr.tree import (
     ENTITIES,
+    ORDER_MEMBERS,
     Access,
     Call,
     Constant,
@@ -13,8 +14,10 @@ from solver_mcp.expr.tree import (
     Name,
     Node,
     Operation,
+    OrderAccess,
     Slot,
     Variable,
+    is_neighbour,
 )
 from solver_mcp.expr.values import read_number
 
@@ -180,6 +183,9 @@ def _access(target: Node, key: Node) -> Node:
             return Variable(target.position, (), target.name, Slot(target.slot + 1))
         if key.value == "element":
             return target
+    is_element = isinstance(target, Variable) or is_neighbour(target)
+    if is_element and isinstance(key, Constant) and key.value in ORDER_MEMBERS:
+        return OrderAccess(key.position, (target,), key.value)
     return Access(key.position, (target, key))
 
 

@@ -24,6 +24,8 @@ class Slot(IntEnum):
 
 ENTITIES = frozenset({Slot.A, Slot.B})
 VALUES = frozenset({Slot.A_VALUE, Slot.B_VALUE})
+NEIGHBOURS = {"previous": -1, "next": 1}
+ORDER_MEMBERS = ("index", *NEIGHBOURS, "start", "end")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +39,18 @@ class Node:
 
     @cached_property
     def slots(self) -> frozenset[Slot]:
+        """What it depends on. Order and time follow from where everything stands."""
+        return frozenset(Slot) if self.order_members else self.variables
+
+    @cached_property
+    def variables(self) -> frozenset[Slot]:
         own = [self.slot] if isinstance(self, Variable) else []
-        return frozenset(own).union(*(operand.slots for operand in self.operands))
+        return frozenset(own).union(*(operand.variables for operand in self.operands))
+
+    @cached_property
+    def order_members(self) -> frozenset[str]:
+        own = [self.member] if isinstance(self, OrderAccess) else []
+        return frozenset(own).union(*(operand.order_members for operand in self.operands))
 
     def largest_parts_over(self, slots: frozenset[Slot]) -> Iterator["Node"]:
         """The outermost subtrees that read some of `slots`, and nothing else."""
@@ -58,6 +70,7 @@ class Constant(Node):
 class Variable(Node):
     name: str
     slot: Slot
+    may_be_null: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +82,13 @@ class Name(Node):
 
 class Access(Node):
     """`x.key` or `x[key]`."""
+
+
+@dataclass(frozen=True, eq=False)
+class OrderAccess(Node):
+    """One of the ORDER_MEMBERS, read from its one operand."""
+
+    member: str
 
 
 class ListOf(Node):
@@ -85,3 +105,14 @@ class Operation(Node):
 @dataclass(frozen=True, eq=False)
 class Call(Node):
     name: str
+
+
+def is_neighbour(node: Node) -> bool:
+    return isinstance(node, OrderAccess) and node.member in NEIGHBOURS
+
+
+def is_value_id(node: Node) -> bool:
+    match node:
+        case Access(operands=[Variable(slot=Slot.A_VALUE), Constant(value="id")]):
+            return True
+    return False

@@ -1,7 +1,7 @@
 """The data of a spec."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
 from typing import Any
@@ -20,6 +20,11 @@ class Vocabulary:
     pins: Mapping[str, Element] = field(default_factory=dict)
     """The value that each pinned entity keeps, by the entity's id."""
     allow_unassigned: bool = False
+    is_sequence: bool = False
+
+    @cached_property
+    def without_pins(self) -> "Vocabulary":
+        return replace(self, pins={}) if self.pins else self
 
     @cached_property
     def vectoriser(self) -> Vectoriser:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from solver_mcp.expr.vector import Spread, combinations_of
 from solver_mcp.levels import Level
+from solver_mcp.model.order import Order
 
 Integers = NDArray[np.int64]
 
@@ -188,6 +189,8 @@ class Model:
     allowed: NDArray[np.bool_]
     """By entity and value. Only pins narrow it."""
     penalties: list[Penalty]
+    order: Order | None = None
+    """For a SEQUENCE, all that depends on the order within each value."""
 
     @property
     def entities(self) -> int:
@@ -205,6 +208,9 @@ class Model:
 
     def on(self, level: Level) -> list[Penalty]:
         return [penalty for penalty in self.penalties if penalty.level is level]
+
+    def uses(self, level: Level) -> bool:
+        return bool(self.on(level) or (self.order and self.order.on(level)))
 
     def error(self, level: Level) -> Fraction:
         return sum((penalty.error for penalty in self.on(level)), Fraction(0))

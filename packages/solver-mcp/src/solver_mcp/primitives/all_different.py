@@ -7,6 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from solver_mcp.model import Clashes
+from solver_mcp.model.formulas import apply
+from solver_mcp.model.order import PairCosts
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Lowered, Match, Placement
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.grouped import GroupedRule
@@ -35,6 +38,12 @@ class AllDifferent(GroupedRule):
         members = self.membership()
         pinned = np.array([self.pinned_totals.get(key, 0) for key in members.keys], np.int64)
         return Lowered(Clashes(members.with_amounts(np.array(members.amounts, np.int64)), pinned))
+
+    def lower_order(self, translator: Translator) -> PairCosts:
+        both = [self.filter, self.filter and self.filter.turned()]
+        same = translator.truth(self.keys[0].equal_to(self.keys[0].turned()))
+        first, second = np.triu_indices(len(self.data.entities), 1)
+        return PairCosts(first, second, apply("&&", *map(translator.truth, both), same))
 
     def why_never_met(self) -> str | None:
         bound = [(shares, count) for shares, count in self.options() if all(shares)]

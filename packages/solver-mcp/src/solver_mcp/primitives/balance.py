@@ -9,7 +9,10 @@ import numpy as np
 from solver_mcp.expr.values import text_of
 from solver_mcp.levels import Level
 from solver_mcp.model import SquaredSums
+from solver_mcp.model.formulas import TOTAL, apply
+from solver_mcp.model.order import ListCosts
 from solver_mcp.model.scaling import TERM_CEILING, largest_size, scale
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Lowered, Match, Placement
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.grouped import GroupBy, GroupedRule, compile_keys, name_of
@@ -56,3 +59,6 @@ class Balance(GroupedRule):
         most, drift = entities * largest_size(members.amounts), entities * error
         term = SquaredSums(members.with_amounts(amounts))
         return Lowered(term, unit * unit, drift * (2 * most + drift))
+
+    def lower_order(self, translator: Translator) -> ListCosts:
+        return self.list_costs(translator, apply("*", TOTAL, TOTAL))

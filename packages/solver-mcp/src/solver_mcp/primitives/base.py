@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from mcp_shared.contract import Finding, InvalidInput
@@ -10,6 +11,9 @@ from solver_mcp.expr import Bindings, Element, Expression, Scope, Vocabulary
 from solver_mcp.expr.values import Number, text_of
 from solver_mcp.levels import Level
 from solver_mcp.model import Term
+from solver_mcp.model.formulas import Untranslatable
+from solver_mcp.model.order import OrderTerm
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.fields import CommonFields, Site
 
 Placement = tuple[Element, Element]
@@ -58,24 +62,43 @@ class Rule(ABC):
     levels: ClassVar[Sequence[Level]] = tuple(Level)
     """Those allowed, the default first."""
     filter_scope: ClassVar[Scope] = Scope.PLACEMENT
+    needs_sequence: ClassVar[bool] = False
+    is_implicit: ClassVar[bool] = False
+    """Whether it is no constraint of the spec, and so is shown only where it is broken."""
 
     def __init__(self, fields: CommonFields, site: Site) -> None:
         self.id = fields.id
         self.fields = fields
         self.path = site.path
-        self.data: Vocabulary = site.data
+        self._site = site
         self.level, self.weight = site.level_and_weight(fields, self.levels)
         self.filter = None
         if fields.filter is not None:
             self.filter = site.condition("filter", fields.filter, self.filter_scope)
         site.check_unused(fields)
 
+    @cached_property
+    def is_ordered(self) -> bool:
+        """Whether it depends on order or time. If so, it is lowered by `lower_order`."""
+        return self.needs_sequence or any(each.is_ordered for each in self._site.compiled)
+
+    @cached_property
+    def data(self) -> Vocabulary:
+        """A pin keeps no entity from moving within its list, so it excuses no ordered rule."""
+        return self._site.data.without_pins if self.is_ordered else self._site.data
+
+    def with_fields(self, fields: CommonFields) -> "Rule":
+        return type(self)(fields, Site(self.id, self.path, self._site.data))
+
     @abstractmethod
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         """Evaluate the rule directly. Entities that are not placed are skipped."""
 
-    @abstractmethod
-    def lower(self) -> Lowered: ...
+    def lower(self) -> Lowered:
+        raise NotImplementedError(f"{self.name} is always ordered")
+
+    def lower_order(self, translator: Translator) -> OrderTerm:
+        raise Untranslatable(f"{self.name} reads order or time")
 
     def parties(self, matches: Sequence[Match], placements: Sequence[Placement]) -> list[Placement]:
         """The placements that have a part in these matches, for a picture."""
@@ -96,6 +119,10 @@ class Rule(ABC):
     def is_broken_for_good(self, placements: Sequence[Placement]) -> bool:
         """Whether it stays broken wherever the other entities go."""
         return not self.may_be_mended and self.is_broken(placements)
+
+    def is_broken_by_beginning(self, timetable: Sequence[Placement]) -> bool:
+        """For an ordered rule: whether it stays broken whatever is appended to the lists."""
+        return False
 
     def cost_of_absence(self, entity: Element) -> Number:
         """The penalty for leaving the entity unassigned."""

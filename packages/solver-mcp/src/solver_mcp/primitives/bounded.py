@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
@@ -11,7 +12,10 @@ import numpy as np
 from solver_mcp.expr import ENTITIES, VALUES, Element, Expression
 from solver_mcp.expr.values import Number, text_of
 from solver_mcp.model import UNBOUNDED, BoundedSums
+from solver_mcp.model.formulas import TOTAL, ZERO, apply, excess_of
+from solver_mcp.model.order import ListCosts
 from solver_mcp.model.scaling import TERM_CEILING, largest_size, scale
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Load, Lowered, Match, Placement
 from solver_mcp.primitives.grouped import GroupKey, name_of
 from solver_mcp.primitives.ranges import Range, RangedRule
@@ -70,6 +74,12 @@ class BoundedRule(RangedRule):
             np.arange(len(ranges)) < len(self._standing),
         )
         return Lowered(term, unit, 2 * error * (len(self.data.entities) + len(ranges)))
+
+    def lower_order(self, translator: Translator) -> ListCosts:
+        counted = self.list_costs(translator, ZERO)
+        standing = [(value["id"],) in self._standing for value in self.data.values]
+        excess = excess_of(TOTAL, *self.limits_by_value(standing, translator))
+        return replace(counted, amount=apply("if", translator.by_value(standing), excess, ZERO))
 
     @property
     def may_be_mended(self) -> bool:
@@ -135,6 +145,8 @@ class BoundedRule(RangedRule):
     @cached_property
     def _standing(self) -> dict[GroupKey, list[Element]]:
         """The groups that count even when empty, each with the values that it may lie in."""
+        if any(key.is_ordered for key in self.keys):
+            return {}
         if not self.all_combinations and any(key.slots & ENTITIES for key in self.keys):
             return {}
         entities, values = self._in_play()

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from solver_mcp.expr import Scope
+from solver_mcp.expr import Known, Scope
 from solver_mcp.primitives.bounded import BoundedRule
 from solver_mcp.primitives.fields import Site, Text
 from solver_mcp.primitives.ranges import BoundFields
@@ -25,4 +25,6 @@ class Cardinality(BoundedRule):
         super().__init__(fields, site)
         self.keys = [site.expression("type", "value.id")]
         if fields.value_filter is not None:
-            self.value_filter = site.condition("valueFilter", fields.value_filter, Scope.VALUE)
+            self.value_filter = site.knowing(Known.DATA).condition(
+                "valueFilter", fields.value_filter, Scope.VALUE
+            )

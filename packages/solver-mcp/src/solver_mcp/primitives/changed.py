@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from solver_mcp.expr import Bindings, Kind, Scope
+from solver_mcp.expr import Bindings, Kind, Known, Scope
 from solver_mcp.expr.values import Number, text_of_key
 from solver_mcp.levels import Level
 from solver_mcp.primitives.absence import AbsenceRule
@@ -29,7 +29,9 @@ class Changed(AbsenceRule):
     def __init__(self, fields: ChangedFields, site: Site) -> None:
         super().__init__(fields, site)
         wanted = Kind.TEXT | Kind.NUMBER | Kind.NULL
-        self._earlier = site.expression("from", fields.earlier, wanted, Scope.ENTITY)
+        self._earlier = site.knowing(Known.DATA).expression(
+            "from", fields.earlier, wanted, Scope.ENTITY
+        )
         self.reads = [self._earlier, self.price, site.expression("type", "value.id")]
 
     def amount(self, placement: Bindings) -> Number | None:

@@ -1,7 +1,7 @@
 """The fields that all constraints share, and how a constraint's fields are compiled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, WithJsonSchema
 from pydantic.alias_generators import to_camel
 
 from mcp_shared.contract import Finding, did_you_mean
-from solver_mcp.expr import Expression, Kind, Scope, Vocabulary, compile_expression
+from solver_mcp.expr import Expression, Kind, Known, Scope, Vocabulary, compile_expression
 from solver_mcp.expr.parser import ParseError, parse
 from solver_mcp.expr.values import EvaluationError, Number, as_number, describe, text_of
 from solver_mcp.levels import Level
@@ -51,13 +51,25 @@ class Site:
     path: str
     data: Vocabulary
     findings: list[Finding] = field(default_factory=list)
+    known: Known = Known.ALL
+    compiled: list[Expression] = field(default_factory=list)
+
+    def knowing(self, known: Known) -> "Site":
+        return replace(self, known=known)
 
     def expression(
         self, key: str, source: str, wanted: Kind = Kind.ANY, scope: Scope = Scope.PLACEMENT
     ) -> Expression:
         expression, findings = compile_expression(
-            source, scope, wanted, self.data, rule=self.rule, path=f"{self.path}.{key}"
+            source,
+            scope,
+            wanted,
+            self.data,
+            rule=self.rule,
+            path=f"{self.path}.{key}",
+            known=self.known,
         )
+        self.compiled.append(expression)
         self.findings.extend(findings)
         return expression
 

@@ -3,6 +3,8 @@
 from typing import Any, ClassVar
 
 from solver_mcp.expr import Bindings
+from solver_mcp.model.formulas import Formula
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.per_entity import ConditionRule
 
 
@@ -13,3 +15,6 @@ class Forbid(ConditionRule):
 
     def amount(self, placement: Bindings) -> int | None:
         return 1 if self.expression.truth(placement) else None
+
+    def formula(self, translator: Translator) -> Formula:
+        return translator.truth(self.expression)

@@ -9,9 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from solver_mcp.expr import Bindings, Expression
+from solver_mcp.expr.tree import is_value_id
 from solver_mcp.expr.values import Number, text_of_key
 from solver_mcp.model import Groups, Integers
+from solver_mcp.model.formulas import Formula, Untranslatable
+from solver_mcp.model.order import ListCosts
 from solver_mcp.model.tabulation import Table, tabulate_placements
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.fields import Site, Text
 
@@ -78,6 +82,11 @@ class GroupedRule(Rule):
             else:
                 total = sum(share.amount for share, _ in found)
             yield key, total, [placement for _, placement in found]
+
+    def list_costs(self, translator: Translator, amount: Formula) -> ListCosts:
+        if self.distinct or len(self.keys) > 1 or not is_value_id(self.keys[0].tree):
+            raise Untranslatable("it reads order or time, and is no plain total by value.id")
+        return ListCosts(translator.truth(self.filter), translator.number(self.summand), amount)
 
     @cached_property
     def table(self) -> Table[Share | None]:

@@ -6,6 +6,8 @@ from mcp_shared.contract import did_you_mean
 from solver_mcp.expr import Bindings
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
+from solver_mcp.model.formulas import Formula, apply, constant
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.per_entity import PerEntityRule
 
@@ -41,6 +43,10 @@ class Objective(PerEntityRule):
 
     def amount(self, placement: Bindings) -> Number:
         return self._sign * self.expression.number(placement)
+
+    def formula(self, translator: Translator) -> Formula:
+        amount = translator.number(self.expression)
+        return amount if self._sign > 0 else apply("*", constant(-1), amount)
 
 
 def _sign(key: str, word: str, site: Site) -> int:

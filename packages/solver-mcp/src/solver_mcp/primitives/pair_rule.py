@@ -13,8 +13,11 @@ from solver_mcp.expr.values import Number, text_order
 from solver_mcp.expr.vector import Axes
 from solver_mcp.levels import Level
 from solver_mcp.model import Integers
+from solver_mcp.model.formulas import ZERO, Formula, apply
+from solver_mcp.model.order import PairCosts
 from solver_mcp.model.pair_costs import factored_pairs, tabulated_pairs
 from solver_mcp.model.tabulation import Classes, Table, classify, join, tabulate
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Lowered, Match, Placement, Rule
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 
@@ -65,7 +68,7 @@ class PairRule(Rule):
         if not self._condition and not self._amount:
             hint = "Give forbid, penalizeIf or amount."
             site.error("missing_pair_condition", "", "pair_rule has no condition.", hint)
-        if len(self.data.values) > MAX_VALUES:
+        if len(site.data.values) > MAX_VALUES:
             message = f"With a pair_rule, the limit is {MAX_VALUES:,} values."
             site.error("spec_too_large", "", message, "Use all_different or group_count.")
         self._selectors = [each for each in (self.filter, self._pair_filter) if each]
@@ -104,6 +107,20 @@ class PairRule(Rule):
         cell = self._either_way if self._selects_by_value else self._penalty
         table = tabulate(self.data, rows, columns, read, cell)
         return Lowered(*tabulated_pairs(first, second, table), [*self._never_met(table), *warnings])
+
+    def lower_order(self, translator: Translator) -> PairCosts:
+        fields = [self._pair_filter, self._condition, self._amount]
+
+        def way(accepts: Expression | None, *cost: Expression | None) -> tuple[Formula, Formula]:
+            amount = apply("if", translator.truth(cost[0]), translator.number(cost[1]), ZERO)
+            return translator.truth(accepts), amount
+
+        if not self._selects_by_value:
+            return PairCosts(*self._pairs, way(None, *fields[1:])[1])
+        backwards = apply("if", *way(*(each and each.turned() for each in fields)), ZERO)
+        both = map(translator.truth, (self.filter, self.filter and self.filter.turned()))
+        either = apply("if", *way(*fields), backwards)
+        return PairCosts(*self._pairs, apply("if", apply("&&", *both), either, ZERO))
 
     @cached_property
     def _partners(self) -> dict[str, list[str]]:

@@ -7,10 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from solver_mcp.expr import Bindings, Expression
+from solver_mcp.expr.order import reads_ahead
 from solver_mcp.expr.values import Number
 from solver_mcp.model import Costs
+from solver_mcp.model.formulas import ZERO, Formula, Untranslatable, apply
+from solver_mcp.model.order import StopCosts
 from solver_mcp.model.scaling import TERM_CEILING, scale
 from solver_mcp.model.tabulation import Table, tabulate_placements
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Lowered, Match, Placement, Rule
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 
@@ -41,6 +45,17 @@ class PerEntityRule(Rule):
         if self.excuses_pins:
             costs[self.data.pin_index >= 0] = 0
         return Lowered(Costs(costs), unit, error * len(codes))
+
+    def lower_order(self, translator: Translator) -> StopCosts:
+        return StopCosts(apply("if", translator.truth(self.filter), self.formula(translator), ZERO))
+
+    def formula(self, translator: Translator) -> Formula:
+        """`amount`, for the engines."""
+        raise Untranslatable(f"{self.name} reads order or time")
+
+    def is_broken_by_beginning(self, timetable: Sequence[Placement]) -> bool:
+        looks_ahead = any(each and reads_ahead(each.tree) for each in (self.filter, *self.reads))
+        return not looks_ahead and self.is_broken(timetable)
 
     @cached_property
     def table(self) -> Table[Number]:

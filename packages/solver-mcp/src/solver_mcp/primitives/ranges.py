@@ -1,12 +1,14 @@
 """Grouped rules with a `min` and a `max`, which may differ from value to value."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from solver_mcp.expr import Element, Scope
+from solver_mcp.expr import Element, Known, Scope
 from solver_mcp.expr.values import Number
+from solver_mcp.model.formulas import Lookup
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.grouped import GroupedRule, GroupKey, Membership, name_of
 
@@ -36,7 +38,7 @@ class RangedRule(GroupedRule):
         if fields.min is None and fields.max is None:
             site.error("missing_bound", "", f"{self.name} has no bound.", "Give min, max or both.")
         self.limits = [
-            None if source is None else site.quantity(key, source, Scope.VALUE)
+            None if source is None else site.knowing(Known.DATA).quantity(key, source, Scope.VALUE)
             for key, source in (("min", fields.min), ("max", fields.max))
         ]
         self._varies = any(limit and limit.slots for limit in self.limits)
@@ -59,6 +61,17 @@ class RangedRule(GroupedRule):
             problem = f"has no one bound for group {name_of(key)}, which is not within one value"
             raise self.refusal("ambiguous_bound", problem, "Group by value.id, or give a number.")
         return ranges.pop()
+
+    def limits_by_value(
+        self, chosen: Sequence[bool], translator: Translator
+    ) -> list[Lookup | None]:
+        """`min` and `max`, with 0 for the values that are not chosen."""
+        values = list(zip(self.data.values, chosen, strict=True))
+        return [
+            limit
+            and translator.by_value([limit.number((None, x)) if ok else 0 for x, ok in values])
+            for limit in self.limits
+        ]
 
     def homes_when_empty(self, key: GroupKey) -> Iterable[Element]:
         return ()

@@ -3,6 +3,8 @@
 from typing import Any, ClassVar
 
 from solver_mcp.expr import Bindings
+from solver_mcp.model.formulas import Formula, apply
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.per_entity import ConditionRule
 
 
@@ -13,3 +15,6 @@ class Require(ConditionRule):
 
     def amount(self, placement: Bindings) -> int | None:
         return None if self.expression.truth(placement) else 1
+
+    def formula(self, translator: Translator) -> Formula:
+        return apply("!", translator.truth(self.expression))

@@ -8,7 +8,10 @@ import numpy as np
 from solver_mcp.expr import Scope
 from solver_mcp.levels import Level
 from solver_mcp.model import Openings
+from solver_mcp.model.formulas import COUNT, ZERO, apply
+from solver_mcp.model.order import ListCosts
 from solver_mcp.model.scaling import TERM_CEILING, scale
+from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Lowered, Match, Placement
 from solver_mcp.primitives.fields import AmountFields, Site
 from solver_mcp.primitives.grouped import GroupedRule, GroupKey, name_of
@@ -45,6 +48,10 @@ class UsedValues(GroupedRule):
         costs, unit, error = scale(amounts, TERM_CEILING // max(1, len(values)))
         groups = members.with_amounts(np.array(members.amounts, np.int64))
         return Lowered(Openings(groups, costs), unit, error * len(values))
+
+    def lower_order(self, translator: Translator) -> ListCosts:
+        amount = translator.number(self._amount)
+        return self.list_costs(translator, apply("if", apply("<", ZERO, COUNT), amount, ZERO))
 
     @property
     def _excused(self) -> Container[GroupKey]:

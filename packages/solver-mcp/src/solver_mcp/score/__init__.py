@@ -1,6 +1,6 @@
 """The checker: it reads the rules as they are written, and knows no model and no engine."""
 
-from solver_mcp.score.exhaustive import OutOfTime, find_feasible
+from solver_mcp.score.exhaustive import OutOfTime, every_order, find_feasible
 from solver_mcp.score.scoring import RuleScore, Scoring, score
 
-__all__ = ["OutOfTime", "RuleScore", "Scoring", "find_feasible", "score"]
+__all__ = ["OutOfTime", "RuleScore", "Scoring", "every_order", "find_feasible", "score"]

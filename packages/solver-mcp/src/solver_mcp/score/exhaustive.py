@@ -1,11 +1,14 @@
 """Plain backtracking on the direct evaluator: a second opinion on "this cannot be done"."""
 
 import time
-from collections.abc import Container
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 
 from solver_mcp.expr import Element
 from solver_mcp.levels import Level
-from solver_mcp.primitives.base import Placement
+from solver_mcp.primitives.base import Placement, Rule
+from solver_mcp.primitives.timetable import Timetable
+from solver_mcp.score.scoring import score
 from solver_mcp.spec.problem import Problem
 
 
@@ -17,8 +20,68 @@ def find_feasible(
     problem: Problem, deadline: float, optional: Container[str] = ()
 ) -> list[Placement] | None:
     """An assignment that breaks no hard rule, or None. `optional` entities may be left out."""
-    data = problem.data
     rules = [rule for rule in problem.rules if rule.level is Level.HARD]
+    found = _assign(problem, [rule for rule in rules if not rule.is_ordered], deadline, optional)
+    if found is None or not problem.clock:
+        return found
+    if not any(rule.is_ordered for rule in rules):
+        return problem.place(problem.choice_of(found))
+    problem = replace(problem, rules=rules)
+    for timetable in every_order(problem, deadline, optional, only_feasible=True):
+        left_out = [x for x in problem.unassigned(timetable) if x["id"] not in optional]
+        if not score(problem, timetable, left_out).broken:
+            return timetable
+    return None
+
+
+def every_order(
+    problem: Problem, deadline: float, optional: Container[str] = (), *, only_feasible: bool = False
+) -> Iterator[Timetable]:
+    """With `only_feasible`, it skips those whose beginning already breaks a hard rule."""
+    data = problem.data
+    hard = [x for x in problem.rules if x.level is Level.HARD] if only_feasible else []
+    if problem.hard_precedences:  # later stops may make earlier ones wait
+        hard = [*problem.hard_precedences, *(rule for rule in hard if not rule.is_ordered)]
+    pins = data.pin_index.tolist()
+    spare = [data.allow_unassigned or entity["id"] in optional for entity in data.entities]
+
+    def is_doomed(timetable: Timetable) -> bool:
+        free = [each for each in timetable if each[0]["id"] not in data.pins]
+        return any(
+            rule.is_broken_by_beginning(timetable)
+            if rule.is_ordered
+            else rule.is_broken_for_good([*data.pinned, *free])
+            for rule in hard
+        )
+
+    def extensions(lists: dict[int, list[int]]) -> Iterator[dict[int, list[int]]]:
+        placed = {entity for stops in lists.values() for entity in stops}
+        for value in range(max(lists, default=0), len(data.values)):
+            for entity, pin in enumerate(pins):
+                if entity not in placed and pin in (-1, value):
+                    yield lists | {value: [*lists.get(value, ()), entity]}
+
+    untried: list[Iterator[dict[int, list[int]]]] = [iter([{}])]
+    while untried:
+        if time.monotonic() > deadline:
+            raise OutOfTime
+        if (lists := next(untried[-1], None)) is None:
+            untried.pop()
+            continue
+        placed = {entity for stops in lists.values() for entity in stops}
+        is_whole = all(x in placed or (spare[x] and pin < 0) for x, pin in enumerate(pins))
+        if is_whole or only_feasible:
+            if is_doomed(timetable := problem.arrange(lists)):
+                continue
+            if is_whole:
+                yield timetable
+        untried.append(extensions(lists))
+
+
+def _assign(
+    problem: Problem, rules: Sequence[Rule], deadline: float, optional: Container[str]
+) -> list[Placement] | None:
+    data = problem.data
     may_mend = any(rule.may_be_mended for rule in rules)
 
     def may_extend(placements: list[Placement]) -> bool:

@@ -29,6 +29,14 @@ class Scoring:
     rules: list[RuleScore]
     """Sorted by id."""
 
+    def of(self, rule: Rule) -> RuleScore:
+        """Also of an implicit rule, which `rules` holds only while it is broken."""
+        return self._by_rule.get(rule) or RuleScore(rule, [])
+
+    @cached_property
+    def _by_rule(self) -> dict[Rule, RuleScore]:
+        return {scored.rule: scored for scored in self.rules}
+
     def penalty(self, level: Level) -> Number:
         return self.penalties[list(Level).index(level)]
 
@@ -54,5 +62,6 @@ def score(
         for entity in unassigned:
             if amount := rule.cost_of_absence(entity):
                 matches.append(Match(amount, [(entity, _NO_VALUE)]))
-        scores.append(RuleScore(rule, matches))
+        if matches or not rule.is_implicit:
+            scores.append(RuleScore(rule, matches))
     return Scoring(placements, scores)

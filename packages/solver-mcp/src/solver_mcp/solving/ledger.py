@@ -35,7 +35,7 @@ class Ledger:
         if grounding.impossible:
             self.refuted_by.add("counting")
         for level in Level:
-            if not grounding.model.on(level):
+            if not grounding.model.uses(level):
                 self.raise_bound(level, 0)
         if rounded := [f'"{each.rule}"' for each in grounding.model.penalties if each.error]:
             message = f"The search rounded the numbers of {', '.join(rounded)}; the score is exact."

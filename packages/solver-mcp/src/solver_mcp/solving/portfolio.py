@@ -13,8 +13,13 @@ from solver_mcp.engines import greedy
 from solver_mcp.engines.floors import floor_of
 from solver_mcp.engines.interface import Bound, Found, GaveUp, Infeasible, Report, Search
 from solver_mcp.engines.lineup import Lineup
+from solver_mcp.engines.order_lineup import OrderLineup
 from solver_mcp.levels import Level
+from solver_mcp.model import Model
+from solver_mcp.model.recognition import recognise
 from solver_mcp.score import OutOfTime, find_feasible
+from solver_mcp.solving.engine_notes import engine_notes
+from solver_mcp.solving.interpreted import Interpreter
 from solver_mcp.solving.ledger import Ledger
 from solver_mcp.spec import Grounding
 
@@ -54,6 +59,7 @@ class Portfolio:
             lambda: ledger.choice,
             lambda: ledger.is_feasible,
             ledger.is_proved,
+            lambda: bool(ledger.refuted_by),
         )
 
     def run(self, grounding: Grounding, start: Mapping[int, int]) -> None:
@@ -62,9 +68,12 @@ class Portfolio:
         for level in (Level.MEDIUM, Level.SOFT):
             if (floor := floor_of(model, level)) is not None:
                 ledger.raise_bound(level, floor, if_feasible=True)
-        if not ledger.is_settled and (first := greedy.construct(model, self._search, start)):
-            ledger.consider(ledger.problem.place(first.choice), first.engine)
-            self._on_news()
+        if model.order and not model.order.penalties:
+            model, base = replace(model, order=None), model.order.values + 1
+            start = {entity: code % base for entity, code in start.items()}
+            self._search = replace(self._search, incumbent=_without_order(ledger, base))
+        if not ledger.is_settled and not model.order:
+            self._construct(model, start)
         if ledger.is_settled:
             return
         last_checks = min(2 * ledger.scoring_seconds, self._search.seconds_left() / 2)
@@ -75,7 +84,7 @@ class Portfolio:
             is_warm=2 * given > model.entities - len(ledger.problem.data.pins),
         )
         sys.setswitchinterval(_SWITCH_SECONDS)
-        lanes = Lineup(model, self._search).lanes()
+        lanes = self._lanes(model)
         threads = ThreadPoolExecutor(len(lanes), "engine")
         for lane in lanes:
             threads.submit(lane).add_done_callback(self._inbox.put)
@@ -85,7 +94,23 @@ class Portfolio:
         finally:
             self._search.stop.set()
         if not ledger.is_feasible and ledger.problem.data.allow_unassigned:
-            ledger.consider(ledger.problem.data.pinned, "leaving all unassigned")
+            problem = ledger.problem
+            ledger.consider(
+                problem.place(problem.choice_of(problem.data.pinned)), "leaving all unassigned"
+            )
+
+    def _construct(self, model: Model, start: Mapping[int, int]) -> None:
+        if first := greedy.construct(model, self._search, start):
+            self._ledger.consider(self._ledger.problem.place(first.choice), first.engine)
+            self._on_news()
+
+    def _lanes(self, model: Model) -> list[Callable[[], None]]:
+        if not model.order:
+            return Lineup(model, self._search).lanes()
+        recognition = recognise(model, model.order)
+        self._ledger.findings += engine_notes(self._ledger.problem, model.order, recognition)
+        interpreter = Interpreter(self._ledger.problem, model)
+        return OrderLineup(model, model.order, recognition, self._search, interpreter).lanes()
 
     def _follow(self, running: int) -> None:
         ledger, search = self._ledger, self._search
@@ -143,3 +168,7 @@ class Portfolio:
                 self._ledger.refuted_by.add("exhaustive search")
             else:
                 self._ledger.consider(placements, "exhaustive search")
+
+
+def _without_order(ledger: Ledger, base: int) -> Callable[[], list[int]]:
+    return lambda: [code % base for code in ledger.choice]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from mcp_shared.contract import Finding, Outcome
 from solver_mcp.assignments import name_some
 from solver_mcp.levels import Level
-from solver_mcp.report import name_rules, points, rule_total, total_score
+from solver_mcp.report import name_rules, points, rule_total, schedule_of, sequences_of, total_score
 from solver_mcp.results import SolveResult, SolverStats
 from solver_mcp.solving.ledger import Ledger
 
@@ -24,6 +24,8 @@ def verdict(ledger: Ledger, seconds: float) -> SolveResult:
         score=total_score(ledger.best),
         bound=None if bound is None else points(bound),
         assignments=assignments,
+        sequences=sequences_of(ledger.best),
+        schedule=schedule_of(ledger.best),
         per_constraint=[rule_total(scored) for scored in ledger.best.rules],
         solver_stats=SolverStats(
             time_limit_seconds=limit, elapsed_millis=0, solver=ledger.found_by
@@ -34,13 +36,15 @@ def verdict(ledger: Ledger, seconds: float) -> SolveResult:
 
 def _message(ledger: Ledger) -> str:
     score = total_score(ledger.best)
+    is_excused = any(finding.code == "broken_by_pins" for finding in ledger.findings)
+    met = "hard rule is met" + " (what the pins alone break is not scored)" * is_excused
     match ledger.outcome:
         case Outcome.OPTIMAL:
-            return f"Proved optimal: every hard rule is met, and the score is {score}."
+            return f"Proved optimal: every {met}, and the score is {score}."
         case Outcome.SOLVED:
             bound = ledger.soft_bound
             limit = "" if bound is None else f" No soft score can exceed {points(bound)}."
-            return f"Every hard rule is met, and the score is {score}. Not proved best.{limit}"
+            return f"Every {met}, and the score is {score}. Not proved best.{limit}"
         case Outcome.UNSOLVABLE:
             methods = " and by ".join(sorted(ledger.refuted_by))
             alone = "" if len(ledger.refuted_by) > 1 else " No second method has confirmed it."

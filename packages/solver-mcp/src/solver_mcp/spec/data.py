@@ -52,7 +52,7 @@ class DataReader:
         tables = {name: self._table(table, ("tables", name)) for name, table in spec.tables.items()}
         pins = dict(self._pins(entities, {value["id"]: value for value in values}))
         elements = [entry.element for entry in entities]
-        return Vocabulary(elements, values, tables, pins, spec.allow_unassigned)
+        return Vocabulary(elements, values, tables, pins, spec.allow_unassigned, spec.is_sequence)
 
     def _entries(self, source: Any, place: Place) -> list[_Entry]:
         path, faults = json_path(place), len(self._findings)

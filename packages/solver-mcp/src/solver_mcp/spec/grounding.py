@@ -1,7 +1,8 @@
 """Lowering every rule, which also evaluates it wherever an assignment could."""
 
-from collections.abc import Container
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,13 @@ from mcp_shared.contract import Finding, InvalidInput
 from solver_mcp.expr import Vocabulary
 from solver_mcp.levels import Level
 from solver_mcp.model import Costs, Model, Pairs, Penalty
+from solver_mcp.model.deadlines import deadlines_of
+from solver_mcp.model.formulas import Lookup, apply, reads_time
+from solver_mcp.model.grids import Grid, is_by_placement
+from solver_mcp.model.order import Order, OrderPenalty, PairCosts, StopCosts, Timing, Waits
 from solver_mcp.primitives.base import Rule
+from solver_mcp.spec.obstacles import find_obstacle
+from solver_mcp.spec.ordering import lower_order
 from solver_mcp.spec.problem import Problem
 
 
@@ -20,27 +27,40 @@ class Grounding:
     warnings: list[Finding]
     impossible: dict[str, str]
     """For each HARD rule that mere counting shows cannot be met, the argument."""
+    culprits: dict[str, list[int]] = field(default_factory=dict)
+    """For some of those rules, the only entities that the argument needs."""
 
     def only(self, rules: Container[str]) -> "Grounding":
         penalties = [penalty for penalty in self.model.penalties if penalty.rule in rules]
         impossible = {rule: why for rule, why in self.impossible.items() if rule in rules}
-        return Grounding(Model(self.model.allowed, penalties), [], impossible)
+        if order := self.model.order:
+            order = replace(order, penalties=[x for x in order.penalties if x.rule in rules])
+        culprits = {rule: entities for rule, entities in self.culprits.items() if rule in rules}
+        return Grounding(Model(self.model.allowed, penalties, order), [], impossible, culprits)
 
     def joined(self, other: "Grounding") -> "Grounding":
-        model = Model(self.model.allowed, self.model.penalties + other.model.penalties)
-        return Grounding(model, [], self.impossible | other.impossible)
+        if (order := self.model.order) and other.model.order:
+            order = replace(order, penalties=order.penalties + other.model.order.penalties)
+        model = Model(self.model.allowed, self.model.penalties + other.model.penalties, order)
+        culprits = self.culprits | other.culprits
+        return Grounding(model, [], self.impossible | other.impossible, culprits)
 
 
 def ground(problem: Problem) -> Grounding:
     """Raises InvalidInput with the first failure of each rule that cannot be evaluated."""
     grounding = Grounding(Model(_allowed(problem.data), []), [], {})
     failures: list[Finding] = []
-    for rule in problem.rules:
+    for rule in (rule for rule in problem.rules if not rule.is_ordered):
         try:
             _add_penalty(rule, grounding)
-            _add_counting_argument(rule, grounding)
+            _add_counting_argument(rule, rule.why_never_met(), grounding)
         except InvalidInput as invalid:
             failures += invalid.findings
+    try:
+        if problem.clock:
+            grounding = _with_order(grounding, lower_order(problem, problem.clock), problem)
+    except InvalidInput as invalid:
+        failures += invalid.findings
     if failures:
         raise InvalidInput(*failures, *problem.warnings)
     if problem.data.allow_unassigned and not _absence_costs(problem, grounding.model):
@@ -54,7 +74,8 @@ def ground(problem: Problem) -> Grounding:
 def _absence_costs(problem: Problem, model: Model) -> bool:
     terms = [penalty.term for penalty in model.penalties]
     return (
-        any(rule.may_be_mended for rule in problem.rules)
+        any(rule.may_be_mended for rule in problem.rules if not rule.is_ordered)
+        or (model.order is not None and not all(x.is_never_negative for x in model.order.penalties))
         or any(isinstance(x, Costs) and (x.table < x.table[:, -1:]).any() for x in terms)
         or any(isinstance(x, Pairs) and (x.tables < 0).any() for x in terms)
     )
@@ -82,13 +103,64 @@ def _add_penalty(rule: Rule, grounding: Grounding) -> None:
         penalty = Penalty(rule.id, rule.level, term, unit * rule.weight, error * rule.weight)
         grounding.model.penalties.append(penalty)
     elif not excused:
-        message = f'Rule "{rule.id}" can never fire: no assignment changes its score.'
-        hint = "Check its filters, conditions and bounds against the data."
-        grounding.warnings.append(Finding.warning("never_fires", message, hint, path=rule.path))
+        grounding.warnings.append(_never_fires(rule))
 
 
-def _add_counting_argument(rule: Rule, grounding: Grounding) -> None:
-    if reason := rule.why_never_met():
+def _with_order(grounding: Grounding, order: Order, problem: Problem) -> Grounding:
+    rules, kept = {rule.id: rule for rule in problem.rules}, []
+    for penalty in order.penalties:
+        rule, term = rules[penalty.rule], penalty.term
+        if _is_void(penalty):
+            grounding.warnings.extend([] if rule.is_implicit else [_never_fires(rule)])
+        elif rule.is_implicit and isinstance(term, StopCosts) and is_by_placement(term.amount):
+            table = np.zeros(grounding.model.allowed.shape, np.int64)
+            table[:, : order.values] = Grid(order.entities, order.values).by_placement(term.amount)
+            static = Penalty(rule.id, rule.level, Costs(table), penalty.weight, Fraction(0))
+            grounding.model.penalties.append(static)
+        else:
+            kept.append(penalty)
+        if isinstance(order.timing, Timing):
+            if obstacle := find_obstacle(term, order.timing, problem.data):
+                _add_counting_argument(rule, obstacle.reason, grounding)
+                grounding.culprits.update(
+                    {rule.id: obstacle.entities} if rule.level is Level.HARD else {}
+                )
+            grounding.warnings.extend(_expects_waiting(rule, penalty, order))
+    return replace(grounding, model=replace(grounding.model, order=replace(order, penalties=kept)))
+
+
+def _is_void(penalty: OrderPenalty) -> bool:
+    if isinstance(penalty.term, Waits | PairCosts) and not len(penalty.term.first):
+        return True
+    amount = getattr(penalty.term, "amount", None)
+    return (
+        isinstance(amount, Lookup) and amount.is_always(0) and not getattr(penalty.term, "alone", 0)
+    )
+
+
+def _expects_waiting(rule: Rule, penalty: OrderPenalty, order: Order) -> Iterator[Finding]:
+    """A rule that can only be broken by being too early."""
+    grid, term = Grid(order.entities, order.values), penalty.term
+    if (
+        rule.level is not Level.HARD
+        or not isinstance(term, StopCosts)
+        or not reads_time(term.amount)
+    ):
+        return
+    if deadlines_of(apply("!", term.amount), grid) and not deadlines_of(term.amount, grid):
+        message = f'Rule "{rule.id}" makes no entity wait: each starts as early as it can.'
+        hint = "To wait for an opening time, give it as sequence.earliest."
+        yield Finding.warning("never_waits", message, hint, path=rule.path)
+
+
+def _never_fires(rule: Rule) -> Finding:
+    message = f'Rule "{rule.id}" can never fire: no assignment changes its score.'
+    hint = "Check its filters, conditions and bounds against the data."
+    return Finding.warning("never_fires", message, hint, path=rule.path)
+
+
+def _add_counting_argument(rule: Rule, reason: str | None, grounding: Grounding) -> None:
+    if reason:
         message = f'Rule "{rule.id}" can never be met: {reason}.'
         hint = "Loosen it, or change the data."
         grounding.warnings.append(Finding.warning("never_met", message, hint, path=rule.path))

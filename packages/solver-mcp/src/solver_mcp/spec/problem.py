@@ -1,12 +1,16 @@
 """A spec that has passed its static checks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from mcp_shared.contract import Finding
 from solver_mcp.expr import Element, Vocabulary
+from solver_mcp.levels import Level
+from solver_mcp.model.order import as_choice, as_lists
 from solver_mcp.primitives.base import Placement, Rule
+from solver_mcp.primitives.precedence import Precedence
+from solver_mcp.primitives.timetable import Clock, Timetable, Wait
 
 
 @dataclass(frozen=True)
@@ -15,26 +19,50 @@ class Problem:
     data: Vocabulary
     rules: list[Rule]
     warnings: list[Finding]
+    clock: Clock | None = None
+    """Only a SEQUENCE has one. Its placements are then always a Timetable."""
 
     @cached_property
     def entity_index(self) -> dict[str, int]:
         return {entity["id"]: index for index, entity in enumerate(self.data.entities)}
 
+    @cached_property
+    def hard_precedences(self) -> list[Precedence]:
+        return [x for x in self.rules if isinstance(x, Precedence) and x.level is Level.HARD]
+
     def place(self, choice: Sequence[int]) -> list[Placement]:
-        """`choice` holds the index of each entity's value; one past the last means none."""
+        """`choice` holds the index of each entity's value; one past the last means none.
+
+        For a SEQUENCE it also holds the order, as `as_choice` says.
+        """
         values = self.data.values
+        if self.clock:
+            return self.arrange(dict(enumerate(as_lists(choice, len(values)))))
         chosen = zip(self.data.entities, choice, strict=True)
         return [(entity, values[index]) for entity, index in chosen if index < len(values)]
 
+    def arrange(self, lists: Mapping[int, Sequence[int]]) -> Timetable:
+        def waits(timetable: Timetable) -> Iterator[Wait]:
+            return (wait for rule in self.hard_precedences for wait in rule.waits(timetable))
+
+        assert self.clock
+        entities, values = self.data.entities, range(len(self.data.values))
+        return self.clock.timetable(
+            [[entities[x] for x in lists.get(v, ())] for v in values], waits
+        )
+
     def choice_of(self, placements: Sequence[Placement]) -> list[int]:
-        chosen = {entity["id"]: self.data.value_index[value["id"]] for entity, value in placements}
-        return [chosen.get(entity["id"], len(self.data.values)) for entity in self.data.entities]
+        lists: list[list[int]] = [[] for _ in self.data.values]
+        for entity, value in placements:
+            lists[self.data.value_index[value["id"]]].append(self.entity_index[entity["id"]])
+        choice = as_choice(lists, len(self.data.entities))
+        return choice if self.clock else [each % (len(lists) + 1) for each in choice]
 
     def admits(self, placements: Sequence[Placement]) -> bool:
         """Whether they keep every pin, and leave out no entity that needs a value."""
-        chosen = {entity["id"]: value for entity, value in placements}
+        chosen = {entity["id"]: value["id"] for entity, value in placements}
         whole = self.data.allow_unassigned or len(chosen) == len(self.data.entities)
-        return whole and all(chosen.get(name) is value for name, value in self.data.pins.items())
+        return whole and all(chosen.get(x) == value["id"] for x, value in self.data.pins.items())
 
     def unassigned(self, placements: Sequence[Placement]) -> list[Element]:
         placed = {entity["id"] for entity, _ in placements}

@@ -9,7 +9,9 @@ from solver_mcp.expr import Vocabulary
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
 from solver_mcp.primitives.fields import CommonFields, Site
+from solver_mcp.primitives.forbidden import implicit_rules
 from solver_mcp.primitives.pair_rule import PairRule
+from solver_mcp.primitives.timetable import Clock, SequenceFields
 from solver_mcp.spec.data import DataReader, check_ids, check_size
 from solver_mcp.spec.json_text import load_json
 from solver_mcp.spec.problem import Problem
@@ -18,7 +20,6 @@ from solver_mcp.spec.shapes import SpecShape, read_shape
 MAX_CONSTRAINTS = 10_000
 _MANY_ENTITIES = 500
 _MANY_PAIRS = 50_000
-_SEQUENCE_PRIMITIVES = ("travel", "running_sum", "precedence", "makespan")
 _NEEDS_THE_DATA = ("unknown_attr", "unknown_table", "always_null", "never_equal")
 
 
@@ -36,25 +37,35 @@ def read_spec(
     data = reader.read(spec)
     read = [_read_rule(each, index, data, findings) for index, each in enumerate(spec.constraints)]
     rules = [rule for rule in read if rule]
+    clock = None
+    if spec.is_sequence:
+        fields = read_shape(SequenceFields, spec.sequence or {}, ("sequence",), findings)
+        clock = Clock(
+            fields or SequenceFields(), site := Site("sequence", "sequence", data, findings)
+        )
+        rules = [*implicit_rules(clock, site), *rules]
     findings.extend(check_ids((rule.path, rule.path, rule.id) for rule in rules))
     findings.extend(_size_warnings(len(data.entities), rules))
     if has_errors(findings):
         raise InvalidInput(
             *(x for x in findings if reader.is_whole or x.code not in _NEEDS_THE_DATA)
         )
-    return Problem(spec.name, data, rules, findings)
+    return Problem(spec.name, data, rules, findings, clock)
 
 
 def _check_heading(spec: SpecShape) -> Iterator[Finding]:
     if not spec.name.strip():
         yield Finding.error("missing_name", "The name is blank.", "Give one or none.", path="name")
-    archetype, hint = spec.archetype.strip().upper(), "Use ASSIGNMENT."
-    if archetype == "SEQUENCE":
-        message = "The SEQUENCE archetype is not supported by this version."
-        yield Finding.error("unsupported_feature", message, hint, path="archetype")
-    elif archetype != "ASSIGNMENT":
-        message = f'"{spec.archetype}" is not an archetype.'
+    if not spec.is_sequence and spec.archetype.strip().upper() != "ASSIGNMENT":
+        message, hint = f'"{spec.archetype}" is not an archetype.', "Use ASSIGNMENT or SEQUENCE."
         yield Finding.error("invalid_archetype", message, hint, path="archetype")
+    elif spec.sequence is not None and not spec.is_sequence:
+        yield _needs_sequence("sequence", "sequence")
+
+
+def _needs_sequence(what: str, path: str) -> Finding:
+    message = f'"{what}" needs ordered lists, and this spec is an ASSIGNMENT.'
+    return Finding.error("needs_sequence", message, 'Add "archetype": "SEQUENCE".', path=path)
 
 
 def _read_rule(item: Any, index: int, data: Vocabulary, findings: list[Finding]) -> Rule | None:
@@ -67,20 +78,17 @@ def _read_rule(item: Any, index: int, data: Vocabulary, findings: list[Finding])
     if not (primitive := PRIMITIVES.get(kind.strip().lower())):
         findings.append(_unknown_primitive(kind, f"{path}.type"))
         return None
+    if primitive.needs_sequence and not data.is_sequence:
+        findings.append(_needs_sequence(primitive.name, f"{path}.type"))
+        return None
     if not (fields := read_shape(primitive.Fields, item, place, findings)):
         return None
     return primitive(fields, Site(fields.id, path, data, findings))
 
 
 def _unknown_primitive(kind: str, path: str) -> Finding:
-    hint = f"The types are {', '.join(PRIMITIVES)}."
-    if kind.strip().lower() in _SEQUENCE_PRIMITIVES:
-        message = f'"{kind}" is not supported by this version.'
-    else:
-        message, hint = (
-            f'"{kind}" is not a constraint type.',
-            did_you_mean(kind, PRIMITIVES) or hint,
-        )
+    hint = did_you_mean(kind, PRIMITIVES) or f"The types are {', '.join(PRIMITIVES)}."
+    message = f'"{kind}" is not a constraint type.'
     return Finding.error("unsupported_primitive", message, hint, path=path)
 
 

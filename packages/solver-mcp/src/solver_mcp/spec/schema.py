@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from solver_mcp.primitives import PRIMITIVES
+from solver_mcp.primitives.timetable import SequenceFields
 from solver_mcp.spec.shapes import ElementShape, EntityShape, FileShape, ProductShape, SpecShape
 
 
@@ -14,7 +15,12 @@ def spec_schema() -> dict[str, Any]:
         return [{"type": "array", "minItems": 1, "items": _link(shape)}, _link("file")]
 
     shapes: dict[str, type[BaseModel]]
-    shapes = {"entity": EntityShape, "value": ElementShape, "file": FileShape}
+    shapes = {
+        "entity": EntityShape,
+        "value": ElementShape,
+        "file": FileShape,
+        "sequence": SequenceFields,
+    }
     definitions = {name: _describe(shape) for name, shape in shapes.items()}
     definitions["product"] = product = _describe(ProductShape)
     product["properties"]["product"]["additionalProperties"] = {"anyOf": elements("value")}
@@ -31,6 +37,7 @@ def spec_schema() -> dict[str, Any]:
     spec["properties"] |= {
         "entities": {"anyOf": elements("entity")},
         "values": {"anyOf": [*elements("value"), _link("product")]},
+        "sequence": _link("sequence"),
         "constraints": {"type": "array", "items": {"oneOf": list(map(_link, PRIMITIVES))}},
     }
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **spec}

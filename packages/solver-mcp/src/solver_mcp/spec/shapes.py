@@ -47,7 +47,12 @@ class SpecShape(SpecObject):
     values: list[Any] | dict[str, Any] = Field(default_factory=list)
     tables: dict[str, Any] = Field(default_factory=dict)
     allow_unassigned: StrictBool = False
+    sequence: dict[str, Any] | None = None
     constraints: list[Any] = Field(default_factory=list)
+
+    @property
+    def is_sequence(self) -> bool:
+        return self.archetype.strip().upper() == "SEQUENCE"
 
 
 def read_shape(

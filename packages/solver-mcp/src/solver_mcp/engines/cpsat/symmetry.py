@@ -47,6 +47,9 @@ class Symmetry:
 
 def _alike_values(model: Model) -> list[list[int]]:
     classes = _split([list(range(model.values))], [column.tobytes() for column in model.allowed.T])
+    if model.order:
+        kinds = [*model.order.value_kinds.tolist(), -1]
+        classes = _split(classes, [str(kind).encode() for kind in kinds])
     terms = [penalty.term for penalty in model.penalties]
     for term in sorted(terms, key=lambda each: not isinstance(each, Costs)):
         if not classes:

@@ -1,0 +1,35 @@
+"""Which classic problem a model is, or what keeps it from the one that it resembles."""
+
+from typing import NamedTuple
+
+from solver_mcp.model.order import Latest, Opaque, Order, Waits
+from solver_mcp.model.recognition.fit import Unfit
+from solver_mcp.model.recognition.fleets import fleet_of, tour_of
+from solver_mcp.model.recognition.shops import RecognisedShop, shop_of
+from solver_mcp.model.structures import Fleet, Tour
+from solver_mcp.model.terms import Model
+
+
+class Recognition(NamedTuple):
+    classic: Tour | Fleet | RecognisedShop | None
+    """With `unfit` rules, it is the problem without them, and good only to start from."""
+    unfit: list[Unfit]
+    resembles: str
+
+
+def recognise(model: Model, order: Order) -> Recognition:
+    terms = [penalty.term for penalty in order.penalties]
+    is_shop = any(
+        isinstance(x, Latest) or (isinstance(x, Waits) and not x.same_value) for x in terms
+    )
+    resembles = "job shop" if is_shop else "vehicle routing"
+    if isinstance(timing := order.timing, Opaque):
+        return Recognition(
+            None, [Unfit("sequence", f"is interpreted, as {timing.reason}")], resembles
+        )
+    if isinstance(shop := shop_of(model, order, timing), RecognisedShop):
+        return Recognition(shop, [], resembles)
+    fleet, unfit = fleet_of(model, order, timing)
+    if unfit and is_shop:
+        return Recognition(None, [shop], resembles)
+    return Recognition(fleet and (tour_of(fleet) or fleet), unfit, resembles)

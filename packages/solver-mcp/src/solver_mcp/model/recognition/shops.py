@@ -1,0 +1,96 @@
+"""A model as a job shop."""
+
+from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+from math import lcm
+from typing import NamedTuple
+
+import numpy as np
+
+from solver_mcp.levels import Level
+from solver_mcp.model.formulas import Floats, Lookup, Who
+from solver_mcp.model.grids import Grid
+from solver_mcp.model.order import Latest, Order, Timing, Waits
+from solver_mcp.model.recognition.fit import (
+    Misfit,
+    Unfit,
+    at_least,
+    by_placement,
+    is_always,
+    scale_for,
+)
+from solver_mcp.model.structures import NEVER, Shop
+from solver_mcp.model.terms import Costs, Model
+
+
+class RecognisedShop(NamedTuple):
+    shop: Shop
+    level: Level
+    unit: Fraction | None
+    """The penalty for each unit of makespan, unless times were rounded."""
+
+
+def shop_of(model: Model, order: Order, timing: Timing) -> RecognisedShop | Unfit:
+    grid, rule = Grid(order.entities, order.values), "sequence"
+    try:
+        durations, releases = _times(timing, grid)
+        for static in model.penalties:
+            rule = static.rule
+            if static.level is not Level.HARD or not isinstance(static.term, Costs):
+                raise Misfit("does more than say where an entity may go")
+        rule = "allowUnassigned"
+        if model.lawful[:, order.values :].any():
+            raise Misfit("lets entities stay out")
+        links, goals = [np.zeros((0, 3))], []
+        for penalty in order.penalties:
+            rule, term = penalty.rule, penalty.term
+            if isinstance(term, Latest) and is_always(term.selected, 1) and not goals:
+                goals.append(penalty)
+            elif isinstance(term, Waits):
+                links.append(_links(term))
+                _check_for_cycles(np.concatenate(links))
+            else:
+                raise Misfit("is neither a hard precedence nor the makespan")
+    except Misfit as misfit:
+        return Unfit(rule, str(misfit))
+    lawful, waits = model.lawful[:, : order.values], np.concatenate(links)
+    if not goals or not lawful.any(axis=1).all():
+        return Unfit("sequence", "describes no shop")
+    exact = lcm(*(each.denominator for each in order.formulas() if isinstance(each, Lookup)))
+    spans = [durations[lawful], releases[lawful], waits[:, 2]]
+    exact *= exact * sum(each.sum() for each in spans) < NEVER
+    scale = exact or scale_for(spans)
+    shop = Shop(
+        np.where(lawful, at_least(durations * scale), NEVER),
+        np.where(lawful, at_least(releases * scale), 0),
+        at_least(waits * [1, 1, scale]),
+    )
+    return RecognisedShop(shop, goals[0].level, goals[0].weight / exact if exact else None)
+
+
+def _times(timing: Timing, grid: Grid) -> tuple[Floats, Floats]:
+    if not is_always(timing.travel, 0):
+        raise Misfit("has changeovers")
+    releases = np.maximum(by_placement(timing.earliest, grid), grid.by_value(timing.start))
+    if (releases < 0).any():
+        raise Misfit("begins before 0")
+    return by_placement(timing.duration, grid), releases
+
+
+def _links(term: Waits) -> Floats:
+    if term.same_value or not term.applies.is_always(1) or term.gap.classes.keys() - {Who.A, Who.B}:
+        raise Misfit("depends on the values")
+    gaps = np.broadcast_to(term.gap.at({Who.A: term.first, Who.B: term.second}), len(term.first))
+    if not (gaps >= 0).all():
+        raise Misfit("has a negative gap")
+    return np.column_stack([term.first, term.second, gaps])
+
+
+def _check_for_cycles(links: Floats) -> None:
+    sorter: TopologicalSorter[float] = TopologicalSorter()
+    for first, second, _ in links.tolist():
+        sorter.add(second, first)
+    try:
+        sorter.prepare()
+    except CycleError:
+        raise Misfit("has a cycle") from None

@@ -1,0 +1,136 @@
+"""`precedence`: one entity after another."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import StrictBool
+
+from solver_mcp.expr import ENTITIES, VALUES, Expression, Known, Scope, Slot, Stop
+from solver_mcp.expr.values import Number, text_of
+from solver_mcp.levels import Level
+from solver_mcp.model import Integers
+from solver_mcp.model.formulas import ONE, ZERO, Fact, Lookup, Reading, Untranslatable, Who, apply
+from solver_mcp.model.order import PairCosts, Waits
+from solver_mcp.model.tabulation import join
+from solver_mcp.model.translation import Translator
+from solver_mcp.primitives.base import Match, Placement, Rule
+from solver_mcp.primitives.fields import CommonFields, Site, Text
+from solver_mcp.primitives.timetable import Timetable, Wait, as_timetable
+
+MAX_PAIRS = 2_000_000
+
+_Placed = tuple[Stop, Stop]
+
+
+class PrecedenceFields(CommonFields):
+    pair_filter: Text
+    gap: Text | None = None
+    same_value: StrictBool = False
+
+
+class Precedence(Rule):
+    name = "precedence"
+    guide = (
+        "For each ordered pair that `pairFilter` accepts, `b` starts at least `gap` (default 0) "
+        "after `a` ends, and is not before it in one list. With `sameValue`, both are in one list "
+        "or both unassigned (pickup and delivery). If HARD, `b` waits, and only an order with a "
+        "cycle breaks it; else nothing waits. Each broken pair costs 1."
+    )
+    example: ClassVar[dict[str, Any]] = {"pairFilter": "b.attrs.after == a.id", "sameValue": True}
+    Fields = PrecedenceFields
+    needs_sequence = True
+
+    def __init__(self, fields: PrecedenceFields, site: Site) -> None:
+        site = site.knowing(Known.DATA)
+        super().__init__(fields, site)
+        self._pair_filter = site.condition("pairFilter", fields.pair_filter, Scope.PAIR)
+        self._gap = None if fields.gap is None else site.quantity("gap", fields.gap, Scope.PAIR)
+        self._same_value = fields.same_value
+        self._tests = [self._pair_filter]
+        if self.filter:
+            self._tests = [self.filter, self.filter.turned(), self._pair_filter]
+        self._selects_by_value = any(test.slots & VALUES for test in self._tests)
+        if self._same_value and self._selects_by_value:
+            message = "With sameValue, the pairs cannot depend on their values."
+            hint = "Let pairFilter and filter read the entities only."
+            site.error("conflicting_fields", "sameValue", message, hint)
+
+    def waits(self, timetable: Timetable) -> Iterator[Wait]:
+        for a, b in self._accepted(timetable):
+            if a and b:
+                yield Wait(self.id, a[0], b[0], self._gap_of(a, b))
+
+    def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
+        timetable = as_timetable(placements)
+        for a, b in self._accepted(timetable):
+            if not a or not b:
+                if self._same_value and (placed := a or b):
+                    yield Match(1, [placed], ["without its partner"])
+            elif fault := self._fault(a, b, timetable):
+                yield Match(1, [a, b], [fault])
+
+    def is_broken_by_beginning(self, timetable: Sequence[Placement]) -> bool:
+        return any(len(match.placements) == 2 for match in self.matches(timetable))
+
+    def lower_order(self, translator: Translator) -> Waits | PairCosts:
+        applies = (
+            apply("&&", *map(translator.truth, self._tests)) if self._selects_by_value else ONE
+        )
+        gap = translator.number(self._gap) if self._gap else ZERO
+        if self.level is Level.HARD:
+            if not isinstance(applies, Lookup) or not isinstance(gap, Lookup):
+                raise Untranslatable("its table of numbers would be too large")
+            return Waits(*self._pairs, applies, gap, self._same_value)
+        ready = apply("+", Reading(Who.A, Fact.END), gap)
+        early = apply("<", Reading(Who.B, Fact.START), ready)
+        ahead = apply("<", Reading(Who.B, Fact.INDEX), Reading(Who.A, Fact.INDEX))
+        misplaced = apply("if", translator.same_value(), ahead, ONE if self._same_value else ZERO)
+        broken = apply("&&", applies, apply("||", misplaced, early))
+        return PairCosts(*self._pairs, broken, alone=int(self._same_value))
+
+    def _fault(self, a: _Placed, b: _Placed, timetable: Timetable) -> str | None:
+        (earlier, list_), (later, other_list) = a, b
+        order = f"{earlier['id']} before {later['id']}"
+        if self._same_value and list_ is not other_list:
+            return "in different lists"
+        if (self.id, earlier["id"], later["id"]) in timetable.in_cycles:
+            return f"cycle:{order}"
+        if (early := earlier.end + self._gap_of(a, b) - later.start) > 0:
+            return f"early by {text_of(early)}:{order}"
+        if list_ is other_list and (later.index or 0) < (earlier.index or 0):
+            return f"order:{order}"
+        return None
+
+    def _gap_of(self, a: _Placed, b: _Placed) -> Number:
+        return self._gap.number(a + b) if self._gap else 0
+
+    def _accepted(self, timetable: Timetable) -> Iterator[tuple[_Placed | None, _Placed | None]]:
+        placed = {x["id"]: (x, route.owner) for route in timetable.routes for x in route.stops}
+        for first, second in self._names:
+            a, b = placed.get(first), placed.get(second)
+            if not self._selects_by_value or (a and b and all(x.truth(a + b) for x in self._tests)):
+                yield a, b
+
+    @cached_property
+    def _names(self) -> list[tuple[str, str]]:
+        ids = [entity["id"] for entity in self.data.entities]
+        return [(ids[a], ids[b]) for a, b in np.column_stack(self._pairs).tolist()]
+
+    @cached_property
+    def _pairs(self) -> tuple[Integers, Integers]:
+        """Those accepted or, where that depends on values, those that may be."""
+        count = len(self.data.entities)
+        if test := Expression.required_by(self._tests, ENTITIES):
+            first, second = join(np.arange(count), test)
+        else:
+            first, second = np.nonzero(~np.eye(count, dtype=bool))
+        if len(first) > MAX_PAIRS:
+            hint = "Name only each entity's direct predecessors."
+            raise self.refusal("too_many_pairs", f"orders over {MAX_PAIRS:,} pairs", hint)
+        for test in () if self._selects_by_value else self._tests:
+            if len(first):
+                accepted = test.holds({Slot.A: first, Slot.B: second})
+                first, second = first[accepted], second[accepted]
+        return first, second

@@ -1,0 +1,19 @@
+"""The `validate` job: all that can be said of a spec without a search."""
+
+from mcp_shared.contract import Outcome
+from mcp_shared.jobs import JobContext
+from solver_mcp.model.recognition import recognise
+from solver_mcp.requests import SpecRequest
+from solver_mcp.results import ValidateResult
+from solver_mcp.solving.engine_notes import engine_notes
+from solver_mcp.spec import ground, read_spec
+
+
+def validate(request: SpecRequest, context: JobContext[ValidateResult]) -> ValidateResult:
+    problem = read_spec(request.text, request.file, request.attachments)
+    context.offer(ValidateResult(outcome=Outcome.UNKNOWN, findings=problem.warnings))
+    grounding = ground(problem)
+    findings = problem.warnings + grounding.warnings
+    if (order := grounding.model.order) and order.penalties:
+        findings += engine_notes(problem, order, recognise(grounding.model, order))
+    return ValidateResult(outcome=Outcome.OK, findings=findings)

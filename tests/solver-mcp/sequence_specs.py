@@ -1,0 +1,167 @@
+"""Small random SEQUENCE specs, and their best score by trying every order."""
+
+import json
+import random
+from itertools import permutations, product
+
+from solver_mcp.score import score
+from solver_mcp.spec import read_spec
+
+TRAVELS = [
+    "abs(a.attrs.x - b.attrs.x)",
+    "abs(a.attrs.x - b.attrs.x) * value.attrs.pace",
+    "tables.road[a.attrs.site][b.attrs.site]",
+    "tables.road[a.attrs.site][b.attrs.site]",
+    "if(a.index == null || b.index == null, 0, if(a.attrs.kind == b.attrs.kind, 0, 3))",
+    "abs(a.attrs.x - b.attrs.x) / 4",
+    "hypot(a.attrs.x - b.attrs.x, 1)",
+    "if(a.end > 6, 2, 1)",
+]
+DURATIONS = [
+    "entity.attrs.work",
+    "entity.attrs.work",
+    "entity.attrs.work * value.attrs.pace",
+    "entity.attrs.on[value.id]",
+    "entity.attrs.work + entity.index",
+    "if(entity.start >= 5, 3, 1)",
+]
+FIRST_OF_A_PAIR = "b.attrs.after == a.id"
+HARD = [
+    {"type": "require", "when": "entity.start <= entity.attrs.due"},
+    {"type": "require", "when": "entity.attrs.due >= entity.end"},
+    {"type": "forbid", "when": "entity.start - entity.attrs.due > 0"},
+    {"type": "forbid", "when": "entity.end >= entity.attrs.due"},
+    {"type": "require", "when": "value.end <= value.attrs.home"},
+    {"type": "require", "when": "value.end - value.start < 14"},
+    {"type": "require", "when": "entity.start >= entity.attrs.open"},
+    {"type": "require", "when": "entity.start <= 4 || entity.start >= 7"},
+    {"type": "forbid", "when": "entity.previous.attrs.kind == entity.attrs.kind"},
+    {"type": "require", "when": "entity.next == null", "filter": "entity.attrs.kind == 'p'"},
+    {"type": "require", "when": "entity.index <= 1", "filter": "entity.attrs.load > 2"},
+    {"type": "forbid", "when": "entity.attrs.load > value.attrs.room - 3"},
+    {"type": "group_sum", "groupBy": "value.id", "sumExpr": "entity.attrs.load", "max": "value.attrs.room"},
+    {"type": "cardinality", "min": 1, "max": 3},
+    {"type": "running_sum", "preload": "entity.attrs.load", "sumExpr": "entity.attrs.take - entity.attrs.load", "max": "value.attrs.room"},
+    {"type": "running_sum", "sumExpr": "entity.attrs.take - 1", "min": 0, "max": 3},
+    {"type": "running_sum", "sumExpr": "entity.attrs.load", "max": 4, "filter": "entity.attrs.kind == 'p'"},
+    {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR},
+    {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "gap": "a.attrs.take"},
+    {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "gap": "-2"},
+    {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "sameValue": True},
+    {"type": "precedence", "pairFilter": "a.attrs.load < b.attrs.load && a.value.id == b.value.id"},
+    {"type": "pair_rule", "pairFilter": "a.attrs.kind == b.attrs.kind", "forbid": "overlap(a.start, a.end, b.start, b.end) > 0"},
+    {"type": "pair_rule", "pairFilter": FIRST_OF_A_PAIR, "forbid": "a.value.id == b.value.id"},
+    {"type": "group_sum", "groupBy": "value.id", "sumExpr": "entity.end - entity.start", "max": 6},
+    {"type": "all_different", "expr": "entity.start"},
+]  # fmt: skip
+SOFT = [
+    {"type": "travel"},
+    {"type": "travel"},
+    {"type": "travel", "expr": "abs(a.attrs.x - b.attrs.x) * value.attrs.pace"},
+    {"type": "travel", "filter": "entity.attrs.kind == 'p'"},
+    {"type": "makespan"},
+    {"type": "makespan"},
+    {"type": "makespan", "filter": "entity.attrs.kind == 'p'"},
+    {"type": "objective", "expr": "max(0, entity.end - entity.attrs.due) * entity.attrs.load"},
+    {"type": "objective", "expr": "entity.end"},
+    {"type": "objective", "expr": "abs(entity.end - entity.attrs.due)"},
+    {"type": "objective", "expr": "max(0, entity.attrs.due - entity.start)"},
+    {"type": "objective", "expr": "entity.start", "direction": "maximize"},
+    {"type": "objective", "expr": "entity.index * entity.attrs.load"},
+    {"type": "objective", "expr": "entity.end * entity.end / 10"},
+    {"type": "objective", "expr": "floor(entity.start / 4) + entity.end % 3"},
+    {"type": "objective", "expr": "if(entity.previous == null, 0, entity.start - entity.previous.end)"},
+    {"type": "objective", "expr": "entity.attrs.load * value.attrs.pace"},
+    {"type": "forbid", "when": "entity.end > entity.attrs.due"},
+    {"type": "used_values", "amount": "value.attrs.room"},
+    {"type": "balance", "groupBy": "value.id"},
+    {"type": "balance", "groupBy": "value.id", "expr": "entity.end - entity.start"},
+    {"type": "running_sum", "sumExpr": "entity.attrs.take - entity.attrs.load", "min": -2, "max": 1},
+    {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "gap": "1"},
+    {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "sameValue": True},
+    {"type": "pair_rule", "pairFilter": FIRST_OF_A_PAIR, "amount": "abs(a.start - b.start)"},
+    {"type": "group_count", "groupBy": "floor(entity.start / 3)", "max": 1},
+]  # fmt: skip
+
+
+def random_spec(seed, most_entities=4):
+    rng = random.Random(seed)
+    names = [f"e{index}" for index in range(rng.randint(2, most_entities))]
+    owners = [f"v{index}" for index in range(rng.choice([1, 2, 2, 3]))]
+    twin = rng.random() < 0.4 and _value(rng)
+    spec = {
+        "archetype": "SEQUENCE",
+        "entities": [{"id": name, "attrs": _entity(rng, name, names, owners)} for name in names],
+        "values": [{"id": name, "attrs": twin or _value(rng)} for name in owners],
+        "tables": {"road": [[_road(rng) for _ in range(4)] for _ in range(4)]},
+        "sequence": {"closed": rng.random() < 0.5},
+    }
+    for key, options, chance in (
+        ("travel", TRAVELS, 0.7),
+        ("duration", DURATIONS, 0.8),
+        ("earliest", ["entity.attrs.open"], 0.4),
+        ("start", ["value.attrs.begin"], 0.3),
+    ):
+        if rng.random() < chance:
+            spec["sequence"][key] = rng.choice(options)
+    rules = rng.sample(HARD, rng.choice([0, 1, 1, 2, 3]))
+    for rule in rng.sample(SOFT, rng.randint(1, 2)):
+        may_rise = rule["type"] not in ("objective", "balance") and rng.random() < 0.2
+        level = "MEDIUM" if may_rise else "SOFT"
+        rules.append(rule | {"level": level, "weight": rng.choice([1, 1, 2, 0.5])})
+    if rng.random() < 0.25:
+        spec["allowUnassigned"] = True
+        level = rng.choice(["MEDIUM", "SOFT"])
+        rules.append({"type": "unassigned", "amount": "2 * entity.attrs.load", "level": level})
+    if rng.random() < 0.2:
+        spec["entities"][0]["pinned"] = rng.choice(owners)
+    return spec | {"constraints": [{"id": f"r{x}", **rule} for x, rule in enumerate(rules)]}
+
+
+def _entity(rng, name, names, owners):
+    return {
+        "x": rng.randint(0, 5),
+        "site": rng.randrange(4),
+        "kind": rng.choice("pq"),
+        "work": rng.choice([0, 1, 2, 3, 4, 1.5]),
+        "on": {owner: rng.choice([None, 1, 2, 3, 5]) for owner in owners},
+        "open": rng.randint(0, 6),
+        "due": rng.randint(3, 16),
+        "load": rng.randint(1, 4),
+        "take": rng.randint(0, 3),
+        "after": rng.choice([None, *(each for each in names if each != name)]),
+    }
+
+
+def _value(rng):
+    return {
+        "x": rng.randint(0, 5),
+        "site": rng.randrange(4),
+        "kind": "p",
+        "pace": rng.choice([1, 2]),
+        "room": rng.randint(4, 8),
+        "begin": rng.randint(0, 3),
+        "home": rng.randint(10, 22),
+    }
+
+
+def _road(rng):
+    return rng.choice([None, 0, 1, 1, 2, 2, 3, 4, 5, 9])
+
+
+def problem_of(spec):
+    return read_spec(json.dumps(spec))
+
+
+def every_arrangement(problem):
+    """Each as a dict of value index to entity indices."""
+    data = problem.data
+    free = range(len(data.values) + data.allow_unassigned)
+    for values in product(*([pin] if pin >= 0 else free for pin in data.pin_index.tolist())):
+        held = [[e for e, v in enumerate(values) if v == each] for each in range(len(data.values))]
+        for lists in product(*map(permutations, held)):
+            yield dict(enumerate(map(list, lists)))
+
+
+def best_penalties(problem):
+    return min(score(problem, problem.arrange(x)).penalties for x in every_arrangement(problem))
