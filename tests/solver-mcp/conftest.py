@@ -4,6 +4,7 @@ import time
 import pytest
 
 from mcp_shared.jobs import JobContext
+from solver_mcp.arguments import SolveArguments
 from solver_mcp.diagnosis import diagnose as diagnose_job
 from solver_mcp.engines.compiler import compile_kernels
 from solver_mcp.requests import DiagnoseRequest, SolveRequest, SpecRequest
@@ -56,8 +57,10 @@ def context(tmp_path_factory):
 def solve(context):
     """The real solve job, run in this process."""
 
-    def run(spec, seconds=20, memory=2**31, **more):
-        request = SolveRequest(spec=SpecRequest(text=json.dumps(spec)), seconds=seconds, **more)
+    def run(spec, seconds=20, memory=2**31, initial=None):
+        start = SolveArguments(initial=initial or {}).initial
+        text = json.dumps(spec)
+        request = SolveRequest(spec=SpecRequest(text=text), seconds=seconds, initial=start)
         return solve_job(request, context(seconds, memory))
 
     return run

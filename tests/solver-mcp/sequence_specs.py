@@ -39,21 +39,40 @@ HARD = [
     {"type": "require", "when": "entity.next == null", "filter": "entity.attrs.kind == 'p'"},
     {"type": "require", "when": "entity.index <= 1", "filter": "entity.attrs.load > 2"},
     {"type": "forbid", "when": "entity.attrs.load > value.attrs.room - 3"},
-    {"type": "group_sum", "groupBy": "value.id", "sumExpr": "entity.attrs.load", "max": "value.attrs.room"},
+    {
+        "type": "group_sum",
+        "groupBy": "value.id",
+        "sumExpr": "entity.attrs.load",
+        "max": "value.attrs.room",
+    },
     {"type": "cardinality", "min": 1, "max": 3},
-    {"type": "running_sum", "preload": "entity.attrs.load", "sumExpr": "entity.attrs.take - entity.attrs.load", "max": "value.attrs.room"},
+    {
+        "type": "running_sum",
+        "preload": "entity.attrs.load",
+        "sumExpr": "entity.attrs.take - entity.attrs.load",
+        "max": "value.attrs.room",
+    },
     {"type": "running_sum", "sumExpr": "entity.attrs.take - 1", "min": 0, "max": 3},
-    {"type": "running_sum", "sumExpr": "entity.attrs.load", "max": 4, "filter": "entity.attrs.kind == 'p'"},
+    {
+        "type": "running_sum",
+        "sumExpr": "entity.attrs.load",
+        "max": 4,
+        "filter": "entity.attrs.kind == 'p'",
+    },
     {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR},
     {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "gap": "a.attrs.take"},
     {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "gap": "-2"},
     {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "sameValue": True},
     {"type": "precedence", "pairFilter": "a.attrs.load < b.attrs.load && a.value.id == b.value.id"},
-    {"type": "pair_rule", "pairFilter": "a.attrs.kind == b.attrs.kind", "forbid": "overlap(a.start, a.end, b.start, b.end) > 0"},
+    {
+        "type": "pair_rule",
+        "pairFilter": "a.attrs.kind == b.attrs.kind",
+        "forbid": "overlap(a.start, a.end, b.start, b.end) > 0",
+    },
     {"type": "pair_rule", "pairFilter": FIRST_OF_A_PAIR, "forbid": "a.value.id == b.value.id"},
     {"type": "group_sum", "groupBy": "value.id", "sumExpr": "entity.end - entity.start", "max": 6},
     {"type": "all_different", "expr": "entity.start"},
-]  # fmt: skip
+]
 SOFT = [
     {"type": "travel"},
     {"type": "travel"},
@@ -70,18 +89,26 @@ SOFT = [
     {"type": "objective", "expr": "entity.index * entity.attrs.load"},
     {"type": "objective", "expr": "entity.end * entity.end / 10"},
     {"type": "objective", "expr": "floor(entity.start / 4) + entity.end % 3"},
-    {"type": "objective", "expr": "if(entity.previous == null, 0, entity.start - entity.previous.end)"},
+    {
+        "type": "objective",
+        "expr": "if(entity.previous == null, 0, entity.start - entity.previous.end)",
+    },
     {"type": "objective", "expr": "entity.attrs.load * value.attrs.pace"},
     {"type": "forbid", "when": "entity.end > entity.attrs.due"},
     {"type": "used_values", "amount": "value.attrs.room"},
     {"type": "balance", "groupBy": "value.id"},
     {"type": "balance", "groupBy": "value.id", "expr": "entity.end - entity.start"},
-    {"type": "running_sum", "sumExpr": "entity.attrs.take - entity.attrs.load", "min": -2, "max": 1},
+    {
+        "type": "running_sum",
+        "sumExpr": "entity.attrs.take - entity.attrs.load",
+        "min": -2,
+        "max": 1,
+    },
     {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "gap": "1"},
     {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "sameValue": True},
     {"type": "pair_rule", "pairFilter": FIRST_OF_A_PAIR, "amount": "abs(a.start - b.start)"},
     {"type": "group_count", "groupBy": "floor(entity.start / 3)", "max": 1},
-]  # fmt: skip
+]
 
 
 def random_spec(seed, most_entities=4):

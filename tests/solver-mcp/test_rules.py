@@ -103,7 +103,8 @@ def test_warnings(problem, rule, code):
             "invalid_stretch",
             ".of",
         ),
-        ({"type": "travel"}, "unsupported_primitive", ".type"),
+        ({"type": "travel"}, "needs_sequence", ".type"),
+        ({"type": "trip"}, "unsupported_primitive", ".type"),
         ({}, "missing_field", ".type"),
         ({"type": "require"}, "missing_field", ".when"),
         ({"type": "require", "when": "true", "filtre": "true"}, "unknown_key", ".filtre"),
@@ -124,15 +125,6 @@ def test_errors(problem, rule, code, key):
     with pytest.raises(InvalidInput) as refused:
         ground(problem(rule))
     assert [(x.code, x.path) for x in refused.value.findings] == [(code, f"constraints[0]{key}")]
-
-
-def test_sequences_are_refused_along_with_every_other_fault(problem):
-    with pytest.raises(InvalidInput) as refused:
-        problem({"type": "forbid", "when": "("}, archetype="SEQUENCE")
-    assert [each.code for each in refused.value.findings] == [
-        "unsupported_feature",
-        "expression_parse",
-    ]
 
 
 @pytest.mark.parametrize(

@@ -44,10 +44,17 @@ def test_every_example_is_clean_and_solved(server, path):
 
 def test_the_guides_examples_run(server):
     guide = server.call("modeling_guide")["guide"]
-    spec, *rules = map(json.loads, re.findall(r"```json\n(.*?)```", guide, re.DOTALL))
-    assert [rule["type"] for rule in rules] == list(PRIMITIVES)
-    result = server.call("solve", spec=spec | {"constraints": rules})
-    assert (result["outcome"], result["findings"]) == ("optimal", [])
+    shown = []
+    for part in guide.split("## SEQUENCE"):
+        spec, *rules = map(json.loads, re.findall(r"```json\n(.*?)```", part, re.DOTALL))
+        shown += [rule["type"] for rule in rules]
+        result = server.call("solve", spec=spec | {"constraints": rules})
+        assert (result["outcome"], faults(result)) == ("optimal", [])
+    assert shown == list(PRIMITIVES)
+
+
+def faults(result):
+    return [each for each in result["findings"] if each["code"] != "slower_engine"]
 
 
 @pytest.mark.parametrize("topic", TOPICS)
@@ -56,7 +63,7 @@ def test_each_topics_examples_run(server, topic):
     assert page.startswith("# ")
     for spec in re.findall(r"```json\n(.*?)```", page, re.DOTALL):
         result = server.call("solve", spec=spec)
-        assert (result["outcome"], result["findings"]) == ("optimal", [])
+        assert (result["outcome"], faults(result)) == ("optimal", [])
 
 
 def test_the_schema_is_current_and_admits_the_examples():

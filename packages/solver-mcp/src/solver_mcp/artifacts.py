@@ -1,7 +1,7 @@
 """The run folder of a `solve`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -26,11 +26,21 @@ def save_run(root: Path, spec: str, result: SolveResult, sketches: Sequence[str]
     run = claim_run(folder, ".solver-mcp-run", _FILES.values(), "SOLVER_MCP_OUTPUT_DIR")
     paths = {key: str(run.folder / name) for key, name in _FILES.items()}
     run.write_text(_FILES["spec"], spec)
-    run.write_text(
-        _FILES["assignments"], csv_text([("entity", "value"), *result.assignments.items()])
-    )
+    run.write_text(_FILES["assignments"], csv_text(_rows(result)))
     if not write_report(run, lambda: answer_page(result, sketches)):
         del paths["report"]
     saved = result.model_copy(update={"artifacts": paths})
     run.write_json(_FILES["result"], saved.model_dump(mode="json"))
     return saved
+
+
+def _rows(result: SolveResult) -> Iterator[Sequence[str | float | None]]:
+    """A SEQUENCE's come list by list, in order, and then the unassigned."""
+    if result.sequences is None or result.schedule is None:
+        yield from (("entity", "value"), *result.assignments.items())
+        return
+    yield "entity", "value", "index", "start", "end"
+    for value, entities in result.sequences.items():
+        for index, entity in enumerate(entities):
+            yield entity, value, index, result.schedule[entity].start, result.schedule[entity].end
+    yield from ((name, *[None] * 4) for name, value in result.assignments.items() if value is None)

@@ -81,7 +81,8 @@ class OrderLineup:
         self, search: Search, share: float, gives_way: Callable[[], bool]
     ) -> Sequence[int] | None:
         """Its last answer."""
-        reserve, found = (1 - share) * search.seconds_left(), []
+        reserve = (1 - share) * search.seconds_left()
+        found: list[int] = []
 
         def seconds_left() -> float:
             return 0 if gives_way() else max(0, search.seconds_left() - reserve)

@@ -58,8 +58,8 @@ def _sqrt(number: Number) -> Fraction:
 
 
 def _haversine(*degrees: Number) -> Fraction:
-    if (farthest := max(degrees[0], degrees[2], key=abs)) > 90 or farthest < -90:
-        raise EvaluationError(f"{describe(farthest)} is no latitude; give latitude, then longitude")
+    for given in (each for each in degrees[::2] if not -90 <= each <= 90):
+        raise EvaluationError(f"{describe(given)} is no latitude; give latitude, then longitude")
     lat, lon, other_lat, other_lon = map(math.radians, degrees)
     across = math.cos(lat) * math.cos(other_lat) * math.sin((other_lon - lon) / 2) ** 2
     chord = math.sqrt(min(1, math.sin((other_lat - lat) / 2) ** 2 + across))

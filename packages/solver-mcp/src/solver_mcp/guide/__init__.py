@@ -8,14 +8,19 @@ from mcp_shared.contract import Finding, InvalidInput, did_you_mean
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
 
-TOPICS = ("data", "rosters", "timetables", "repair")
+TOPICS = ("data", "rosters", "timetables", "routing", "scheduling", "repair")
 
 
 def modeling_guide(topic: str | None = None) -> str:
     name = (topic or "").strip().lower()
     if not name:
-        sections = "\n\n".join(map(_section, PRIMITIVES.values()))
-        return Template(_page("guide")).substitute(primitives=sections)
+        sections = {
+            key: "\n\n".join(
+                _section(x) for x in PRIMITIVES.values() if x.needs_sequence is ordered
+            )
+            for key, ordered in (("primitives", False), ("sequence_primitives", True))
+        }
+        return Template(_page("guide")).substitute(sections)
     if name in PRIMITIVES:
         return _section(PRIMITIVES[name])
     if name not in TOPICS:

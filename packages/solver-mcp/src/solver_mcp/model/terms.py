@@ -206,6 +206,11 @@ class Model:
         tables = [x.term.table for x in self.on(Level.HARD) if isinstance(x.term, Costs)]
         return reduce(np.logical_and, (table == 0 for table in tables), self.allowed)
 
+    @cached_property
+    def domains(self) -> NDArray[np.bool_]:
+        """The lawful placements; and all the allowed ones of an entity that has none."""
+        return np.where(self.lawful.any(axis=1, keepdims=True), self.lawful, self.allowed)
+
     def on(self, level: Level) -> list[Penalty]:
         return [penalty for penalty in self.penalties if penalty.level is level]
 

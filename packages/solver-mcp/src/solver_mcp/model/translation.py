@@ -125,7 +125,7 @@ class Translator:
         if isinstance(node, OrderAccess) and node.member in _FACTS:
             who, fact = self._who(node.operands[0]), _FACTS[node.member]
             if who in (Who.A_VALUE, Who.B_VALUE) and fact is Fact.START:
-                classes = {who: self.start.classes[Who.A_VALUE]} if self.start.classes else {}
+                classes = dict(zip([Who(who)], self.start.classes.values(), strict=False))
                 return _Typed(replace(self.start, classes=classes), False)
             return _Typed(Reading(who, fact), False)
         if not _is_static(node):
@@ -195,7 +195,7 @@ class Translator:
         def exactly(nodes: Mapping[Who, Integers]) -> Floats:
             tree, slots = self._in_slots(node)
             codes, cells = self._vectoriser.spread(tree, {slots[x]: nodes[x] for x in slots})
-            return np.array([_as_cell(cell, None) for cell in cells], float)[codes]
+            return np.take(np.array([_as_cell(cell, None) for cell in cells], float), codes)
 
         tables = [part for part in parts if isinstance(part, Lookup)]
         is_known = len(tables) == len(parts) and _is_static(node)

@@ -68,8 +68,9 @@ class RangedRule(GroupedRule):
         """`min` and `max`, with 0 for the values that are not chosen."""
         values = list(zip(self.data.values, chosen, strict=True))
         return [
-            limit
-            and translator.by_value([limit.number((None, x)) if ok else 0 for x, ok in values])
+            translator.by_value([limit.number((None, x)) if ok else 0 for x, ok in values])
+            if limit
+            else None
             for limit in self.limits
         ]
 

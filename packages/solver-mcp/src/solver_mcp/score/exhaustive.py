@@ -40,7 +40,7 @@ def every_order(
     """With `only_feasible`, it skips those whose beginning already breaks a hard rule."""
     data = problem.data
     hard = [x for x in problem.rules if x.level is Level.HARD] if only_feasible else []
-    if problem.hard_precedences:  # later stops may make earlier ones wait
+    if only_feasible and problem.hard_precedences:  # later stops may make earlier ones wait
         hard = [*problem.hard_precedences, *(rule for rule in hard if not rule.is_ordered)]
     pins = data.pin_index.tolist()
     spare = [data.allow_unassigned or entity["id"] in optional for entity in data.entities]

@@ -28,9 +28,7 @@ _LONGEST_STRETCH = 3
 class Interpreter:
     def __init__(self, problem: Problem, model: Model) -> None:
         self._problem = problem
-        stuck = ~model.lawful.any(axis=1)
-        domains = model.lawful | (model.allowed & stuck[:, None])
-        self._options = [row.nonzero()[0].tolist() for row in domains]
+        self._options = [row.nonzero()[0].tolist() for row in model.domains]
 
     def exhaust(self, search: Search) -> bool:
         problem, data = self._problem, self._problem.data

@@ -69,7 +69,7 @@ class Portfolio:
             if (floor := floor_of(model, level)) is not None:
                 ledger.raise_bound(level, floor, if_feasible=True)
         if model.order and not model.order.penalties:
-            model, base = replace(model, order=None), model.order.values + 1
+            base, model = model.order.values + 1, replace(model, order=None)
             start = {entity: code % base for entity, code in start.items()}
             self._search = replace(self._search, incumbent=_without_order(ledger, base))
         if not ledger.is_settled and not model.order:

@@ -36,8 +36,7 @@ class Arrays:
             for rank, level in enumerate(Level)
             for penalty in model.on(level)
         ]
-        stuck = ~model.lawful.any(axis=1, keepdims=True)
-        self.domains = np.where(stuck, model.allowed, model.lawful)
+        self.domains = model.domains
         self._groups, self._marks, member_start, members = self._flatten_groups()
         luck = -np.log((np.arange(_QUANTILES) + 0.5) / _QUANTILES)
         self.layout = Layout(*self._flatten_pairs(), member_start, members, self._moments(), luck)

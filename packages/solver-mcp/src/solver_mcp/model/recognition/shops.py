@@ -10,7 +10,7 @@ import numpy as np
 from solver_mcp.levels import Level
 from solver_mcp.model.formulas import Floats, Lookup, Who
 from solver_mcp.model.grids import Grid
-from solver_mcp.model.order import Latest, Order, Timing, Waits
+from solver_mcp.model.order import Latest, Order, OrderPenalty, Timing, Waits
 from solver_mcp.model.recognition.fit import (
     Misfit,
     Unfit,
@@ -41,7 +41,8 @@ def shop_of(model: Model, order: Order, timing: Timing) -> RecognisedShop | Unfi
         rule = "allowUnassigned"
         if model.lawful[:, order.values :].any():
             raise Misfit("lets entities stay out")
-        links, goals = [np.zeros((0, 3))], []
+        links = [np.zeros((0, 3))]
+        goals: list[OrderPenalty] = []
         for penalty in order.penalties:
             rule, term = penalty.rule, penalty.term
             if isinstance(term, Latest) and is_always(term.selected, 1) and not goals:
