@@ -4,8 +4,9 @@ from mcp_shared.pddl.formulas import Number
 from mcp_shared.pddl.plans import Plan, Step, read_plan, write_plan
 from mcp_shared.pddl.reading import TaskReader, check_pddl, read_domain, read_task
 from mcp_shared.pddl.replay import Replay, replay
+from mcp_shared.pddl.spelling import read_engine_plan
 from mcp_shared.pddl.task import Kind, Task
-from mcp_shared.pddl.writing import EngineCopy, engine_copy, read_engine_plan
+from mcp_shared.pddl.writing import EngineCopy, engine_copy
 
 __all__ = [
     "EngineCopy",

@@ -1,6 +1,6 @@
 """Formulas as PDDL text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from mcp_shared.pddl.formulas import (
@@ -35,6 +35,11 @@ def show_ground(ground: Ground) -> str:
 
 def show(condition: Condition, binding: Binding | None = None) -> str:
     return printer_for(binding or {}).condition(condition)
+
+
+def show_first(conditions: Sequence[Condition], most: int = 8) -> str:
+    more = f" and {len(conditions) - most} more" if len(conditions) > most else ""
+    return ", ".join(map(show, conditions[:most])) + more
 
 
 def printer_for(binding: Binding) -> "Printer":

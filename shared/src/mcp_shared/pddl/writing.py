@@ -1,12 +1,9 @@
-"""The copy of a task that engines are given, and the way back from their plans."""
+"""The copy of a task that engines are given."""
 
-import re
-from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 from mcp_shared.pddl.formulas import (
-    TOTAL_COST,
     And,
     Condition,
     Exists,
@@ -23,21 +20,9 @@ from mcp_shared.pddl.formulas import (
     walk,
 )
 from mcp_shared.pddl.normalising import normalise
-from mcp_shared.pddl.plans import Plan, read_plan
-from mcp_shared.pddl.printing import Printer, group
+from mcp_shared.pddl.printing import group
+from mcp_shared.pddl.spelling import engine_name, engine_printer
 from mcp_shared.pddl.task import Action, Kind, Task
-
-_PLAIN_NAME = re.compile(r"[a-z][a-z0-9_-]*")
-_ESCAPE = "x--"
-_ESCAPED_NAME = re.compile(f"{_ESCAPE}[opft]((?:[0-9a-f]{{2}})+)")
-_RESERVED_WORDS = """
-    and or not imply exists forall when either object number undefined at over all start end
-    duration assign increase decrease scale-up scale-down minimize maximize total-time total-cost
-    define domain problem preference is-violated always sometime within at-most-once always-within
-    sometime-after sometime-before hold-during hold-after oneof probabilistic unknown inf nan
-    infinity
-"""
-_RESERVED = frozenset(_RESERVED_WORDS.split())
 
 
 @dataclass(frozen=True)
@@ -52,52 +37,11 @@ def engine_copy(task: Task) -> EngineCopy:
     return EngineCopy("\n".join(writer.domain()), "\n".join(writer.problem()))
 
 
-def read_engine_plan(text: str) -> Plan:
-    """A plan for an engine's copy, in the task's own names."""
-    return [
-        replace(step, action=own_name(step.action), arguments=tuple(map(own_name, step.arguments)))
-        for step in read_plan(text)
-    ]
-
-
-def _engine_name(name: str, kind: str = "o", rivals: Container[str] = ()) -> str:
-    """The name itself, unless a reader could refuse it or take it for something else."""
-    plain = _PLAIN_NAME.fullmatch(name) and not name.startswith(_ESCAPE)
-    if plain and name not in _RESERVED and name not in rivals:
-        return name
-    return _ESCAPE + kind + name.encode(errors="surrogatepass").hex()
-
-
-def own_name(name: str) -> str:
-    """The task's name for anything that an engine's copy names."""
-    if escaped := _ESCAPED_NAME.fullmatch(name):
-        return bytes.fromhex(escaped[1]).decode(errors="surrogatepass")
-    return name
-
-
-def _spelling(task: Task) -> Printer:
-    not_functions = {*task.predicates, *task.objects, *task.types.parents}
-
-    def term(name: str) -> str:
-        return f"?{_engine_name(name[1:])}" if name[0] == "?" else _engine_name(name)
-
-    def kind(name: str) -> str:
-        return name if name == "object" else _engine_name(name, "t", task.predicates)
-
-    def function(name: str) -> str:
-        return name if name == TOTAL_COST.function else _engine_name(name, "f", not_functions)
-
-    def predicate(name: str) -> str:
-        return name if name == "at" else _engine_name(name, "p")
-
-    return Printer(cache(term), cache(kind), cache(predicate), cache(function))
-
-
 class _Writer:
     def __init__(self, task: Task, kind: Kind) -> None:
         self.task, self.kind = task, kind
         self.has_functions = bool(task.functions and (kind is not Kind.CLASSICAL or task.metric))
-        self.print = _spelling(task)
+        self.print = engine_printer(task)
         self.constants = set(_terms_in_domain(task))
 
     def domain(self) -> Iterator[str]:
@@ -151,7 +95,7 @@ class _Writer:
     def _action(self, action: Action) -> str:
         spell, timing = self.print, action.timing
         opening = (
-            _engine_name(action.name),
+            engine_name(action.name),
             ":parameters",
             group(*spell.variables(action.parameters)),
         )

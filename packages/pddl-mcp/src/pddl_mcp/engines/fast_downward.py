@@ -28,6 +28,7 @@ ENGINE = "fast-downward"
 _PROVED_UNSOLVABLE = (10, 11)
 _ENDED_WITHOUT_PLAN = 12
 _STOPPED_AT_A_LIMIT = (12, 13, 20, 21, 22, 23, 24)
+_TAKEN = "taken"
 _F_LAYER = re.compile(r"\] f = (\d+),")
 
 
@@ -93,13 +94,20 @@ def _search(
     code = planner.returncode
     if plans := list(_take_plans(folder, admissible and code == 0)):
         yield from plans
-    elif code in _PROVED_UNSOLVABLE or (code == _ENDED_WITHOUT_PLAN and exhausted):
-        proved = search.complete or code in _PROVED_UNSOLVABLE
-        yield NoPlan() if proved else GaveUp("its search is incomplete")
-    elif code in _STOPPED_AT_A_LIMIT:
-        yield GaveUp("it stopped at a limit of its own")
-    elif code or not (folder / "taken").exists():
-        yield GaveUp(f"it ended with code {code} and no plan. {last_words}".strip(), is_fault=True)
+    elif code or not (folder / _TAKEN).exists():
+        yield _verdict_without_plan(search, code, exhausted, last_words)
+
+
+def _verdict_without_plan(
+    search: Search, code: int, exhausted: bool, last_words: str
+) -> NoPlan | GaveUp:
+    if code in _PROVED_UNSOLVABLE:
+        return NoPlan()
+    if code == _ENDED_WITHOUT_PLAN and exhausted:
+        return NoPlan() if search.complete else GaveUp("its search is incomplete")
+    if code in _STOPPED_AT_A_LIMIT:
+        return GaveUp("it stopped at a limit of its own")
+    return GaveUp(f"it ended with code {code} and no plan. {last_words}".strip(), is_fault=True)
 
 
 def _is_complaint(line: str) -> bool:
@@ -109,4 +117,4 @@ def _is_complaint(line: str) -> bool:
 def _take_plans(folder: Path, proved_best: bool) -> Iterator[Found]:
     for file in sorted(folder.glob("sas_plan*")):
         yield Found(file.read_text(errors="replace"), proved_best)
-        file.replace(folder / "taken")
+        file.replace(folder / _TAKEN)

@@ -1,16 +1,14 @@
 """Which parts of a goal can be reached together, and which exclude each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from mcp_shared.contract import Outcome
 from mcp_shared.pddl import Replay, Task, replay
 from mcp_shared.pddl.formulas import And, Condition, conjuncts, fluents_read
-from mcp_shared.pddl.printing import show
+from mcp_shared.pddl.printing import show, show_first
 from pddl_mcp.explain.oracle import Oracle
 from pddl_mcp.search import Standing
-
-_MOST_SHOWN = 8
 
 
 class GoalAnalysis:
@@ -73,15 +71,15 @@ class GoalAnalysis:
             )
         elif self._is_minimal:
             reason = (
-                f"The goals {_listed(self.conflict)} exclude each other: "
+                f"The goals {show_first(self.conflict)} exclude each other: "
                 "without any one of them, the rest of these can be reached."
             )
         else:
-            reason = f"No reachable state meets all of {_listed(self.conflict)}."
+            reason = f"No reachable state meets all of {show_first(self.conflict)}."
         reached = self._reached()
         if not reached:
             return reason
-        left = _listed([goal for goal in self._goals if goal not in reached])
+        left = show_first([goal for goal in self._goals if goal not in reached])
         most = f"{len(reached)} of the {len(self._goals)} goals"
         return f"{reason} The best plan found meets {most}: all but {left}."
 
@@ -90,8 +88,3 @@ class GoalAnalysis:
         if limits:
             return f", given the conditions on {', '.join(sorted(limits))}"
         return ": what it needs is never all true at the right time"
-
-
-def _listed(goals: Sequence[Condition]) -> str:
-    more = f" and {len(goals) - _MOST_SHOWN} more" if len(goals) > _MOST_SHOWN else ""
-    return ", ".join(map(show, goals[:_MOST_SHOWN])) + more

@@ -11,7 +11,7 @@ from pyyggdrasil.execution import ExecutionContext
 
 from mcp_shared.pddl import Task, read_engine_plan
 from mcp_shared.pddl.printing import group
-from mcp_shared.pddl.writing import own_name
+from mcp_shared.pddl.spelling import own_name
 from pytyr_mcp.exploring.space import Node, Space
 from pytyr_mcp.exploring.tallies import without_tallies
 from pytyr_mcp.search.engine import parse, step_text

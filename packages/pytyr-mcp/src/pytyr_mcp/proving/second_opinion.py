@@ -1,19 +1,18 @@
 """Ways to test a claim that a task has no plan, which share no code with pytyr."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from mcp_shared.pddl import Plan, Task
 from mcp_shared.pddl.blame import blame_unreachable_goal
-from mcp_shared.pddl.formulas import Condition, conjuncts
-from mcp_shared.pddl.printing import show
+from mcp_shared.pddl.formulas import conjuncts
+from mcp_shared.pddl.printing import show_first
 from mcp_shared.pddl.relaxation import TooMuchWork
 from mcp_shared.pddl.successors import reachable_states
 
 EXACT_METHOD = "exact second method"
 
 _SLIGHT_EFFORT, _GREAT_EFFORT = 20_000, 5_000_000
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -53,11 +52,6 @@ def _visit_every_state(task: Task, max_states: int) -> Opinion | None:
             return None
     opening = f"Every reachable state was visited, {visited:,} in all"
     if never_met:
-        return Opinion(f"{opening}, and none has {_named(never_met)}.")
+        return Opinion(f"{opening}, and none has {show_first(never_met)}.")
     reason = f"{opening}. Each part of the goal holds in some, but none has all parts at once."
     return Opinion(reason)
-
-
-def _named(goals: Sequence[Condition]) -> str:
-    named = ", ".join(show(goal) for goal in goals[:_MOST_NAMED])
-    return named if len(goals) <= _MOST_NAMED else f"{named} and {len(goals) - _MOST_NAMED} more"
