@@ -1,5 +1,6 @@
 import csv
 import json
+import math
 import shutil
 from pathlib import Path
 
@@ -153,3 +154,24 @@ def test_a_batch_says_when_plans_were_not_proved_best(server, lamp_tasks):
     result = server.call(BATCH, **lamp_tasks(2, 12), optimal=True, max_num_states=400)
     assert [each["outcome"] for each in result["items"]] == ["optimal", "solved"]
     assert [each["code"] for each in result["findings"]] == ["not_proved_optimal"]
+
+
+def test_a_denial_that_nothing_confirmed_is_counted_and_tried_again(server, pddl, tmp_path):
+    for name in ("lock", "locked"):
+        (tmp_path / f"{name}.pddl").write_text(pddl(name))
+    places = {"domain_file": str(tmp_path / "lock.pddl"), "problem_dir": str(tmp_path)}
+    arguments = places | {"output_dir": tmp_path.name, "max_time_seconds": 30}
+    first = server.call(BATCH, **arguments, max_num_states=20)
+    assert (first["counts"]["unsolvable"], first["verified"]) == (1, False)
+    assert [each["code"] for each in first["findings"]] == ["unconfirmed"]
+    second = server.call(BATCH, **arguments, resume=first["output_dir"])
+    assert (second["resumed"], second["verified"]) == (0, True)
+
+
+def test_a_label_with_a_number_that_json_lacks_settles_nothing(server, lamp_tasks):
+    arguments = lamp_tasks(2)
+    folder = server.call(BATCH, **arguments)["output_dir"]
+    Path(folder, "labels.jsonl").write_text(json.dumps(lines(folder)[0] | {"seconds": math.nan}))
+    again = server.call(BATCH, **arguments, resume=folder)
+    assert [each["code"] for each in again["findings"]] == ["labels_unread"]
+    assert (again["resumed"], again["counts"]["solved"]) == (0, 1)

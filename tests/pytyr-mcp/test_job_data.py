@@ -59,9 +59,9 @@ def test_a_sample_that_starts_over_records_each_item_once(host, tmp_path):
     folder = SampleFolder(host, arguments, find_generator(tmp_path, "ferry"), "")
     fault = {"error_category": "invalid_config", "error_type": "ValueError", "reason": "no"}
     items = [
-        Yield(task=Sampled(index=1, number=1, seed=0, text="")),
+        Yield(task=Sampled(index=1, number=1, seed=0, text="", objects=0)),
         Yield(rejected=Rejected(index=1, seed=1, **fault)),
-        Yield(task=Sampled(index=2, number=1, seed=2, text="")),
+        Yield(task=Sampled(index=2, number=1, seed=2, text="", objects=0)),
     ]
     for item in items[:2] + items:
         folder.receive(item.model_dump_json())

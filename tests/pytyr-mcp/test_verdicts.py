@@ -48,13 +48,8 @@ def test_an_exhausted_search_is_confirmed_state_by_state(prove, lamps):
     assert "16 in all" in result["reason"]
 
 
-def test_a_denial_that_no_second_method_confirms_is_not_verified(prove):
-    # pytyr sees that every first step is a dead end; the enumeration has to walk on past them.
-    domain = """(define (domain d) (:requirements :strips) (:predicates (key) (open) (won) (on ?x))
-      (:action unlock :parameters () :precondition (key) :effect (and (open) (not (key))))
-      (:action fiddle :parameters (?x) :precondition (open) :effect (on ?x))
-      (:action win :parameters () :precondition (and (key) (open)) :effect (won)))"""
-    problem = "(define (problem p) (:domain d) (:objects a b c d e f) (:init (key)) (:goal (won)))"
+def test_a_denial_that_no_second_method_confirms_is_not_verified(prove, pddl):
+    domain, problem = pddl("lock"), pddl("locked")
     result = prove(domain, problem, max_num_states=20)
     assert (result["outcome"], result["verified"]) == ("unsolvable", False)
     assert "unconfirmed" in codes(result)

@@ -1,6 +1,6 @@
 """The job that labels one parcel of a batch, as the server sees it."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from mcp_shared.contract import Finding, Omittable, Outcome
 from mcp_shared.jobs import Job
@@ -9,6 +9,8 @@ from pytyr_mcp.proving.job import Effort
 
 class Label(BaseModel):
     """One line of labels.jsonl."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
 
     task: str
     outcome: Outcome

@@ -6,6 +6,7 @@ from hashlib import sha256
 from mcp_shared.contract import Failure, InvalidInput, Outcome
 from mcp_shared.jobs import JobContext
 from mcp_shared.pddl import Task, TaskReader, read_plan, replay, write_plan
+from mcp_shared.pddl.formulas import json_number
 from pytyr_mcp.labelling.job import BatchRequest, Label, Labelled, Problem
 from pytyr_mcp.labelling.trajectory import trajectory
 from pytyr_mcp.proving.job import Proof
@@ -75,7 +76,7 @@ def _carry_over(earlier: Labelled, task: Task) -> Labelled | None:
     except InvalidInput:
         return None
     cost = replay(task, plan).cost
-    if cost is None or (float(cost), len(plan)) != (label.cost, label.length):
+    if cost is None or (json_number(cost), len(plan)) != (label.cost, label.length):
         return None
     return Labelled(label=label, plan=write_plan(plan), resumed=True)
 

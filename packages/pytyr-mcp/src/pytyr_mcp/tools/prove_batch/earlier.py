@@ -43,7 +43,7 @@ def _settled_lines(file: Path, optimal: bool) -> tuple[dict[str, str], list[Find
             except ValidationError:
                 unread += [number] if line.strip() else []
                 continue
-            if label.outcome in settling:
+            if label.verified and label.outcome in settling:
                 settled[label.task] = label.model_dump_json(exclude={"plan", "states_path"})
     if not unread:
         return settled, []

@@ -25,7 +25,7 @@ class LabelFolder:
         self._positions = {name: position for position, name in enumerate(tasks.names)}
         self._lines: dict[int, tuple[str, str]] = {}
         self.counts: Counter[Outcome] = Counter()
-        self.resumed = self.verified = 0
+        self.resumed = self.verified = self.unconfirmed = 0
         self.rows: list[Row] = []
         self.faults: list[Finding] = []
 
@@ -68,8 +68,10 @@ class LabelFolder:
         self.counts[label.outcome] += 1
         self.resumed += labelled.resumed
         self.verified += label.verified
-        if label.outcome in (Outcome.INVALID_INPUT, Outcome.ERROR):
-            self.faults += label.findings[: len(self.faults) <= MAX_FINDINGS]
+        self.unconfirmed += label.outcome is Outcome.UNSOLVABLE and not label.verified
+        is_fault = label.outcome in (Outcome.INVALID_INPUT, Outcome.ERROR)
+        if is_fault and len(self.faults) <= MAX_FINDINGS:
+            self.faults += label.findings[:1]
 
     def put_in_order(self) -> list[Label]:
         """Rewrite both tables in the order of the tasks, and return their first labels."""

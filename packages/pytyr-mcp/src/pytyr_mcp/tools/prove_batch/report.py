@@ -51,6 +51,9 @@ def _unsettled(folder: LabelFolder, remaining: int) -> list[Finding]:
     if unknown := folder.counts[Outcome.UNKNOWN]:
         message = f"{unknown:,} tasks reached a limit, and may or may not have a plan."
         findings.append(Finding.warning("tasks_unknown", message, f"{again}, and higher limits."))
+    if folder.unconfirmed:
+        message = f"{folder.unconfirmed:,} tasks are unsolvable by one method alone."
+        findings.append(Finding.note("unconfirmed", message, f"{again}, and higher limits."))
     if folder.arguments.optimal and (unproved := folder.counts[Outcome.SOLVED]):
         message = f"{unproved:,} tasks have a valid plan that may not be best."
         hint = f"Their findings in {LABELS_JSONL} say why. {again}, and higher limits."
