@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from mcp_shared.pddl import read_engine_plan, read_task, replay
+from mcp_shared.pddl import read_task, replay
 from mcp_shared.pddl.successors import reachable_states
 from pytyr_mcp.search.strategies import Method, Strategy
 
@@ -38,7 +38,7 @@ def test_most_plans_are_found_all_are_valid_and_none_is_denied():
             claim = by_width(task)
             assert claim.status in ("SOLVED", "GAVE_UP")
             found.append(claim.status == "SOLVED")
-            assert replay(task, read_engine_plan(claim.plan)).valid == found[-1]
+            assert replay(task, claim.plan).valid == found[-1]
     assert found.count(True) > found.count(False)
 
 

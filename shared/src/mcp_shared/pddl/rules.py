@@ -17,7 +17,8 @@ from mcp_shared.pddl.formulas import (
     conjunction,
     literals_in,
 )
-from mcp_shared.pddl.state import Relation, Row, State
+from mcp_shared.pddl.relations import Relation, Row
+from mcp_shared.pddl.state import State
 from mcp_shared.pddl.task import Rule, closure
 
 _Trigger = tuple[Rule, Literal | None, dict[str, Variable]]

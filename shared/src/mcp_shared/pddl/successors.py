@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from mcp_shared.pddl.formulas import Ground, Number
 from mcp_shared.pddl.plans import Plan, Step
+from mcp_shared.pddl.relations import Relation
 from mcp_shared.pddl.rules import derive
-from mcp_shared.pddl.state import Relation, State
+from mcp_shared.pddl.state import State
 from mcp_shared.pddl.task import Task
 from mcp_shared.pddl.transitions import Changes, NoSuccessor, apply, changes_of
 

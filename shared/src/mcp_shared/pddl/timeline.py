@@ -2,64 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby, product
+from itertools import groupby
 
 from mcp_shared.pddl.execution import Execution
 from mcp_shared.pddl.faults import PlanFault, Unmet, bind
 from mcp_shared.pddl.formulas import (
     DURATION,
-    TRUE,
-    And,
-    Binding,
-    Condition,
-    Effect,
-    Exists,
-    Forall,
     Ground,
-    Literal,
     Number,
-    Or,
-    Update,
-    Variable,
     decimal_text,
-    fluents_in,
-    fluents_read,
 )
-from mcp_shared.pddl.plans import Plan, Step
-from mcp_shared.pddl.printing import show, show_ground
-from mcp_shared.pddl.task import Action, Task
-from mcp_shared.pddl.transitions import ADDITIVE, Changes
+from mcp_shared.pddl.happenings import Event, read_by, refuse_interference
+from mcp_shared.pddl.plans import Plan
+from mcp_shared.pddl.printing import show
+from mcp_shared.pddl.task import Task
+from mcp_shared.pddl.transitions import Changes
 
 DURATION_TOLERANCE = Fraction(1, 1000)
 """Planners print durations rounded to three places."""
 
 _DURATION = DURATION.ground({})
-
-
-@dataclass(frozen=True)
-class _Event:
-    time: Number
-    is_end: bool
-    number: int
-    step: Step
-    action: Action
-    binding: Binding
-
-    @property
-    def condition(self) -> Condition:
-        timing = self.action.timing
-        return timing.end_condition if timing and self.is_end else self.action.precondition
-
-    @property
-    def over_all(self) -> Condition:
-        return self.action.timing.over_all if self.action.timing else TRUE
-
-    @property
-    def effects(self) -> tuple[Effect, ...]:
-        timing = self.action.timing
-        return timing.end_effects if timing and self.is_end else self.action.effects
 
 
 def run_timed(run: Execution, plan: Plan) -> Number:
@@ -70,7 +33,7 @@ def run_timed(run: Execution, plan: Plan) -> Number:
     for time, together in groupby(events, key=lambda event: event.time):
         happening = [(event, _prepare(run, event, durations)) for event in together]
         if len(happening) > 1:
-            _refuse_interference(run.state.task, happening)
+            refuse_interference(run.state.task, happening)
         changed = [
             each for e, changes in happening for each in run.commit(changes, e.step, e.number)
         ]
@@ -85,13 +48,13 @@ class _Running:
 
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._watchers: dict[Ground | None, dict[int, _Event]] = defaultdict(dict)
+        self._watchers: dict[Ground | None, dict[int, Event]] = defaultdict(dict)
 
-    def at_risk(self, events: list[_Event], changed: list[Ground]) -> list[_Event]:
+    def at_risk(self, events: list[Event], changed: list[Ground]) -> list[Event]:
         """After these events, the steps whose conditions must be looked at."""
         risky = {}
         for event in events:
-            for read in set(_read_by(self._task, event.over_all, event.binding)):
+            for read in set(read_by(self._task, event.over_all, event.binding)):
                 watchers = self._watchers[None if read[0] in self._task.derived else read]
                 if event.is_end:
                     watchers.pop(event.number, None)
@@ -104,19 +67,19 @@ class _Running:
         return [risky[number] for number in sorted(risky)]
 
 
-def _events(task: Task, plan: Plan) -> Iterator[_Event]:
+def _events(task: Task, plan: Plan) -> Iterator[Event]:
     for number, step in enumerate(plan, 1):
         action, binding = bind(task, step, number)
         if step.start is None or (action.timing and not step.duration):
             lacks = "a start time" if step.start is None else "a duration above zero"
             hint = "Write a step of a temporal plan as 0.0: (action arguments) [duration]."
             raise PlanFault(number, "untimed_step", f"Step {number}, {step}, lacks {lacks}.", hint)
-        yield _Event(step.start, False, number, step, action, binding)
+        yield Event(step.start, False, number, step, action, binding)
         if action.timing and step.duration:
-            yield _Event(step.start + step.duration, True, number, step, action, binding)
+            yield Event(step.start + step.duration, True, number, step, action, binding)
 
 
-def _prepare(run: Execution, event: _Event, durations: dict[int, Number]) -> Changes:
+def _prepare(run: Execution, event: Event, durations: dict[int, Number]) -> Changes:
     run.state.values[_DURATION] = event.step.duration or 0
     try:
         when = f" at its {'end' if event.is_end else 'start'}, time {decimal_text(event.time)}"
@@ -129,7 +92,7 @@ def _prepare(run: Execution, event: _Event, durations: dict[int, Number]) -> Cha
         del run.state.values[_DURATION]
 
 
-def _checked_duration(run: Execution, event: _Event) -> Number:
+def _checked_duration(run: Execution, event: Event) -> Number:
     """What ?duration means in effects: the domain's own value, which the plan may round."""
     exact = duration = event.step.duration or 0
     for constraint in event.action.timing.duration if event.action.timing else ():
@@ -148,62 +111,3 @@ def _checked_duration(run: Execution, event: _Event) -> Number:
         if bound is not None and constraint.operator == "=":
             exact = bound
     return exact
-
-
-def _refuse_interference(task: Task, happening: list[tuple[_Event, Changes]]) -> None:
-    """Events at one instant may share a fact or function only if they all use it the same way."""
-    users: dict[Ground, dict[str, list[_Event]]] = {}
-    for event, changes in happening:
-        uses = [
-            *((read, "read") for read in _reads(task, event)),
-            *((fact, "add") for fact in changes.adds),
-            *((fact, "delete") for fact in changes.deletes),
-            *(
-                (f, "sum" if op in ADDITIVE else f"set {event.number}")
-                for f, op, _ in changes.updates
-            ),
-        ]
-        for ground, use in uses:
-            by_use = users.setdefault(ground, {})
-            rivals = (
-                e for other, es in by_use.items() if other != use for e in es if e is not event
-            )
-            if rival := next(rivals, None):
-                raise PlanFault(
-                    event.number,
-                    "interference",
-                    f"Step {event.number}, {event.step}, and step {rival.number}, {rival.step}, "
-                    f"both touch {show_ground(ground)} at time {decimal_text(event.time)}.",
-                    "Start the later one slightly later, for example by 0.001.",
-                )
-            by_use.setdefault(use, []).append(event)
-
-
-def _reads(task: Task, event: _Event) -> Iterator[Ground]:
-    yield from _read_by(task, event.condition, event.binding)
-    if event.action.timing and not event.is_end:
-        yield from _read_by(task, And(event.action.timing.duration), event.binding)
-    for effect in event.effects:
-        for binding in _all_bindings(task, effect.variables, event.binding):
-            yield from _read_by(task, effect.condition, binding)
-            if isinstance(effect.change, Update):
-                yield from (fluent.ground(binding) for fluent in fluents_in(effect.change.amount))
-
-
-def _read_by(task: Task, condition: Condition, binding: Binding) -> Iterator[Ground]:
-    match condition:
-        case Literal():
-            yield condition.ground(binding)
-        case And() | Or():
-            for part in condition.parts:
-                yield from _read_by(task, part, binding)
-        case Exists() | Forall():
-            for inner in _all_bindings(task, condition.variables, binding):
-                yield from _read_by(task, condition.body, inner)
-        case _:
-            yield from (fluent.ground(binding) for fluent in fluents_read(condition))
-
-
-def _all_bindings(task: Task, variables: tuple[Variable, ...], outer: Binding) -> Iterator[Binding]:
-    for row in product(*(task.members(variable.types) for variable in variables)):
-        yield {**outer, **{each.name: value for each, value in zip(variables, row, strict=True)}}

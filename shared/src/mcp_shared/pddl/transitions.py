@@ -34,7 +34,7 @@ def changes_of(effects: Iterable[Effect], binding: Binding, state: State) -> Cha
     changes = Changes()
     for effect in effects:
         change = effect.change
-        for full in (binding,) if effect.is_plain else triggered(effect, binding, state):
+        for full in (binding,) if effect.is_plain else _triggered(effect, binding, state):
             if isinstance(change, Literal):
                 (changes.adds if change.positive else changes.deletes).append(change.ground(full))
                 continue
@@ -51,7 +51,7 @@ def changes_of(effects: Iterable[Effect], binding: Binding, state: State) -> Cha
     return changes
 
 
-def triggered(effect: Effect, binding: Binding, state: State) -> Iterator[Binding]:
+def _triggered(effect: Effect, binding: Binding, state: State) -> Iterator[Binding]:
     found = state.bindings(effect.variables, effect.condition, binding)
     return iter({tuple(b[v.name] for v in effect.variables): b for b in found}.values())
 

@@ -9,12 +9,12 @@ from typing import Any
 from pytyr.planning import lifted
 from pyyggdrasil.execution import ExecutionContext
 
-from mcp_shared.pddl import Task, read_engine_plan
+from mcp_shared.pddl import Task
 from mcp_shared.pddl.printing import group
 from mcp_shared.pddl.spelling import own_name
 from pytyr_mcp.exploring.space import Node, Space
 from pytyr_mcp.exploring.tallies import without_tallies
-from pytyr_mcp.search.engine import parse, step_text
+from pytyr_mcp.search.engine import parse, step_of
 from pytyr_mcp.search.status import Status
 
 
@@ -57,7 +57,7 @@ class _Reader:
         )
         self._derived = cache(lambda atom: _own(atom.get_predicate(), atom, task.derived))
         self._fluent = cache(lambda term: _own(term.get_function(), term, self._counters))
-        self.step = cache(lambda label: str(read_engine_plan(step_text(label))[0]))
+        self.step = cache(lambda label: str(step_of(label)))
 
     def node(self, state: lifted.State) -> Node:
         facts = list(map(self._fact, state.fluent_facts()))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import isclose
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome
-from mcp_shared.pddl import Number, Plan, Task, read_engine_plan, replay, write_plan
+from mcp_shared.pddl import Number, Plan, Task, replay, write_plan
 from mcp_shared.pddl.costs import cost_never_falls, shortest_is_cheapest
 from mcp_shared.pddl.formulas import json_number
 from mcp_shared.pddl.rounding import rounding_may_mislead
@@ -113,8 +113,7 @@ class Evidence:
         return proof
 
     def _check_plan(self, strategy: Strategy, claim: Claim) -> None:
-        steps = read_engine_plan(claim.plan)
-        if (cost := self._replay(strategy, steps)) is None:
+        if (cost := self._replay(strategy, claim.plan)) is None:
             return
         if self._plan and cost > self._plan.cost:
             if strategy.method.is_optimal:
@@ -122,7 +121,7 @@ class Evidence:
             return
         same_metric = claim.cost is None or isclose(claim.cost, cost, abs_tol=1e-9)
         optimal = strategy.method.is_optimal and same_metric
-        self._plan = _CheckedPlan(steps, cost, str(strategy), optimal)
+        self._plan = _CheckedPlan(claim.plan, cost, str(strategy), optimal)
 
     def _replay(self, search: Strategy | str, steps: Plan) -> Number | None:
         """The plan's cost, if it is valid."""

@@ -10,9 +10,10 @@ from pytyr.formalism.planning import Parser
 from pytyr.planning import CostMode, SearchBudget, ground, lifted
 from pyyggdrasil.execution import ExecutionContext
 
-from mcp_shared.pddl import Task, engine_copy
+from mcp_shared.pddl import Plan, Step, Task, engine_copy, read_engine_plan
 from mcp_shared.pddl.costs import shortest_is_cheapest
 from mcp_shared.pddl.rounding import Precision
+from mcp_shared.pddl.spelling import own_name
 from pytyr_mcp.search.bitsets import bit_task
 from pytyr_mcp.search.grounding import guard_deletes
 from pytyr_mcp.search.status import Status
@@ -27,11 +28,11 @@ _MOST_STATES = 2**32 - 1  # pytyr counts them in 32 bits
 
 @dataclass(frozen=True)
 class Claim:
-    """What pytyr says, in the names of the engine's copy."""
+    """What pytyr says, before any check."""
 
     status: Status
     states: int = 0
-    plan: str = ""
+    plan: Plan = ()
     cost: float | None = None
     """The value of the metric, if the search went by it rather than by the number of steps."""
 
@@ -41,7 +42,8 @@ class Claim:
 
 def search(task: Task, strategy: Strategy, max_states: int) -> Claim:
     by_metric = strategy.method.is_optimal and not shortest_is_cheapest(task)
-    task = task if by_metric else replace(task, metric=None)
+    if task.metric and not by_metric:
+        task = replace(task, metric=None)
     context = ExecutionContext(1)
     # pytyr's lifted and ground modules have the same names, but no types in common.
     space: Any = lifted
@@ -71,7 +73,8 @@ def search(task: Task, strategy: Strategy, max_states: int) -> Claim:
     claim = Claim(Status(result.status.name), states.num_states())
     if claim.status is not Status.SOLVED:
         return claim
-    return replace(claim, plan=str(result.plan), cost=result.plan.get_cost() if by_metric else None)
+    cost = result.plan.get_cost() if by_metric else None
+    return replace(claim, plan=read_engine_plan(str(result.plan)), cost=cost)
 
 
 def _search_by_width(grounded: Any, max_states: int) -> Claim:
@@ -84,7 +87,7 @@ def _search_by_width(grounded: Any, max_states: int) -> Claim:
     if plan is None:
         return Claim(Status.OUT_OF_STATES if states >= max_states else Status.GAVE_UP, states)
     actions = grounded.get_ground_actions()
-    return Claim(Status.SOLVED, states, "\n".join(step_text(actions[i].get_row()) for i in plan))
+    return Claim(Status.SOLVED, states, [step_of(actions[i].get_row()) for i in plan])
 
 
 def parse(task: Task) -> lifted.Task:
@@ -92,11 +95,12 @@ def parse(task: Task) -> lifted.Task:
     return lifted.Task(_parser(copy.domain).parse_task(copy.problem, None, ParserOptions()))
 
 
-def step_text(binding: Any) -> str:
+def step_of(binding: Any) -> Step:
     """Without the arguments that pytyr adds for an existential precondition."""
     action = binding.get_relation()
     objects = list(binding.get_objects())[: action.get_original_arity()]
-    return f"({' '.join([action.get_original_name(), *(each.get_name() for each in objects)])})"
+    arguments = tuple(own_name(each.get_name()) for each in objects)
+    return Step(own_name(action.get_original_name()), arguments)
 
 
 @lru_cache(maxsize=4)
