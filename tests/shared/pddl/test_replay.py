@@ -172,3 +172,8 @@ def test_replay_agrees_with_an_outside_validator(kind):
                 assert ours.cost == report.metric
             verdicts[ours.valid] += 1
     assert min(verdicts[True], verdicts[False]) > 40
+
+
+def test_a_comment_sign_inside_a_step_is_part_of_a_name():
+    plan = read_plan("# 1) first (try)\n(go room#1 #2 a//b) // not (this)")
+    assert plan == [Step("go", ("room#1", "#2", "a//b"))]

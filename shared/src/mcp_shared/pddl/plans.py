@@ -22,8 +22,10 @@ _STEP = re.compile(
     rf"\s*+(?:\[\s*+(?:d\s*+:\s*+)?(?P<duration>{_NUMBER})\s*+(?:\]|$)|\({_NUMBER}\))?[\s,.]*+",
     re.IGNORECASE,
 )
-# Comments, and such lines as "Plan:" and "Plan cost: 9".
-_REMARK = re.compile(r"#.*|//.*|^\s*+(?!step\s*\d)[a-z][^():]*+:[^()]*+$", re.IGNORECASE)
+# Comments, and such lines as "Plan:" and "Plan cost: 9". In parentheses, # is part of a name.
+_REMARK = re.compile(
+    r"(?P<kept>\([^()]*+\))|#.*|//.*|^\s*+(?!step\s*\d)[a-z][^():]*+:[^()]*+$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,7 @@ def read_plan(text: str) -> Plan:
     source = Source("plan", text)
     steps, bare = [], []
     for line in re.finditer(r".+", source.text):
-        words, at = _REMARK.sub("", line[0].rstrip()).rstrip(), 0
+        words, at = _REMARK.sub(r"\g<kept>", line[0].rstrip()).rstrip(), 0
         while at < len(words):
             lead = _LEAD.match(words, at)
             assert lead
