@@ -19,9 +19,12 @@ KERNELS = (
     "routing",
     "tours",
     "shops",
+    "lists",
 )  # fmt: skip
 """Packages of `engines`, in the order in which they are compiled while no job waits for one."""
 
+_BORROWS_FROM = {"lists": ["local"]}
+_KERNEL_FILES = ("records.py", "kernel.py", "kernel/*.py")
 _ENGINES = Path(__file__).parent / "engines"
 _POLL_SECONDS = 0.04
 _once = threading.Lock()
@@ -31,13 +34,8 @@ _once = threading.Lock()
 def cache_folder(name: str) -> Path:
     """Named after all that the machine code depends on, as Numba itself watches one file only."""
     numba = find_spec("numba")
-    patterns = (
-        "jit.py",
-        "records.py",
-        f"{name}/records.py",
-        f"{name}/kernel.py",
-        f"{name}/kernel/*.py",
-    )
+    own = [name, *_BORROWS_FROM.get(name, ())]
+    patterns = ["jit.py", "records.py", *(f"{x}/{part}" for x in own for part in _KERNEL_FILES)]
     sources = [path for pattern in patterns for path in sorted(_ENGINES.glob(pattern))]
     sources += [Path(numba.origin)] if numba and numba.origin else []
     # Whole seconds, which is all that a container image keeps.

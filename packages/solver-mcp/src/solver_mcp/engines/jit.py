@@ -19,7 +19,16 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no
 
 def helper(function: _F) -> _F:
     """Compiled once, for int64, where Numba would compile for each literal and integer width."""
-    compiled = _jit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _inner(function, forceinline=True)
+
+
+def subroutine(function: _F) -> _F:
+    """A helper too long to copy to each place that calls it."""
+    return _inner(function, forceinline=False)
+
+
+def _inner(function: _F, *, forceinline: bool) -> _F:
+    compiled = _jit(forceinline=forceinline, no_cpython_wrapper=True, **_OPTIONS)(function)
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda given, named: resolve(list(map(_widened, given)), named)
     return cast(_F, compiled)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from solver_mcp.engines import routing, shops, tours
+from solver_mcp.compiling import ask_for, is_compiled, wait_for
+from solver_mcp.engines import lists, routing, shops, tours
 from solver_mcp.engines.errand import Errand
 from solver_mcp.engines.interface import Bound, Found, Search
 from solver_mcp.model import Model
@@ -43,6 +44,8 @@ class OrderLineup:
         self._interpreter = interpreter
         self._first = search.incumbent()
         self._proof_over = threading.Event()
+        self._preparing = threading.Lock()
+        self._arrays: lists.Arrays | None = None
 
     def lanes(self) -> list[Callable[[], None]]:
         walkers = range(max(1, self._search.cores))
@@ -87,8 +90,8 @@ class OrderLineup:
         def seconds_left() -> float:
             return 0 if gives_way() else max(0, search.seconds_left() - reserve)
 
-        def report(engine: str, lists: Lists, cost: int) -> None:
-            found[:] = as_choice(lists, self._order.entities)
+        def report(engine: str, stops: Lists, cost: int) -> None:
+            found[:] = as_choice(stops, self._order.entities)
             search.report(Found(engine, list(found), (cost,)))
 
         def errand(engine: str) -> Errand:
@@ -112,5 +115,26 @@ class OrderLineup:
     def _run_general(
         self, search: Search, number: int, start: Sequence[int] | None, until: Callable[[], bool]
     ) -> None:
-        if not number and search.seconds_left() and not until():
-            self._interpreter.improve(search, start or search.incumbent(), until)
+        def seconds_left() -> float:
+            return 0 if until() else search.seconds_left()
+
+        def is_ready() -> bool:
+            return not self._order.opaque and is_compiled("lists")
+
+        if not is_ready() and not number and seconds_left():
+            if not self._order.opaque:
+                ask_for("lists")
+            self._interpreter.improve(
+                search, start or search.incumbent(), lambda: until() or is_ready()
+            )
+            start = None
+        if not self._order.opaque and wait_for("lists", seconds_left) and seconds_left():
+            with self._preparing:
+                self._arrays = self._arrays or lists.Arrays(self._model, self._order)
+                lists.load_kernel()
+            lists.run(
+                self._arrays,
+                search,
+                start or (search.is_warm and search.incumbent()) or None,
+                until,
+            )

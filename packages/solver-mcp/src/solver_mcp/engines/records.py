@@ -17,3 +17,8 @@ def new_control(kind: np.dtype[Any], random: np.random.Generator) -> Array:
     control = np.zeros(1, kind)
     control["random"] = random.integers(1, 2**63)
     return control
+
+
+def starts_of(owners: Array, count: int) -> Array:
+    """Where each owner's items begin, once they are sorted by owner."""
+    return np.array(np.r_[0, np.cumsum(np.bincount(owners, minlength=count))], np.uint32)

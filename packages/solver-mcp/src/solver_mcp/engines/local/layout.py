@@ -6,7 +6,7 @@ import numpy as np
 
 from solver_mcp.engines.local import records
 from solver_mcp.engines.local.records import Layout, State
-from solver_mcp.engines.records import Array
+from solver_mcp.engines.records import Array, starts_of
 from solver_mcp.levels import Level
 from solver_mcp.model import (
     BoundedSums,
@@ -85,6 +85,13 @@ class Arrays:
             control=control,
         )
 
+    @staticmethod
+    def restrict(state: State, allowed: Array) -> None:
+        """Every entity must keep a value."""
+        state.allowed[:] = allowed
+        state.option_start[1:] = np.cumsum(allowed.sum(axis=1))
+        state.options[: state.option_start[-1]] = np.flatnonzero(allowed) % allowed.shape[1]
+
     def _flatten_pairs(self) -> tuple[Array, Array, Array, Array]:
         size = self.model.values + 1
         owners, arcs = [np.zeros(0, np.int64)], [np.zeros(0, records.ARC)]
@@ -112,7 +119,7 @@ class Arrays:
         costly = stacked != 0
         ends = np.where(costly.any(axis=2), size - costly[:, :, ::-1].argmax(axis=2), 0)
         spans = np.stack([costly.argmax(axis=2), ends], axis=2).astype(np.uint32)
-        return _starts(owner, self.model.entities), every[order], stacked, spans
+        return starts_of(owner, self.model.entities), every[order], stacked, spans
 
     def _flatten_groups(self) -> tuple[Array, int, Array, Array]:
         size = self.model.values + 1
@@ -142,7 +149,7 @@ class Arrays:
             placements.append((given.entity * size + given.value)[kept])
         placement = np.concatenate(placements)
         every = np.concatenate(members, dtype=records.MEMBER)[np.argsort(placement, kind="stable")]
-        starts = _starts(placement, self.model.entities * size)
+        starts = starts_of(placement, self.model.entities * size)
         return np.concatenate(groups, dtype=records.GROUP), marks, starts, every
 
     def _moments(self) -> Array:
@@ -184,7 +191,3 @@ def _describe(term: GroupTerm) -> Array:
 def _unit(model: Model, level: Level) -> Fraction:
     units = [penalty.unit for penalty in model.on(level)]
     return common_unit(units, _EXACT_RATIO) or min(units)
-
-
-def _starts(owners: Array, count: int) -> Array:
-    return np.array(np.r_[0, np.cumsum(np.bincount(owners, minlength=count))], np.uint32)

@@ -72,11 +72,7 @@ class Walker:
         return bool(self.state.levels["best"][0] <= _TOLERANCE)
 
     def restrict(self, allowed: Array) -> None:
-        """Every entity must keep a value."""
-        state = self.state
-        state.allowed[:] = allowed
-        state.option_start[1:] = np.cumsum(allowed.sum(axis=1))
-        state.options[: state.option_start[-1]] = np.flatnonzero(allowed) % allowed.shape[1]
+        self.arrays.restrict(self.state, allowed)
 
     def load(self, choice: Sequence[int] | Array) -> None:
         """Go there, as far as it is allowed, and forget the best."""
