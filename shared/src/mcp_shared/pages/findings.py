@@ -19,7 +19,7 @@ _WORD = re.compile(r"\([^()]*\)|\(?[^\s()]+|.?")
 def findings_list(findings: Sequence[Finding], sources: Mapping[str, str]) -> Markup:
     @cache
     def lines_of(file: str) -> list[str]:
-        return re.split(r"\r\n?|\n", sources[file].removeprefix("\ufeff"))
+        return re.split(r"\r\n?|\n", sources[file].removeprefix("\ufeff").removesuffix("\n"))
 
     items = (
         _item(each, lines_of(each.file) if each.line and each.file in sources else [])
@@ -31,9 +31,11 @@ def findings_list(findings: Sequence[Finding], sources: Mapping[str, str]) -> Ma
 def _item(finding: Finding, lines: Sequence[str]) -> Markup:
     place = (finding.file and PurePath(finding.file).name, finding.line, finding.column)
     where = ":".join(str(part) for part in place if part) or finding.path or ""
+    # The heading says what an error means: the reason why there is no answer is no fault.
+    grade = "" if finding.severity is Severity.ERROR else tag("b", finding.severity.value, " ")
     return tag(
         "li",
-        tag("p", tag("b", finding.severity.value), " ", tag("code", clipped(where))),
+        tag("p", grade, tag("code", clipped(where))),
         tag("p", clipped(finding.message, 2000)),
         tag("p", clipped(finding.hint, 2000), class_="note"),
         _excerpt(lines, finding.line, finding.column or 1) if lines and finding.line else "",

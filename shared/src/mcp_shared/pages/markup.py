@@ -27,9 +27,11 @@ def joined(parts: Iterable[str]) -> Markup:
     return Markup("").join(parts)
 
 
-def drawing(width: float, height: float, label: str, shapes: Iterable[Markup]) -> Markup:
-    """It shrinks with the window until its text would be too small, and then scrolls."""
-    style = f"max-width:{width * 1.15:.0f}px;min-width:{width * 0.62:.0f}px"
+def drawing(
+    width: float, height: float, label: str, shapes: Iterable[Markup], *, whole: bool = False
+) -> Markup:
+    """It shrinks until its text would be too small and then scrolls, unless it must be `whole`."""
+    style = f"max-width:{width * 1.15:.0f}px;min-width:{width * (0.3 if whole else 0.66):.0f}px"
     box = f"0 0 {width:.0f} {height:.0f}"
     svg = tag("svg", *shapes, viewBox=box, role="img", aria_label=label, style=style)
     return tag("div", svg, class_="drawing")

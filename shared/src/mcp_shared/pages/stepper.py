@@ -43,6 +43,8 @@ class Scene:
     sprites: Mapping[str, Markup]
     """Each is drawn around its own origin, the later over the earlier."""
     poses: Callable[[Still], Mapping[str, Pose]]
+    whole: bool = True
+    """Whether a narrow window shows all of it, or scrolls to its first sprite."""
 
 
 def plan_section(steps: Sequence[str], trace: Trace | None, scene: Scene | None = None) -> Section:
@@ -65,7 +67,8 @@ def plan_section(steps: Sequence[str], trace: Trace | None, scene: Scene | None 
 
 def _stage(scene: Scene) -> Markup:
     sprites = joined(tag("g", each, class_="sprite") for each in scene.sprites.values())
-    return drawing(scene.width, scene.height, scene.label, [*scene.backdrop, sprites])
+    shapes = [*scene.backdrop, sprites]
+    return drawing(scene.width, scene.height, scene.label, shapes, whole=scene.whole)
 
 
 def _moves(scene: Scene, trace: Trace) -> Iterator[dict[int, Pose]]:

@@ -10,7 +10,7 @@ from mcp_shared.pages.stepper import Scene, plan_section
 from mcp_shared.pages.trace import Trace, last_trace
 from mcp_shared.pages.widgets import table
 from pddl_mcp.pictures.scenes import SCENES
-from pddl_mcp.pictures.timeline import timeline
+from pddl_mcp.pictures.timeline import timed_caption, timeline
 from pddl_mcp.results import PlanResult
 
 _TITLES = {"river": "River crossing", "hanoi": "Tower of Hanoi", "jugs": "Water jugs"}
@@ -31,6 +31,8 @@ def plan_page(result: PlanResult, exhibits: Exhibits) -> Page:
     sections, sources = [], exhibits.sources
     if result.plan:
         steps = exhibits.sentences or result.plan_content.splitlines()
+        if result.plan[0].start is not None:
+            steps = list(map(timed_caption, result.plan))
         trace = last_trace(exhibits.traces)
         sections.append(plan_section(steps, trace, _scene(result, trace) if trace else None))
     if result.repairs:

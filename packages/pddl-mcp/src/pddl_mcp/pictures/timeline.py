@@ -30,4 +30,12 @@ def timeline(plan: Sequence[PlanStep]) -> Scene:
         return {"now": Pose(chart.x(span.end if still.moment.is_end else span.start), 0)}
 
     now = line([(0, 2), (0, chart.height - 22)], "bad")
-    return Scene("The steps in time", WIDTH, chart.height, [*chart.shapes()], {"now": now}, poses)
+    bars = list(chart.shapes())
+    return Scene("The steps in time", WIDTH, chart.height, bars, {"now": now}, poses, whole=False)
+
+
+def timed_caption(step: PlanStep) -> str:
+    call, start = f"({' '.join([step.action, *step.arguments])})", step.start or 0
+    if step.duration is None:
+        return f"{call} at {number(start)}"
+    return f"{call} from {number(start)} to {number(start + step.duration)}"

@@ -51,7 +51,8 @@ def batch_sections(rows: Sequence[Row]) -> Iterator[Section]:
         )
         for row in first
     )
-    listed = table(["Task", "Outcome", "Verified", "Objects", "Cost", "Seconds"], cells)
+    head = ["Task", "Outcome", "Verified", "Objects", "Cost", "Seconds"]
+    listed = table(head, cells, "unwrapped")
     cut = first_of(len(first), len(rows), "tasks")
     yield Section("Tasks", listed, f"Those without a plan come first. {cut}")
 

@@ -63,7 +63,8 @@ def _roster(answer: Answer, held_by: Mapping[str | None, Sequence[str]]) -> Mark
     """With many columns a chip shows only its kind, as a printed roster does."""
     periods, kinds = answer.sketch.periods, answer.sketch.kinds
     is_dense = len(periods.order) > _ROOMY_COLUMNS
-    labels = {x: kinds.of.get(x, "•")[:5] for x in answer.entities} if is_dense else None
+    initials = _initials(kinds.order)
+    labels = {x: initials.get(kinds.of.get(x), "•") for x in answer.entities} if is_dense else None
     rows = []
     for value, held in held_by.items():
         cells = defaultdict(list)
@@ -71,6 +72,13 @@ def _roster(answer: Answer, held_by: Mapping[str | None, Sequence[str]]) -> Mark
             cells[periods.of[entity]].append(entity)
         rows.append((_name(value), *(_chips(answer, cells[x], labels) for x in periods.order)))
     return table([periods.name, *periods.order], rows, "grid dense" if is_dense else "grid")
+
+
+def _initials(names: Sequence[str]) -> dict[str | None, str]:
+    """As few letters as tell the names apart, and at most five."""
+    enough = (n for n in range(1, 5) if len({x[:n].upper() for x in names}) == len(names))
+    length = next(enough, 5)
+    return {name: name[:length].capitalize() for name in names}
 
 
 def _name(value: str | None) -> str:

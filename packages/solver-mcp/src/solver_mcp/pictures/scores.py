@@ -1,6 +1,6 @@
 """The score by constraint and over time, the costliest matches, and loads against bounds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
@@ -13,7 +13,7 @@ from solver_mcp.pictures.answer import TONES, Answer
 from solver_mcp.pictures.sketch import Gauge
 from solver_mcp.results import RuleTotal
 
-_MOST_RULES, _MOST_IN_DETAIL = 200, 20
+_MOST_RULES, _MOST_IN_DETAIL, _MOST_UNFOLDED = 200, 20, 32
 
 
 def by_constraint(answer: Answer) -> Iterator[Section]:
@@ -46,12 +46,22 @@ def over_time(answer: Answer) -> Iterator[Section]:
             points = [
                 Point(x[0], x[rank], f"{number(x[0])} s: {name} {number(x[rank])}") for x in settled
             ]
+            shown = _past_the_first_leaps(points)
             until = max(history[-1][0], stats.elapsed_millis / 1000)
             bound = answer.result.bound if level is Level.SOFT else None
-            note = "" if bound is None else "No score can pass the dashed line."
-            chart = staircase(points, until, "seconds", name, bound)
-            yield Section("Best score over time", chart, note, half=True)
+            notes = [] if bound is None else ["No score can pass the dashed line."]
+            if len(shown) < len(points):
+                notes.append(f"It rose from {number(points[0].y)}, below the chart.")
+            chart = staircase(shown, until, "seconds", name, bound)
+            yield Section("Best score over time", chart, " ".join(notes), half=True)
             return
+
+
+def _past_the_first_leaps(points: Sequence[Point]) -> Sequence[Point]:
+    """A poor start would flatten all that follows."""
+    while len(points) > 3 and points[1].y - points[0].y > 4 * (points[-1].y - points[1].y):
+        points = points[1:]
+    return points
 
 
 def costliest_matches(answer: Answer) -> Iterator[Section]:
@@ -80,7 +90,8 @@ def loads(answer: Answer) -> Iterator[Section]:
         )
         cut = f" · the tightest {len(rule.loads)} of {rule.groups:,}"
         title = clipped(name, 80) + cut * (len(rule.loads) < rule.groups)
-        is_open = index < 2 or any(load.is_scored for load in rule.loads)
+        is_open = index < 2 and len(rule.loads) <= _MOST_UNFOLDED
+        is_open |= any(load.is_scored for load in rule.loads)
         parts.append(folded(title, tag("div", *meters, class_="meters"), is_open=is_open))
     if parts:
         note = f"A tick is a bound. {first_of(len(parts), len(bounded), 'constraints')}"

@@ -51,6 +51,11 @@ function factItems(film, at, { facts, values }) {
   return rows.map(([look, words]) => element("li", look, words));
 }
 
+function keepInView(drawing, x) {
+  const share = x / drawing.firstChild.viewBox.baseVal.width;
+  drawing.scrollLeft = share * drawing.scrollWidth - drawing.clientWidth / 2;
+}
+
 function startStepper(stepper) {
   const part = (selector) => stepper.querySelector(selector);
   const film = { moments: [], ...JSON.parse(part("script").textContent) };
@@ -77,6 +82,7 @@ function startStepper(stepper) {
       sprites[index].style.transform = `translate(${x}px, ${y}px) scale(1, ${stretch})`;
       if (words !== null) sprites[index].querySelector("text").textContent = words;
     }
+    if (state.poses[0]) keepInView(part(".drawing"), state.poses[0][0]);
   }
 
   function go(to) {
