@@ -60,6 +60,16 @@ class Expression:
         """Bindings of `slots` for which these agree are alike to the whole expression."""
         return list(map(self._like, self.tree.largest_parts_over(slots)))
 
+    def differences(self) -> list["Expression"]:
+        """Each part over `a` alone that is taken from one over `b` alone, or the other way."""
+        sides = [{Slot.A}, {Slot.B}]
+        return [
+            self._like(next(each for each in node.operands if Slot.A in each.slots))
+            for node in self.tree.walk()
+            if isinstance(node, Operation) and node.symbol == "-"
+            if [each.slots for each in node.operands] in (sides, sides[::-1])
+        ]
+
     def turned(self) -> "Expression":
         """The same with `a` and `b` exchanged."""
         return self._like(rewriting.turned(self.tree))

@@ -52,6 +52,11 @@ class Node:
         own = [self.member] if isinstance(self, OrderAccess) else []
         return frozenset(own).union(*(operand.order_members for operand in self.operands))
 
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for operand in self.operands:
+            yield from operand.walk()
+
     def largest_parts_over(self, slots: frozenset[Slot]) -> Iterator["Node"]:
         """The outermost subtrees that read some of `slots`, and nothing else."""
         if self.slots and self.slots <= slots:

@@ -1,1 +1,1 @@
-"""The page of a `solve`. `sketching` and `attributes` run in the job, the rest in the server."""
+"""The page of a `solve`. `sketching` and what it imports run in the job, the rest in the server."""

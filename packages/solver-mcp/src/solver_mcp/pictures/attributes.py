@@ -1,20 +1,19 @@
 """What the attributes of entities and values suggest for a picture."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from mcp_shared.pages.markup import COLOURS
 from solver_mcp.expr import Element
 from solver_mcp.expr.functions import read_time
+from solver_mcp.expr.tree import Call, Node, Operation
 from solver_mcp.expr.values import text_of
 from solver_mcp.pictures.sketch import Attribute, Pair
 
 _PERIODS = ("day", "date", "weekday", "period", "slot", "week")
+_FAMILIES = ("job", "order", "project", "batch")
 _MOST_PERIODS, _MOST_ATTRIBUTES, _MOST_CELLS = 200, 30, 6000
-_PLANE = ("x", "y")
-_GLOBE = (("lon", "lat"), ("lng", "lat"), ("long", "lat"), ("longitude", "latitude"))
 _LARGEST = 10**15
 _A_DAY = 24 * 60
 
@@ -26,12 +25,15 @@ def periods(entities: Sequence[Element]) -> Attribute:
     return Attribute()
 
 
-def kinds(entities: Sequence[Element], besides: str) -> Attribute:
-    """The first attribute of text that sorts the entities into a few classes."""
+def kinds(entities: Sequence[Element], besides: str, chosen: Mapping[str, str]) -> Attribute:
+    """Their job, or the first text that sorts them into a few classes other than `chosen`."""
+    for name in filter(None, (_spelling(entities, each) for each in _FAMILIES)):
+        if 2 <= len((found := _attribute(entities, name)).order) < len(entities):
+            return found
     for name, sample in list(entities[0]["attrs"].items())[:_MOST_ATTRIBUTES]:
         if isinstance(sample, str) and name != besides:
             found = _attribute(entities, name)
-            if 2 <= len(found.order) <= min(COLOURS, len(entities) - 1):
+            if 2 <= len(found.order) <= min(COLOURS, len(entities) - 1) and found.of != chosen:
                 return found
     return Attribute()
 
@@ -52,22 +54,6 @@ def factors(values: Sequence[Element]) -> list[Attribute]:
     return sorted(found, key=lambda each: -len(each.order)) if is_product else []
 
 
-def points(
-    entities: Sequence[Element], values: Sequence[Element]
-) -> tuple[dict[str, Pair], dict[str, Pair]]:
-    for names in (_PLANE, *_GLOBE):
-        if found := _pairs(entities, names):
-            # A degree of longitude is shorter away from the equator.
-            middle = sum(y for _, y in found.values()) / len(found)
-            east = math.cos(math.radians(middle)) if names in _GLOBE else 1
-            of_entities, of_values = (
-                {name: (x * east, y) for name, (x, y) in each.items()}
-                for each in (found, _pairs(values, names))
-            )
-            return of_entities, of_values
-    return {}, {}
-
-
 def times(entities: Sequence[Element]) -> tuple[dict[str, Pair], bool]:
     """Each entity's `start` and `end`, and whether they were read from a clock."""
     if found := _pairs(entities, ("start", "end")):
@@ -80,6 +66,18 @@ def times(entities: Sequence[Element]) -> tuple[dict[str, Pair], bool]:
     return found, bool(found)
 
 
+def is_time_of_day(node: Node) -> bool:
+    """Whether it gives a moment that `minutes` has read, and not a length of time."""
+    match node:
+        case Call(name="minutes"):
+            return True
+        case Call(name="if" | "min" | "max") | Operation(symbol="+"):
+            return any(map(is_time_of_day, node.operands))
+        case Operation(symbol="-", operands=[moment, less]):
+            return is_time_of_day(moment) and not is_time_of_day(less)
+    return False
+
+
 def _spelling(elements: Sequence[Element], name: str) -> str:
     keys = (key for element in elements[:20] for key in element["attrs"])
     return next((key for key in keys if key.lower() == name), "")
@@ -90,7 +88,7 @@ def _attribute(elements: Sequence[Element], name: str) -> Attribute:
     if any(isinstance(each, list | dict) for each in raw.values()):
         return Attribute()
     distinct = list(dict.fromkeys(raw.values()))
-    if all(map(_is_number, distinct)):
+    if all(map(is_number, distinct)):
         distinct.sort()
     elif all(isinstance(each, str) and read_time(each) is not None for each in distinct):
         distinct.sort(key=lambda each: read_time(each) or 0)
@@ -101,8 +99,8 @@ def _attribute(elements: Sequence[Element], name: str) -> Attribute:
 def _pairs(elements: Sequence[Element], names: tuple[str, str]) -> dict[str, Pair]:
     first, second = (_spelling(elements, name) for name in names)
     found = ((x["id"], x["attrs"].get(first), x["attrs"].get(second)) for x in elements)
-    return {name: (float(a), float(b)) for name, a, b in found if _is_number(a) and _is_number(b)}
+    return {name: (float(a), float(b)) for name, a, b in found if is_number(a) and is_number(b)}
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     return type(value) in (int, Fraction) and abs(value) < _LARGEST

@@ -25,13 +25,14 @@ def assignment(answer: Answer) -> Iterator[Section]:
         lists = (
             (_name(value), counts[value], _chips(answer, held)) for value, held in rows.items()
         )
-        title, body = "Assignment", table(["Value", "Count", "Entities"], lists, "board")
+        title = "Order" if answer.routes else "Assignment"
+        body = table(["Value", "Count", "Entities"], lists, "board")
     notes = [first_of(len(answer.entities), len(answer.result.assignments), "entities")]
     if len(rows) < len(sketch.values) and not sketch.factors:
         notes.append("Values without an entity here are left out.")
     if not sketch.is_whole:
         notes.append("There was no time to mark every broken rule; the score has them all.")
-    key = legend(answer.kind_colours | answer.mark_key)
+    key = legend(answer.key)
     yield Section(title, joined([key, explorable(body, searchable=True)]), " ".join(notes))
 
 

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -12,78 +13,87 @@ from mcp_shared.pages.markup import (
     arrowhead,
     box,
     clipped,
-    colour,
     drawing,
     first_of,
     joined,
     line,
     tag,
     text,
+    width_of,
 )
 from mcp_shared.pages.page import Section
 from mcp_shared.pages.widgets import explorable, legend
 from solver_mcp.pictures.answer import Answer
-from solver_mcp.pictures.sketch import Pair
+from solver_mcp.pictures.sketch import Chart, Pair
 
-_WIDTH, _HEIGHT, _MARGIN = 900, 560, 36
-_MOST_NAMED = 40
+_WIDEST, _TALLEST, _SIDE, _MARGIN = 760, 500, 60, 30
+_MOST_NAMED = 60
+
+
+class _Sheet(NamedTuple):
+    stops: Mapping[str, Pair]
+    homes: Mapping[str, Pair]
+    width: float
+    height: float
+
+    @property
+    def is_sparse(self) -> bool:
+        return len(self.stops) <= _MOST_NAMED
 
 
 def map_section(answer: Answer) -> Iterator[Section]:
-    sketch, routes = answer.sketch, answer.routes
-    if not sketch.entity_points or not (routes or sketch.value_points):
+    if not (chart := answer.chart):
         return
-    stops, homes, height = _projected(sketch.entity_points, sketch.value_points)
-    used = [value for value in answer.by_value if value is not None]
-    looks = {value: colour(index) for index, value in enumerate(used)}
-    is_sparse = len(stops) <= _MOST_NAMED
-    shapes: list[Markup] = []
-    for value, look in looks.items():
-        home = [homes[value]] if value in homes else []
-        if routes:
-            course = [stops[each] for each in routes[value] if each in stops]
-            shapes += _route(home, course, look, sketch.is_closed, is_sparse)
-        elif home:
-            held = (stops[each] for each in answer.by_value[value] if each in stops)
-            shapes += [line([*home, stop], f"thin {look}") for stop in held]
-    radius = 6 if is_sparse else 4 if len(stops) <= 400 else 2.5
-    for holder, held_here in answer.by_value.items():
-        shape = "hollow" if holder is None else f"solid {looks[holder]}"
-        for entity in filter(stops.__contains__, held_here):
-            (x, y), look = stops[entity], f"{shape} {answer.mark(entity)}"
-            shapes.append(
-                tag("circle", cx=x, cy=y, r=radius, class_=look, data_tip=answer.tip(entity))
-            )
-            shapes += [text(x, y - 15, clipped(entity, 16), "small halo")] if is_sparse else []
-    shapes += _homes(homes, looks)
+    sheet, looks = _projected(chart), answer.value_colours
+    shown = {name: sheet.stops[name] for name in answer.entities if name in sheet.stops}
+    shapes = [*_lines(answer, sheet), *_dots(answer, shown), *_homes(sheet.homes, looks)]
+    shapes += _names(sheet)
     key = legend((looks if len(looks) <= COLOURS else {}) | answer.mark_key)
-    chart = explorable(drawing(_WIDTH, height, "A map of the answer", shapes), searchable=True)
-    cut = first_of(len(stops), len(answer.result.assignments), "entities")
-    note = f"Squares are values, and hollow dots unassigned entities. Lines are straight. {cut}"
-    yield Section("Routes" if routes else "Map", joined([key, chart]), note)
+    picture = drawing(sheet.width, sheet.height, "A map of the answer", shapes, whole=True)
+    notes = [
+        f"Across: {clipped(chart.across, 40)}. Up: {clipped(chart.up, 40)}. Lines are straight.",
+        "A square is where a route starts." if answer.routes and sheet.homes else "",
+        "Hollow dots are unassigned." if None in answer.by_value else "",
+        first_of(len(shown), len(answer.result.assignments), "entities"),
+    ]
+    body = joined([key, explorable(picture, searchable=True)])
+    yield Section("Routes" if answer.routes else "Map", body, " ".join(notes))
 
 
-def _projected(
-    entities: Mapping[str, Pair], values: Mapping[str, Pair]
-) -> tuple[dict[str, Pair], dict[str, Pair], float]:
-    xs, ys = zip(*entities.values(), *values.values(), strict=True)
+def _projected(chart: Chart) -> _Sheet:
+    xs, ys = zip(*chart.entities.values(), *chart.values.values(), strict=True)
     middle, top = (min(xs) + max(xs)) / 2, max(ys)
-    wide, tall = max(xs) - min(xs), top - min(ys)
-    unit = max(wide / (_WIDTH - 4 * _MARGIN), tall / (_HEIGHT - 2 * _MARGIN)) or 1
-    stops, homes = (
-        {
-            name: (round(_WIDTH / 2 + (x - middle) / unit, 1), round(_MARGIN + (top - y) / unit, 1))
-            for name, (x, y) in each.items()
+    wide, tall = (max(xs) - min(xs)) * chart.stretch, top - min(ys)
+    unit = max(wide / _WIDEST, tall / _TALLEST) or 1
+    width = max(wide / unit, _TALLEST / 2) + 2 * _SIDE
+
+    def placed(points: Mapping[str, Pair]) -> dict[str, Pair]:
+        return {
+            name: (
+                round(width / 2 + (x - middle) * chart.stretch / unit, 1),
+                round(_MARGIN + (top - y) / unit, 1),
+            )
+            for name, (x, y) in points.items()
         }
-        for each in (entities, values)
-    )
-    return stops, homes, tall / unit + 2 * _MARGIN
+
+    return _Sheet(placed(chart.entities), placed(chart.values), width, tall / unit + 2 * _MARGIN)
+
+
+def _lines(answer: Answer, sheet: _Sheet) -> Iterator[Markup]:
+    for value, look in answer.value_colours.items():
+        home = [sheet.homes[value]] if value in sheet.homes else []
+        held = answer.routes[value] if answer.routes else answer.by_value[value]
+        stops = [sheet.stops[each] for each in held if each in sheet.stops]
+        if answer.routes:
+            yield from _route(home, stops, look, answer.sketch.is_closed, sheet.is_sparse)
+        elif home:
+            yield from (line([*home, stop], f"thin {look}") for stop in stops)
 
 
 def _route(
     home: Sequence[Pair], stops: Sequence[Pair], look: str, is_closed: bool, has_arrows: bool
 ) -> Iterator[Markup]:
-    """Legs to and from a depot are faint, since many routes share it."""
+    """On a crowded map the legs to and from a depot are faint, since many routes share it."""
     yield line(stops, look)
     legs = [(a, b) for a in home for b in stops[:1]]
     legs += [(a, b) for a in stops[-1:] for b in home if is_closed]
@@ -93,14 +103,41 @@ def _route(
             yield arrowhead(((a[0] + b[0]) / 2, (a[1] + b[1]) / 2), a, b, f"solid {look}")
 
 
-def _homes(homes: Mapping[str, Pair], looks: Mapping[str, str]) -> Iterator[Markup]:
+def _dots(answer: Answer, points: Mapping[str, Pair]) -> Iterator[Markup]:
+    """In the order of the routes, which the arrow keys then follow."""
+    radius = 6 if len(points) <= _MOST_NAMED else 4 if len(points) <= 400 else 2.5
+    for value, held in answer.by_value.items():
+        shape = "hollow" if value is None else f"solid {answer.value_colours[value]}"
+        for entity in filter(points.__contains__, held):
+            (x, y), mark = points[entity], answer.mark(entity)
+            size, tip = radius + 2 * bool(mark), answer.tip(entity)
+            yield tag("circle", cx=x, cy=y, r=size, class_=f"{shape} {mark}", data_tip=tip)
+
+
+def _sharing(homes: Mapping[str, Pair]) -> dict[Pair, list[str]]:
     sharing = defaultdict(list)
     for value, point in homes.items():
         sharing[point].append(value)
-    for (x, y), values in sharing.items():
+    return sharing
+
+
+def _homes(homes: Mapping[str, Pair], looks: Mapping[str, str]) -> Iterator[Markup]:
+    for (x, y), values in _sharing(homes).items():
         look = looks.get(values[0], "plain") if len(values) == 1 else "plain"
-        yield box(
-            x - 8, y - 8, 16, 16, f"tint thick {look}", rx=3, data_tip=clipped(", ".join(values))
-        )
-        if len(values) == 1 and len(sharing) <= _MOST_NAMED:
-            yield text(x, y + 19, clipped(values[0], 20), "halo")
+        tip = clipped(", ".join(values))
+        yield box(x - 8, y - 8, 16, 16, f"tint thick {look}", rx=3, data_tip=tip)
+
+
+def _names(sheet: _Sheet) -> Iterator[Markup]:
+    """Each above its point or else below it, and left out where it would cover another."""
+    homes = _sharing(sheet.homes)
+    named = [(x[0], at) for at, x in homes.items() if len(x) == 1 and len(homes) <= _MOST_NAMED]
+    named += sheet.stops.items() if sheet.is_sparse else ()
+    taken = [(x, y, 6.0) for _, (x, y) in named]
+    for name, (x, y) in named:
+        half = width_of(label := clipped(name, 18), 11) / 2
+        for level in (y - 16, y + 16):
+            if all(abs(x - a) > half + reach or abs(level - b) > 11 for a, b, reach in taken):
+                taken.append((x, level, half))
+                yield text(x, level, label, "small halo")
+                break

@@ -15,9 +15,10 @@ from solver_mcp.results import SolveResult
 def answer_page(result: SolveResult, sketches: Sequence[str]) -> Page:
     """`sketches` are as the job delivered them: none, if it was cut short."""
     answer = Answer(result, Sketch.model_validate_json(sketches[-1]) if sketches else Sketch())
+    times_add_nothing = grids.is_roster(answer) or (answer.chart and answer.sketch.is_travel_only)
     parts: list[Iterable[Section]] = [
         map_section(answer),
-        () if grids.is_roster(answer) and not answer.routes else schedule_section(answer),
+        () if times_add_nothing else schedule_section(answer),
         grids.assignment(answer),
         scores.by_constraint(answer),
         scores.over_time(answer),

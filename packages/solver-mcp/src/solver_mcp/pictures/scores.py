@@ -14,6 +14,8 @@ from solver_mcp.pictures.sketch import Gauge
 from solver_mcp.results import RuleTotal
 
 _MOST_RULES, _MOST_IN_DETAIL, _MOST_UNFOLDED = 200, 20, 32
+_FLATTENING = 4
+"""A score or bound is left off a chart that it would make this many times taller."""
 
 
 def by_constraint(answer: Answer) -> Iterator[Section]:
@@ -49,6 +51,8 @@ def over_time(answer: Answer) -> Iterator[Section]:
             shown = _past_the_first_leaps(points)
             until = max(history[-1][0], stats.elapsed_millis / 1000)
             bound = answer.result.bound if level is Level.SOFT else None
+            if bound is not None and bound - shown[-1].y > _FLATTENING * (shown[-1].y - shown[0].y):
+                bound = None
             notes = [] if bound is None else ["No score can pass the dashed line."]
             if len(shown) < len(points):
                 notes.append(f"It rose from {number(points[0].y)}, below the chart.")
@@ -59,7 +63,9 @@ def over_time(answer: Answer) -> Iterator[Section]:
 
 def _past_the_first_leaps(points: Sequence[Point]) -> Sequence[Point]:
     """A poor start would flatten all that follows."""
-    while len(points) > 3 and points[1].y - points[0].y > 4 * (points[-1].y - points[1].y):
+    while len(points) > 3:
+        if points[1].y - points[0].y <= _FLATTENING * (points[-1].y - points[1].y):
+            break
         points = points[1:]
     return points
 

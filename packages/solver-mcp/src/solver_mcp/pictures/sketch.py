@@ -20,7 +20,6 @@ class Gauge(NamedTuple):
 
 
 class RuleSketch(BaseModel):
-    type: str
     level: Level
     worst: list[tuple[float, str]] = []
     """The points and the parties of its costliest matches."""
@@ -33,6 +32,15 @@ class Attribute(BaseModel):
     of: dict[str, str] = {}
     """By id."""
     order: list[str] = []
+
+
+class Chart(BaseModel):
+    across: str
+    up: str
+    stretch: float
+    """How long a unit across is, in units up."""
+    entities: dict[str, Pair]
+    values: dict[str, Pair]
 
 
 class Sketch(BaseModel):
@@ -52,10 +60,13 @@ class Sketch(BaseModel):
     """The columns of a roster."""
     factors: list[Attribute] = []
     """The rows and columns of values that are a product."""
-    entity_points: dict[str, Pair] = {}
-    value_points: dict[str, Pair] = {}
-    """East and north, at one scale."""
+    chart: Chart | None = None
     is_closed: bool = False
+    is_travel_only: bool = False
+    """Whether a sequence's times are no more than the distance covered."""
+    legs: dict[str, list[Pair]] = {}
+    """For a value, each departure and arrival."""
     times: dict[str, Pair] = {}
+    """Those that an ASSIGNMENT's entities have as attributes."""
     has_clock: bool = False
     """Whether times are minutes since midnight, or since 1970."""

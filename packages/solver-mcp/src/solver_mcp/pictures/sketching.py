@@ -10,8 +10,11 @@ from solver_mcp.expr import Element
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
 from solver_mcp.pictures import attributes
+from solver_mcp.pictures.coordinates import chart_of
 from solver_mcp.pictures.sketch import MOST_ENTITIES, Gauge, RuleSketch, Sketch
-from solver_mcp.primitives.base import Placement
+from solver_mcp.primitives.base import Match, Placement
+from solver_mcp.primitives.timetable import Clock, Timetable, as_timetable
+from solver_mcp.primitives.travel import Travel
 from solver_mcp.score import RuleScore, Scoring
 from solver_mcp.spec import Problem
 
@@ -31,7 +34,7 @@ def sketch(
     # If time runs out, the hard rules have been seen to.
     for scored in sorted(scoring.rules, key=lambda each: list(Level).index(each.rule.level)):
         rule = scored.rule
-        drawn.rules[rule.id] = part = RuleSketch(type=rule.name, level=rule.level)
+        drawn.rules[rule.id] = part = RuleSketch(level=rule.level)
         if len(scored.matches) > _MOST_EXAMINED or allowance.is_spent:
             drawn.is_whole = False
         elif len(scoring.placements) <= _MOST_EXAMINED:
@@ -44,14 +47,14 @@ def sketch(
         (seconds, *(-_float(penalty) for penalty in penalties))  # type: ignore[misc]
         for seconds, penalties in [*history[: -1 : len(history) // _MOST_SCORES + 1], history[-1]]
     ]
-    _lay_out(drawn, entities, problem.data.values)
+    _lay_out(drawn, problem, scoring, entities)
     return drawn
 
 
 def _describe(scored: RuleScore, placements: Sequence[Placement], part: RuleSketch) -> None:
     rule = scored.rule
     part.worst = [
-        (-_float(rule.weight * match.amount), clipped(", ".join(match.involved[:12]), 300))
+        (-_float(rule.weight * match.amount), _in_words(match))
         for match in heapq.nlargest(_MOST_MATCHES, scored.matches, key=lambda match: match.amount)
         if match.amount > 0
     ]
@@ -68,6 +71,12 @@ def _describe(scored: RuleScore, placements: Sequence[Placement], part: RuleSket
     ]
     tightest = set(heapq.nlargest(_MOST_LOADS, loads, key=_tightness))
     part.loads, part.groups = [each for each in loads if each in tightest], len(loads)
+
+
+def _in_words(match: Match) -> str:
+    placed = [f"{x['id']} → {value['id'] or 'unassigned'}" for x, value in match.placements[:12]]
+    facts = [each.replace(":", " ", 1) for each in match.facts]
+    return clipped(" · ".join([*placed, *facts]), 300)
 
 
 def _tightness(load: Gauge) -> tuple[bool, float]:
@@ -88,14 +97,34 @@ def _shown(entities: Sequence[Element], marked: set[str]) -> Sequence[Element]:
     return [entities[index] for index in sorted(ranks[:MOST_ENTITIES])]
 
 
-def _lay_out(drawn: Sketch, entities: Sequence[Element], values: Sequence[Element]) -> None:
-    drawn.entities = [each["id"] for each in entities]
+def _lay_out(drawn: Sketch, problem: Problem, scoring: Scoring, shown: Sequence[Element]) -> None:
+    values = problem.data.values
+    drawn.entities = [each["id"] for each in shown]
     drawn.values = [each["id"] for each in values[:MOST_ENTITIES]]
-    drawn.factors = attributes.factors(values)
-    drawn.periods = attributes.periods(entities)
-    drawn.kinds = attributes.kinds(entities, besides=drawn.periods.name)
-    drawn.entity_points, drawn.value_points = attributes.points(entities, values[:MOST_ENTITIES])
-    drawn.times, drawn.has_clock = attributes.times(entities)
+    if problem.clock:
+        _lay_out_sequence(drawn, problem, problem.clock, as_timetable(scoring.placements))
+    else:
+        drawn.factors, drawn.periods = attributes.factors(values), attributes.periods(shown)
+        drawn.chart = chart_of(shown, values[:MOST_ENTITIES], [])
+        drawn.times, drawn.has_clock = attributes.times(shown)
+    if not (problem.clock and drawn.chart):  # there, colours tell the routes apart
+        names = set(drawn.entities)
+        chosen = {x["id"]: value["id"] for x, value in scoring.placements if x["id"] in names}
+        drawn.kinds = attributes.kinds(shown, drawn.periods.name, chosen)
+
+
+def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, timetable: Timetable) -> None:
+    entities, values = problem.data.entities, problem.data.values[:MOST_ENTITIES]
+    if len(entities) <= _MOST_EXAMINED:  # a route's line needs every stop, shown or not
+        costs = (rule.cost for rule in problem.rules if isinstance(rule, Travel))
+        drawn.chart = chart_of(entities, values, [x for x in (clock.travel, *costs) if x])
+    moments = [each for each in (clock.start, clock.earliest) if each]
+    drawn.is_closed, drawn.is_travel_only = clock.closed, not (moments or clock.duration)
+    drawn.has_clock = any(attributes.is_time_of_day(each.tree) for each in moments)
+    for origin, _, owner, time in timetable.legs if len(entities) <= MOST_ENTITIES else ():
+        if time:
+            leg = _float(origin.end), _float(origin.end + time)
+            drawn.legs.setdefault(owner["id"], []).append(leg)
 
 
 def _float(number: Number) -> float:

@@ -31,7 +31,7 @@ class Travel(Rule):
 
     def __init__(self, fields: TravelFields, site: Site) -> None:
         super().__init__(fields, site)
-        self._cost = None if fields.expr is None else site.quantity("expr", fields.expr, Scope.LEG)
+        self.cost = None if fields.expr is None else site.quantity("expr", fields.expr, Scope.LEG)
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         for leg in as_timetable(placements).legs:
@@ -42,7 +42,7 @@ class Travel(Rule):
 
     def lower_order(self, translator: Translator) -> LegCosts:
         legs = translator.on_legs()
-        amount = legs.number(self._cost) if self._cost else translator.travel
+        amount = legs.number(self.cost) if self.cost else translator.travel
         if self.filter and self.filter.slots & ENTITIES:
             for who, test in ((Who.A, self.filter), (Who.B, self.filter.turned())):
                 amount = apply(
@@ -53,4 +53,4 @@ class Travel(Rule):
         return LegCosts(apply("if", legs.is_null(translator.travel), ZERO, amount))
 
     def _amount(self, leg: Leg) -> Number | None:
-        return self.charge(self._cost, leg.bindings) if self._cost else leg.time
+        return self.charge(self.cost, leg.bindings) if self.cost else leg.time

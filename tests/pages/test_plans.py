@@ -1,0 +1,128 @@
+import pytest
+
+from support.pages import boxes, fits_a_phone, headings, rows, section, texts
+from support.pddl import example, inline
+
+
+@pytest.fixture(scope="module")
+def plan(planner):
+    return lambda template, **facts: planner.call(
+        "generate_plan", task={"template": template, "facts": facts}
+    )
+
+
+@pytest.fixture(scope="module")
+def river(plan):
+    conflicts = [["wolf", "goat"], ["goat", "cabbage"]]
+    return plan("river", items=["wolf", "goat", "cabbage"], conflicts=conflicts, capacity=1)
+
+
+@pytest.mark.parametrize("name", ["ferry", "rover", "bakery"])
+def test_stepping_to_the_end_of_an_example_passes_every_step(planner, show, name):
+    result = planner.call("generate_plan", task=inline(example(name), quality="fast"))
+    page = show(result)
+    assert page.locator(".steps li").count() == len(result["plan"])
+    at_first = texts(page, ".facts li")
+    page.keyboard.press("End")
+    done, total = page.inner_text("output b").split(" / ")
+    assert int(done) == int(total) >= len(result["plan"])
+    assert texts(page, ".facts li") != at_first
+    assert fits_a_phone(page)
+
+
+def test_a_step_shows_what_it_makes_true_and_false(river, show):
+    page = show(river)
+    page.keyboard.press("ArrowRight")
+    assert page.inner_text("[aria-current]") == "Take the goat from left to right."
+    assert set(texts(page, ".facts .good")) == {"+ (at goat right) ★", "+ (boat-at right)"}
+    assert set(texts(page, ".facts .bad")) == {"\u2212 (at goat left)", "\u2212 (boat-at left)"}
+    page.keyboard.press("ArrowLeft")
+    assert "(at goat left)" in texts(page, ".facts li")
+
+
+def test_play_works_from_the_keyboard(river, show):
+    page = show(river)
+    for _ in ("theme", "back", "play"):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.wait_for_selector('output b:not(:text-is("0 / 7"), :text-is("1 / 7"))')
+    page.keyboard.press("Enter")
+    assert page.inner_text(".play") == "Play"
+
+
+def test_all_cross_the_river_within_sight_on_a_phone(river, show):
+    page = show(river)
+    assert fits_a_phone(page)
+    before = boxes(page, ".sprite text:not(.icon)")
+    page.keyboard.press("End")
+    after = boxes(page, ".sprite text:not(.icon)")
+    for item in ("wolf", "goat", "cabbage"):
+        assert 0 < before[item]["right"] < 180 < after[item]["right"] < 360
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(river, show):
+    def paper():
+        return page.evaluate("getComputedStyle(document.body).backgroundColor")
+
+    page = show(river)
+    light = paper()
+    page.emulate_media(color_scheme="dark")
+    assert paper() != light
+    page.press(".theme", "Enter")
+    assert paper() == light
+
+
+def test_blocks_end_as_the_goal_stacks_them(plan, show):
+    page = show(plan("blocks", start={"x": "table", "y": "x"}, goal={"x": "y"}))
+    page.keyboard.press("End")
+    at = boxes(page, ".sprite:has(text)")
+    assert at["x"]["left"] == pytest.approx(at["y"]["left"])
+    assert at["x"]["bottom"] == pytest.approx(at["y"]["top"], abs=4)
+
+
+def test_disks_end_on_the_last_peg_with_the_smallest_on_top(plan, show):
+    page = show(plan("hanoi", disks=3, pegs=["a", "b", "c"], start="a", goal="c"))
+    page.keyboard.press("End")
+    at = boxes(page, "svg text")
+    assert [at[disk]["x"] for disk in "123"] == pytest.approx([at["c"]["x"]] * 3, abs=3)
+    assert at["1"]["y"] < at["2"]["y"] < at["3"]["y"]
+
+
+def test_a_jug_ends_with_the_amount_wanted(plan, show):
+    page = show(plan("jugs", jugs={"small": 3, "large": 5}, target=4))
+    page.keyboard.press("End")
+    assert "4 of 5" in texts(page, ".sprite text")
+
+
+def test_a_parcel_ends_in_the_room_that_wants_it(plan, show):
+    facts = {"robots": {"bot": "hall"}, "items": {"key": "hall"}, "goal": {"key": "lab"}}
+    page = show(plan("delivery", **facts))
+    page.keyboard.press("End")
+    at = boxes(page, "svg text")
+    assert abs(at["🔑 key"]["x"] - at["lab ★"]["x"]) < abs(at["🔑 key"]["x"] - at["hall"]["x"])
+
+
+def test_a_temporal_plan_has_a_bar_as_long_as_each_step(planner, show):
+    result = planner.call("generate_plan", task=inline(example("bakery"), quality="fast"))
+    widths = sorted(box["width"] for box in boxes(show(result), "rect").values())
+    durations = sorted(step["duration"] for step in result["plan"])
+    shares = [each / durations[-1] for each in durations]
+    assert [each / widths[-1] for each in widths] == pytest.approx(shares, abs=0.01)
+
+
+def test_an_unsolvable_task_shows_its_reason_and_repairs(plan, show):
+    doors = [["a", "b"], ["c", "d"]]
+    result = plan("delivery", robots={"bot": "a"}, goal={"bot": "c"}, doors=doors)
+    page = show(result)
+    assert page.inner_text(".badge.bad") == "Proved unsolvable"
+    assert result["reason"] in section(page, "Why not").inner_text()
+    assert len(rows(section(page, "Repairs"))) == len(result["repairs"]) > 0
+
+
+def test_a_fault_is_marked_in_its_line(planner, show):
+    faulty = example("ferry", ("(parked post far)", "(parked psot far)"))
+    result = planner.call("generate_plan", task=inline(faulty))
+    page = show(result)
+    assert headings(page) == ["Faults"]
+    assert page.get_attribute(".marked", "data-line") == str(result["findings"][0]["line"])
+    assert "psot" in page.inner_text("mark")
