@@ -53,12 +53,11 @@ class Answer:
 
     @cached_property
     def value_colours(self) -> dict[str, str]:
-        points = self.chart.entities if self.chart else {}
-        used = ((value, held) for value, held in self.by_value.items() if value is not None)
+        if not self.chart:
+            return {}
+        points, used = self.chart.entities, (self.routes or self.by_value).items()
         return spread_colours(
-            {value: [points[each] for each in held if each in points] for value, held in used}
-            if points
-            else {}
+            {x: [points[y] for y in held if y in points] for x, held in used if x and held}
         )
 
     @cached_property

@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, islice
 
 from mcp_shared.pages.allowance import Allowance
 from mcp_shared.pages.markup import clipped
@@ -13,7 +14,7 @@ from solver_mcp.pictures import attributes
 from solver_mcp.pictures.coordinates import chart_of
 from solver_mcp.pictures.sketch import MOST_ENTITIES, Gauge, RuleSketch, Sketch
 from solver_mcp.primitives.base import Match, Placement
-from solver_mcp.primitives.timetable import Clock, Timetable, as_timetable
+from solver_mcp.primitives.timetable import Clock, Timetable, as_timetable, is_entity
 from solver_mcp.primitives.travel import Travel
 from solver_mcp.score import RuleScore, Scoring
 from solver_mcp.spec import Problem
@@ -41,7 +42,7 @@ def sketch(
             _describe(scored, scoring.placements, part)
             for entity in _culprits(scored, scoring.placements):
                 marks[entity].append(rule.id)
-    entities = _shown(problem.data.entities, set(marks))
+    entities = _shown(problem, scoring.placements, set(marks))
     drawn.marks = {each["id"]: marks[each["id"]] for each in entities if each["id"] in marks}
     drawn.history = [
         (seconds, *(-_float(penalty) for penalty in penalties))  # type: ignore[misc]
@@ -92,9 +93,16 @@ def _culprits(scored: RuleScore, placements: Sequence[Placement]) -> set[str]:
     )
 
 
-def _shown(entities: Sequence[Element], marked: set[str]) -> Sequence[Element]:
-    ranks = sorted(range(len(entities)), key=lambda index: entities[index]["id"] not in marked)
-    return [entities[index] for index in sorted(ranks[:MOST_ENTITIES])]
+def _shown(problem: Problem, placements: Sequence[Placement], marked: set[str]) -> list[Element]:
+    """The marked come first. Lists come whole, since one with holes would seem to stand idle."""
+    if problem.clock:
+        groups = [[each] for each in problem.unassigned(placements)]
+        groups += [list(route.stops) for route in as_timetable(placements).routes]
+    else:
+        groups = [[each] for each in problem.data.entities]
+    groups.sort(key=lambda group: not any(each["id"] in marked for each in group))
+    kept = {each["id"] for each in islice(chain.from_iterable(groups), MOST_ENTITIES)}
+    return [each for each in problem.data.entities if each["id"] in kept]
 
 
 def _lay_out(drawn: Sketch, problem: Problem, scoring: Scoring, shown: Sequence[Element]) -> None:
@@ -121,8 +129,9 @@ def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, timetable: 
     moments = [each for each in (clock.start, clock.earliest) if each]
     drawn.is_closed, drawn.is_travel_only = clock.closed, not (moments or clock.duration)
     drawn.has_clock = any(attributes.is_time_of_day(each.tree) for each in moments)
-    for origin, _, owner, time in timetable.legs if len(entities) <= MOST_ENTITIES else ():
-        if time:
+    shown = set(drawn.entities)
+    for origin, target, owner, time in timetable.legs:
+        if time and (target if is_entity(target) else origin)["id"] in shown:
             leg = _float(origin.end), _float(origin.end + time)
             drawn.legs.setdefault(owner["id"], []).append(leg)
 

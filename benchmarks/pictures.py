@@ -1,0 +1,104 @@
+"""What a page adds to a call, beside what checking the same answer takes."""
+
+import json
+import math
+import random
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+from assignment_roster import repeated
+from client import Server
+from mcp_shared.pages.allowance import Allowance
+from mcp_shared.pages.page import Page
+from mcp_shared.pages.rendering import body_of, document
+from mcp_shared.pages.tracing import trace_plan
+from mcp_shared.pddl import read_plan, read_task, replay
+from pddl_mcp.pictures import Exhibits, plan_page
+from pddl_mcp.results import PlanResult
+from solver_mcp.pictures.page import answer_page
+from solver_mcp.pictures.sketching import sketch
+from solver_mcp.score import score
+from solver_mcp.solving.ledger import Ledger
+from solver_mcp.solving.verdict import verdict
+from solver_mcp.spec import read_spec
+
+
+def milliseconds(work: Callable[[], object]) -> str:
+    """Of processor time, the median of five."""
+    times = []
+    for _ in range(5):
+        started = time.thread_time()
+        work()
+        times.append(1000 * (time.thread_time() - started))
+    return f"{median(times):,.0f} ms"
+
+
+def row(
+    name: str, check: Callable[[], object], gather: Callable[[], str], draw: Callable[[str], Page]
+) -> None:
+    gathered = gather()
+
+    def html() -> str:
+        return document(name, body_of(draw(gathered)))
+
+    times = " | ".join(map(milliseconds, (check, gather, html)))
+    print(f"| {name} | {times} | {len(html().encode()) / 1000:,.0f} kB |", flush=True)
+
+
+def hanoi(planner: Server, disks: int) -> None:
+    task = {"template": "hanoi", "facts": {"disks": disks}, "quality": "fast"}
+    result = PlanResult.model_validate(planner.call("generate_plan", task=task))
+    files = (Path(result.artifacts[f"{part}_path"]) for part in ("domain", "problem"))
+    model, _ = read_task(*(file.read_text() for file in files))
+    plan = read_plan(result.plan_content)
+    row(
+        f"Hanoi, {len(result.plan):,} steps",
+        lambda: replay(model, plan),
+        lambda: trace_plan(model, plan, math.inf).model_dump_json(),
+        lambda trace: plan_page(result, Exhibits(traces=[trace])),
+    )
+
+
+def first_answer(name: str, spec: str) -> None:
+    """It breaks many rules, which makes the most work for a page."""
+    problem = read_spec(spec)
+    ledger = Ledger(problem, {})
+    result = verdict(ledger, 1)
+    row(
+        name,
+        lambda: score(problem, problem.place(ledger.choice)),
+        lambda: sketch(problem, ledger.best, ledger.history, Allowance(math.inf)).model_dump_json(),
+        lambda sketched: answer_page(result, [sketched]),
+    )
+
+
+def routing(stops: int) -> str:
+    draw = random.Random(0)
+    places = [{"x": draw.randrange(1000), "y": draw.randrange(1000)} for _ in range(stops)]
+    travel = "round(hypot(a.attrs.x - b.attrs.x, a.attrs.y - b.attrs.y))"
+    load = {"id": "load", "type": "running_sum", "sumExpr": "1", "max": 20}
+    spec = {
+        "archetype": "SEQUENCE",
+        "sequence": {"travel": travel, "duration": "10", "closed": True},
+        "entities": [{"id": f"stop{n}", "attrs": place} for n, place in enumerate(places)],
+        "values": [{"id": f"van{n}", "attrs": places[0]} for n in range(stops // 25)],
+        "constraints": [{"id": "km", "type": "travel"}, load],
+    }
+    return json.dumps(spec)
+
+
+def main() -> None:
+    print("| Answer | Checking it | Gathering, in the job | Drawing, in the server | Page |")
+    print("|---|---|---|---|---|")
+    with Server("pddl-mcp") as planner:
+        for disks in (3, 9):
+            hanoi(planner, disks)
+    first_answer("Roster, 501 shifts", repeated(1))
+    for stops in (100, 1000, 10_000):
+        first_answer(f"Routes, {stops:,} stops", routing(stops))
+
+
+if __name__ == "__main__":
+    main()
