@@ -12,14 +12,10 @@ _REMOVALS = 10
 _LONGEST = 10
 _KEEP_MORE = 0.9
 _NEARBY = 20
+_EXCHANGES = 0.2
 _RISE = 1e-3
 _FEASIBLE = 0.5
 _LEAST = 0.1
-
-
-def can_anneal(fleet: Fleet) -> bool:
-    """The kernel knows only loads that leave the depot."""
-    return not len(fleet.shipments) and not fleet.pickups.any()
 
 
 class Annealer:
@@ -29,14 +25,21 @@ class Annealer:
         self._layout = lay_out(fleet)
         self._state = new_state(fleet, self._vehicles, self._layout, np.random.default_rng(seed))
         self._slices = Slices()
+        needed = fleet.deliveries[fleet.prizes >= NEVER].sum(axis=0)
+        self.fewest_routes = np.ceil(needed / self._state.capacities.max(axis=0).clip(1)).max(
+            initial=1
+        )
         control = self._control = self._state.control[0]
         control["timed"], control["best"] = is_timed(fleet), NEVER
         control["removals"], control["keep_more"] = _REMOVALS, _KEEP_MORE
         control["rise"] = 1 + _RISE
         control["fall"] = (1 + _RISE) ** (1 - 1 / _FEASIBLE)
-        control["most_penalty"] = NEVER
+        control["most_penalty"], control["exchanges"] = NEVER, _EXCHANGES
+        control["collects"] = fleet.pickups.any()
         lists: Lists = [[] for _ in fleet.vehicles]
-        if len(set(fleet.vehicles)) == 1 and not control["timed"]:
+        if len(set(fleet.vehicles)) == 1 and not (
+            control["timed"] or control["collects"] or len(fleet.shipments)
+        ):
             lists = (join_by_savings(self._layout, fleet.vehicles[0]) + lists)[: len(lists)]
         self.load(lists)
 
@@ -44,6 +47,11 @@ class Annealer:
     def cost(self) -> int:
         """Of the best feasible routes so far, or NEVER."""
         return int(self._control["best"])
+
+    @property
+    def is_feasible(self) -> bool:
+        """Of the current routes."""
+        return not self._control["missing"] and not self._control["overloaded"]
 
     def lists(self) -> Lists:
         routes, places = self._state.best
@@ -54,22 +62,14 @@ class Annealer:
                 lists[self._numbers[route]].append(stop)
         return lists
 
-    def load(self, lists: Lists) -> None:
-        """Feasible ones, or empty ones."""
-        layout, state = self._layout, self._state
-        for route, vehicle in enumerate(self._vehicles):
-            stops = lists[self._numbers[route]]
-            nodes = np.array([vehicle.first_node, *stops, vehicle.last_node])
-            visits, legs = state.visits[NOW, route, : len(nodes)], (nodes[:-1], nodes[1:])
-            visits["node"], visits["start"], visits["latest"] = (
-                nodes,
-                vehicle.start,
-                vehicle.latest_end,
-            )
-            visits["cost"][:-1] = layout.costs[vehicle.profile][legs]
-            visits["time"][:-1] = layout.times[vehicle.profile][legs]
+    def load(self, lists: Lists, most_routes: int | None = None) -> None:
+        """Feasible but for stops that they leave out."""
+        state = self._state
+        for route, number in enumerate(self._numbers):
+            stops = lists[number]
+            state.visits["node"][NOW, route, 1 : len(stops) + 1] = stops
             state.routes["size"][NOW, route] = len(stops)
-            state.room[NOW, route] = vehicle.capacities - layout.demands[stops].sum(axis=0)
+        self._control["most_routes"] = most_routes or len(lists)
         state.stops["route"], self._control["fresh"] = ABSENT, 1
         self._control["penalty"] = self._control["most_penalty"]
         self._advance(1)

@@ -1,7 +1,6 @@
 """A fleet as the kernel's arrays."""
 
 from dataclasses import astuple
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from solver_mcp.engines.routing import records
 from solver_mcp.model.structures import NEVER, Fleet, Vehicle, Whole
 
 _NEIGHBOURS = 100
-_WAITING = 0.2
-_LATENESS = 1.0
 
 
 def is_timed(fleet: Fleet) -> bool:
@@ -21,15 +18,22 @@ def is_timed(fleet: Fleet) -> bool:
 
 def lay_out(fleet: Fleet) -> records.Layout:
     costs = np.stack([profile.costs for profile in fleet.profiles])
-    times = np.stack([each.times for each in fleet.profiles]) if is_timed(fleet) else costs
+    times = (
+        np.stack([each.times for each in fleet.profiles])
+        if is_timed(fleet)
+        else np.zeros(costs.shape, np.int64)
+    )
     costs_into = _transposed(costs)
-    usual = fleet.deliveries.sum(axis=0) / np.count_nonzero(fleet.deliveries, axis=0).clip(1)
+    loads, changes = np.maximum(fleet.deliveries, fleet.pickups), fleet.pickups - fleet.deliveries
+    changes[fleet.shipments[:, 1]] -= fleet.pickups[fleet.shipments[:, 0]]
+    usual = loads.sum(axis=0) / np.count_nonzero(loads, axis=0).clip(1)
     return records.Layout(
         costs=costs,
         times=times,
         costs_into=costs_into,
-        times_into=costs_into if times is costs else _transposed(times),
+        times_into=_transposed(times),
         demands=np.ascontiguousarray(fleet.deliveries),
+        changes=np.ascontiguousarray(changes),
         weights=1 / usual.clip(1),
         neighbours=_neighbours(np.minimum(costs, costs_into).min(axis=0), len(fleet.prizes)),
     )
@@ -42,19 +46,28 @@ def new_state(
     count = len(fleet.prizes)
     stops = np.zeros(count, records.STOP)
     stops["earliest"], stops["latest"], stops["prize"] = fleet.earliest, fleet.latest, fleet.prizes
-    stops["size"] = layout.demands @ layout.weights
+    stops["size"] = np.maximum(fleet.deliveries, fleet.pickups) @ layout.weights
+    stops["partner"] = np.arange(count)
+    stops["partner"][fleet.shipments] = fleet.shipments[:, ::-1]
+    stops["is_second"][fleet.shipments[:, 1]] = 1
+    stops["prize"][fleet.prizes[stops["partner"]] >= NEVER] = NEVER
     depots = {(vehicle.profile, vehicle.first_node) for vehicle in vehicles}
     stops["remoteness"] = np.min([layout.costs[depot][:count] for depot in depots], axis=0)
     owners = np.zeros(len(vehicles), records.VEHICLE)
-    owners["profile"] = [vehicle.profile for vehicle in vehicles]
-    owners["fixed_cost"] = [vehicle.fixed_cost for vehicle in vehicles]
-    owners["has_twin"][:-1] = [one == other for one, other in pairwise(vehicles)]
+    for field in ("profile", "first_node", "last_node", "start", "latest_end", "fixed_cost"):
+        owners[field] = [getattr(vehicle, field) for vehicle in vehicles]
+    owners["kind"] = [vehicles.index(vehicle) for vehicle in vehicles]
+    places = count + 1 if fleet.pickups.any() else 0
+    if not is_timed(fleet):
+        stops["earliest"] = owners["start"] = 0
     return records.State(
         stops=stops,
         vehicles=owners,
+        capacities=np.array([vehicle.capacities for vehicle in vehicles], np.int64),
         routes=np.zeros((2, len(vehicles)), records.ROUTE),
         visits=np.zeros((2, len(vehicles), count + 2), records.VISIT),
         room=np.zeros((2, len(vehicles), len(layout.weights)), np.int64),
+        rooms=np.zeros((len(vehicles), places, len(layout.weights), 3), np.int64),
         pool=np.zeros(count, np.int64),
         keys=np.zeros(count),
         touched=np.zeros(len(vehicles), np.int64),

@@ -10,7 +10,12 @@ ABSENT, POOLED = -1, -2
 NOW, KEPT = range(2)
 """The routes as they are being changed, and as they were last accepted."""
 
+HERE, SO_FAR, AHEAD = range(3)
+"""The room on leaving a visit, the least up to then, and the least from then on."""
+
 STOP = record(
+    partner="i8",  # the other stop of its shipment, or else itself
+    is_second="i8",
     earliest="i8",
     latest="i8",
     prize="i8",
@@ -28,8 +33,17 @@ VISIT = record(
     start="i8",
     latest="i8",  # start that leaves all later visits on time
 )
-VEHICLE = record(profile="i8", fixed_cost="i8", has_twin="i8", seen="i8", touched="i8")
-"""A twin is the next vehicle, where the two are alike."""
+VEHICLE = record(
+    profile="i8",
+    first_node="i8",
+    last_node="i8",
+    start="i8",
+    latest_end="i8",
+    fixed_cost="i8",
+    kind="i8",  # Vehicles that are alike have the same, and stand together.
+    seen="i8",
+    touched="i8",
+)
 ROUTE = record(size="i8", cost="i8", excess="f8")
 """`cost` is NEVER or more where a visit is late. `excess` is the load above capacity."""
 CONTROL = record(
@@ -41,11 +55,15 @@ CONTROL = record(
     rise="f8",
     fall="f8",
     timed="i8",
+    collects="i8",  # 1 where loads also come on board at stops
+    exchanges="f8",  # the share of rounds that look for an exchange
+    routes="i8",
+    most_routes="i8",
     nearby="i8",
     removals="f8",
     longest="f8",
     keep_more="f8",
-    fresh="i8",  # 1 when the routes' nodes, legs and sizes are new
+    fresh="i8",  # 1 when the routes' nodes and sizes are new
     cost="i8",
     missing="i8",
     overloaded="i8",
@@ -65,6 +83,8 @@ class Layout(NamedTuple):
     times_into: Array
     """By profile, to node and from node."""
     demands: Array
+    changes: Array
+    """By stop and kind of load: what leaves the depot for it, and how it changes the load."""
     weights: Array
     """By kind of load: what one unit too many adds to `excess`."""
     neighbours: Array
@@ -74,10 +94,14 @@ class Layout(NamedTuple):
 class State(NamedTuple):
     stops: Array
     vehicles: Array
+    capacities: Array
     routes: Array
     visits: Array
     room: Array
-    """These three are by NOW or KEPT, and vehicle. Visits include both depots."""
+    """These three are by NOW or KEPT, and vehicle. Visits include both depots, and room is as
+    the vehicle sets out."""
+    rooms: Array
+    """Where the fleet collects: by vehicle, visit, kind of load, and HERE, SO_FAR or AHEAD."""
     pool: Array
     keys: Array
     touched: Array

@@ -5,12 +5,16 @@ Windows are never broken. Capacities may be, at a penalty that rises while they 
 
 import math
 
-from solver_mcp.engines.jit import entry, helper, uniform
+from solver_mcp.engines.jit import below, entry, helper, uniform
+from solver_mcp.engines.routing.kernel.exchange import exchange, keeps_shipments
 from solver_mcp.engines.routing.kernel.recreate import recreate
-from solver_mcp.engines.routing.kernel.routes import copy_route, refresh
-from solver_mcp.engines.routing.kernel.ruin import pool, ruin
+from solver_mcp.engines.routing.kernel.routes import copy_route, rebuild
+from solver_mcp.engines.routing.kernel.ruin import choose_centre, pool, ruin
 from solver_mcp.engines.routing.records import ABSENT, KEPT, NOW, Layout, State
 from solver_mcp.model.structures import NEVER
+
+_PLAIN = 3
+"""One exchange in so many is judged as it is, with no ruin."""
 
 
 @entry
@@ -18,12 +22,19 @@ def advance(layout: Layout, state: State, rounds: int) -> int:
     control = state.control[0]
     for _ in range(rounds):
         control.pooled = control.touched = 0
+        sound = True
         if control.fresh:
             _load(layout, state)
         else:
-            ruin(layout, state)
-        recreate(layout, state)
-        _judge(state)
+            centre = choose_centre(state)
+            if uniform(control) < control.exchanges:
+                exchange(layout, state, centre)
+                sound = _settle(layout, state)
+            if sound and (not control.touched or below(control, _PLAIN)):
+                ruin(layout, state, centre)
+        if control.pooled:
+            recreate(layout, state)
+        _judge(layout, state, sound)
         if not control.missing and not control.overloaded and control.cost < control.best:
             control.best = control.cost
             for node in range(len(state.stops)):
@@ -40,24 +51,38 @@ def _load(layout: Layout, state: State) -> None:
     control = state.control[0]
     control.fresh = control.cost = control.missing = control.overloaded = 0
     for vehicle in range(len(state.vehicles)):
-        refresh(layout, state, vehicle)
-        copy_route(state, vehicle, NOW)
+        rebuild(layout, state, vehicle)
+        copy_route(layout, state, vehicle, NOW)
         control.cost += state.routes[NOW, vehicle].cost
     for node in range(len(state.stops)):
         stop = state.stops[node]
         if stop.route == ABSENT and stop.prize < NEVER:
             control.cost += stop.prize
-        elif stop.route == ABSENT:
+        elif stop.route < 0:
             control.missing += 1
             pool(state, node)
 
 
 @helper
-def _judge(state: State) -> None:
+def _settle(layout: Layout, state: State) -> bool:
+    """After an exchange. Whether its routes are on time, with their shipments whole."""
+    control, sound = state.control[0], True
+    for index in range(control.touched):
+        rebuild(layout, state, state.touched[index])
+    for index in range(control.touched):
+        vehicle = state.touched[index]
+        sound = (
+            sound and state.routes[NOW, vehicle].cost < NEVER and keeps_shipments(state, vehicle)
+        )
+    return sound
+
+
+@helper
+def _judge(layout: Layout, state: State, sound: bool) -> None:
     """Required stops come first, and among them those that were most often left out."""
     control = state.control[0]
     change = missing = lack = overloaded = 0
-    excess, broken = 0.0, False
+    excess, broken = 0.0, not sound
     for index in range(control.touched):
         now, kept = (
             state.routes[NOW, state.touched[index]],
@@ -86,4 +111,4 @@ def _judge(state: State) -> None:
             state.stops[state.pool[index]].route = ABSENT  # unless a kept route has it
     for index in range(control.touched):
         state.vehicles[state.touched[index]].touched = 0
-        copy_route(state, state.touched[index], NOW if accepted else KEPT)
+        copy_route(layout, state, state.touched[index], NOW if accepted else KEPT)

@@ -1,14 +1,11 @@
 """Putting the pooled stops back, one by one, each where it costs least."""
 
-import numpy as np
-
 from solver_mcp.engines.jit import below, helper, uniform
+from solver_mcp.engines.routing.kernel.places import for_shipment, for_stop
 from solver_mcp.engines.routing.kernel.routes import refresh, touch
 from solver_mcp.engines.routing.records import ABSENT, NOW, Layout, State
 from solver_mcp.model.structures import NEVER
 
-_BLINK = 100
-"""One good place in so many is overlooked."""
 _BOLD = 5
 """One round in so many ignores prizes and fixed costs: several stops may repay what none does."""
 
@@ -17,20 +14,25 @@ _BOLD = 5
 def recreate(layout: Layout, state: State) -> None:
     control = state.control[0]
     _sort_pool(state)
-    control.listed, spare = 0, False
+    control.listed = control.routes = 0
+    spare = -1
     for vehicle in range(len(state.vehicles)):
-        empty = state.routes[NOW, vehicle].size == 0
-        if state.vehicles[vehicle].touched or (empty and not spare):
+        owner, empty = state.vehicles[vehicle], state.routes[NOW, vehicle].size == 0
+        control.routes += not empty
+        if owner.touched or (empty and owner.kind != spare):
             state.listed[control.listed] = vehicle
             control.listed += 1
-        spare = (spare or empty) and state.vehicles[vehicle].has_twin != 0
+        spare = owner.kind if empty else spare
     bold = not below(control, _BOLD)
     for index in range(control.pooled):
         node = state.pool[index]
-        vehicle, place = _best_place(layout, state, node, bold)
-        state.stops[node].route = vehicle
-        if vehicle != ABSENT:
+        if state.stops[node].is_second:
+            continue
+        vehicle, place, later = _best_place(layout, state, node, bold)
+        state.stops[node].route = state.stops[state.stops[node].partner].route = vehicle
+        while place:
             _insert(layout, state, node, vehicle, place)
+            node, place, later = state.stops[node].partner, later, 0
 
 
 @helper
@@ -62,10 +64,11 @@ def _sort_pool(state: State) -> None:
 
 
 @helper
-def _best_place(layout: Layout, state: State, node: int, bold: bool) -> tuple[int, int]:
+def _best_place(layout: Layout, state: State, node: int, bold: bool) -> tuple[int, int, int]:
     """Looks at the listed routes and the neighbours'; at all others only if those are no good."""
     control, stop = state.control[0], state.stops[node]
-    least, chosen, chosen_place, good = float(NEVER if bold else stop.prize), ABSENT, 0, False
+    prize = stop.prize + (stop.partner != node) * state.stops[stop.partner].prize
+    least, chosen, good = float(NEVER if bold else min(prize, NEVER)), (ABSENT, 0, 0), False
     control.glance += 1
     near = control.listed + control.nearby
     for index in range(near + len(state.vehicles)):
@@ -80,43 +83,26 @@ def _best_place(layout: Layout, state: State, node: int, bold: bool) -> tuple[in
         if vehicle < 0 or state.vehicles[vehicle].seen == control.glance:
             continue
         state.vehicles[vehicle].seen, route = control.glance, state.routes[NOW, vehicle]
-        if not route.size and index >= near:
+        if not route.size and (index >= near or control.routes >= control.most_routes):
             continue
         excess = -route.excess
         for kind in range(len(layout.weights)):
             over = layout.demands[node, kind] - state.room[NOW, vehicle, kind]
             excess += layout.weights[kind] * max(0, over)
-        extra = control.penalty * excess
+        extra = 0.0 if control.collects else control.penalty * excess
         if not route.size and not bold:
             extra += state.vehicles[vehicle].fixed_cost
-        if extra < least:
-            detour, place = _scan(layout, state, node, vehicle, int(least - extra))
-            if place:
-                least, chosen, chosen_place = detour + extra, vehicle, place
-                good = route.size > 0 and excess <= 0
-    return chosen, chosen_place
-
-
-@helper
-def _scan(layout: Layout, state: State, node: int, vehicle: int, least: int) -> tuple[int, int]:
-    """The least detour below `least` that keeps the route on time, and its place, or else 0."""
-    control, stop, visits = state.control[0], state.stops[node], state.visits[NOW, vehicle]
-    profile, chosen = state.vehicles[vehicle].profile, 0
-    into, out = layout.costs_into[profile, node], layout.costs[profile, node]
-    for place in range(1, state.routes[NOW, vehicle].size + 2):
-        before, after = visits[place - 1], visits[place]
-        legs = into[np.uint64(before.node)] + out[np.uint64(after.node)]
-        if legs - before.cost >= least or legs >= NEVER:
+        if max(extra, control.penalty * excess) >= least:
             continue
-        if control.timed:
-            if before.start > stop.latest:
-                break
-            start = max(before.start + layout.times_into[profile, node, before.node], stop.earliest)
-            if start > min(stop.latest, after.latest - layout.times[profile, node, after.node]):
-                continue
-        if below(control, _BLINK):
-            least, chosen = legs - before.cost, place
-    return least, chosen
+        limit, later = int(least - extra), 0
+        if stop.partner == node:
+            cost, place = for_stop(layout, state, node, vehicle, limit)
+        else:
+            cost, place, later = for_shipment(layout, state, node, vehicle, limit)
+        if place:
+            least, chosen = cost + extra, (vehicle, place, later)
+            good = route.size > 0 and excess <= 0
+    return chosen
 
 
 @helper
@@ -126,8 +112,9 @@ def _insert(layout: Layout, state: State, node: int, vehicle: int, place: int) -
         state.routes[NOW, vehicle],
         state.visits[NOW, vehicle],
     )
-    if not route.size and state.vehicles[vehicle].has_twin:
-        state.listed[control.listed] = vehicle + 1
+    if not route.size:
+        control.routes += 1
+        state.listed[control.listed] = min(vehicle + 1, len(state.vehicles) - 1)
         control.listed += 1
     route.size += 1
     for later in range(route.size + 1, place, -1):

@@ -7,13 +7,21 @@ from solver_mcp.model.structures import NEVER
 
 
 @helper
-def ruin(layout: Layout, state: State) -> None:
-    """Stops that were left out join the pool too, where they are near."""
+def choose_centre(state: State) -> int:
+    """Mostly a required stop that is left out, if there is one."""
     control, count = state.control[0], len(state.stops)
     centre = below(control, count)
     if control.missing and below(control, 4):
         while state.stops[centre].route != ABSENT or state.stops[centre].prize < NEVER:
             centre = below(control, count)
+    return centre
+
+
+@helper
+def ruin(layout: Layout, state: State, centre: int) -> None:
+    """Stops that were left out join the pool too, where they are near."""
+    control = state.control[0]
+    control.glance += 1
     strings = 1 + int(uniform(control) * (4 * control.removals / (1 + control.longest) - 1))
     revivals = 1 + below(control, int(2 * control.removals))
     for node in layout.neighbours[centre]:
@@ -21,17 +29,21 @@ def ruin(layout: Layout, state: State) -> None:
         if stop.route == ABSENT and revivals:
             revivals -= 1
             pool(state, node)
-        elif stop.route >= 0 and not state.vehicles[stop.route].touched:
-            if control.touched == strings:
+        elif stop.route >= 0 and state.vehicles[stop.route].seen != control.glance:
+            if not strings:
                 break
+            strings, state.vehicles[stop.route].seen = strings - 1, control.glance
             _cut_string(layout, state, stop.route, stop.place)
 
 
 @helper
 def pool(state: State, node: int) -> None:
-    control, stop = state.control[0], state.stops[node]
-    stop.was_absent, stop.route, state.pool[control.pooled] = stop.route == ABSENT, POOLED, node
-    control.pooled += 1
+    """With its partner."""
+    control = state.control[0]
+    while state.stops[node].route != POOLED:
+        stop = state.stops[node]
+        stop.was_absent, stop.route, state.pool[control.pooled] = stop.route == ABSENT, POOLED, node
+        control.pooled, node = control.pooled + 1, stop.partner
 
 
 @helper
@@ -51,10 +63,13 @@ def _cut_string(layout: Layout, state: State, vehicle: int, around: int) -> None
     lowest = max(1, around - length - spared + 1)
     first = lowest + below(control, min(around, size - length - spared + 1) - lowest + 1)
     gap, write, joined = first + 1 + below(control, length - 1), first, True
-    for place in range(first, size + 2):
+    for place in range(first, first + length + spared):
+        if not gap <= place < gap + spared:
+            pool(state, visits[place].node)
+            write = min(write, state.stops[state.stops[visits[place].node].partner].place)
+    for place in range(write, size + 2):
         node = visits[place].node
-        if place < first + length + spared and not gap <= place < gap + spared:
-            pool(state, node)
+        if place <= size and state.stops[node].route == POOLED:
             joined = False
             for kind in range(len(layout.weights)):
                 state.room[NOW, vehicle, kind] += layout.demands[node, kind]
@@ -66,6 +81,6 @@ def _cut_string(layout: Layout, state: State, vehicle: int, around: int) -> None
                 previous.time = layout.times[profile, previous.node, node]
         visits[write] = visits[place]
         write += 1
-    route.size = size - length
+    route.size = write - 2
     touch(state, vehicle)
     refresh(layout, state, vehicle)
