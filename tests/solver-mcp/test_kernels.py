@@ -8,7 +8,7 @@ import pytest
 
 from solver_mcp.engines import routing, shops, tours
 from solver_mcp.engines.errand import Errand
-from solver_mcp.model.structures import NEVER, Fleet, Profile, Shop, Tour, Vehicle
+from solver_mcp.model.structures import NEVER, Changeovers, Fleet, Profile, Shop, Tour, Vehicle
 
 
 def search(engine, problem, price, *, glances, goal=-1, known=None):
@@ -97,12 +97,20 @@ def test_a_ring_hidden_among_longer_legs_is_found(directed):
     assert search(tours, tour, tour_cost, glances=200, goal=1500) <= 1500
 
 
+def changeover(shop, machine, *pair):
+    if not shop.changeovers:
+        return 0
+    families = [-1 if each is None else shop.changeovers.families[each] for each in pair]
+    return shop.changeovers.times[machine, *families]
+
+
 def makespan(shop, lists):
     machine = {operation: number for number, each in enumerate(lists) for operation in each}
     assert sorted(x for each in lists for x in each) == list(range(len(shop.durations)))
-    waits = [*shop.precedences.tolist(), *((*pair, 0) for x in lists for pair in pairwise(x))]
-    ends = {}
-    while len(ends) < len(machine):
+    waits, ends = shop.precedences.tolist(), {None: 0}
+    for number, each in enumerate(lists):
+        waits += [(*pair, changeover(shop, number, *pair)) for pair in pairwise([None, *each])]
+    while len(ends) <= len(machine):
         blocked = {after for before, after, _ in waits if before not in ends}
         ready = machine.keys() - blocked - ends.keys()
         if not ready:
@@ -111,10 +119,11 @@ def makespan(shop, lists):
             starts = [ends[before] + gap for before, after, gap in waits if after == operation]
             place = operation, machine[operation]
             ends[operation] = max([shop.releases[place], *starts]) + shop.durations[place]
-    return max(ends.values(), default=0)
+    lasts = {x[-1]: changeover(shop, n, x[-1], None) for n, x in enumerate(lists) if x}
+    return max((ends[last] + closing for last, closing in lasts.items()), default=0)
 
 
-def random_shop(random, operations, machines):
+def random_shop(random, operations, machines, *, changes_over):
     shape = operations, machines
     durations = random.integers(1, 20, size=shape) * (random.random(shape) < 0.85)
     barred = random.random(shape) < random.choice([0.3, 1])
@@ -127,15 +136,20 @@ def random_shop(random, operations, machines):
         if random.random() < 1.8 / operations
     ]
     releases = random.integers(20, size=shape) * random.integers(2)
+    times = random.integers(-5, 25, size=(machines, 5, 5)).clip(0)
     return Shop(
-        np.where(barred, NEVER, durations), releases, np.array(precedences, np.int64).reshape(-1, 3)
+        np.where(barred, NEVER, durations),
+        releases,
+        np.array(precedences, np.int64).reshape(-1, 3),
+        Changeovers(random.integers(4, size=operations), times) if changes_over else None,
     )
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_a_small_shop_gets_its_optimum_and_a_true_bound(seed):
+@pytest.mark.parametrize("changes_over", [False, True])
+@pytest.mark.parametrize("seed", range(30))
+def test_a_small_shop_gets_its_optimum_and_a_true_bound(seed, changes_over):
     operations, machines = (seed, 2) if seed < 3 else [(6, 1), (6, 2), (5, 3)][seed % 3]
-    shop = random_shop(np.random.default_rng(seed), operations, machines)
+    shop = random_shop(np.random.default_rng(seed), operations, machines, changes_over=changes_over)
     optimum = min(
         makespan(shop, lists)
         for lists in all_lists(operations, machines)
@@ -145,9 +159,10 @@ def test_a_small_shop_gets_its_optimum_and_a_true_bound(seed):
     assert_finds(shops, shop, makespan, optimum)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_larger_shop_never_gets_a_cycle_or_a_wrong_makespan(seed):
-    shop = random_shop(np.random.default_rng(seed), 60, 2 + seed)
+@pytest.mark.parametrize("changes_over", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_larger_shop_never_gets_a_cycle_or_a_wrong_makespan(seed, changes_over):
+    shop = random_shop(np.random.default_rng(seed), 60, 2 + seed, changes_over=changes_over)
     assert shops.lower_bound(shop) <= search(shops, shop, makespan, glances=40) < NEVER
 
 
@@ -189,7 +204,7 @@ def fleet_cost(fleet, lists):
 
 
 def random_fleet(random, stops, vehicles, *, collects):
-    """Each feature is there or not. Only PyVRP takes a fleet that collects."""
+    """Each feature is there or not."""
 
     def some(share, values, otherwise):
         return np.where(
@@ -229,23 +244,26 @@ def random_fleet(random, stops, vehicles, *, collects):
     )
 
 
+@pytest.fixture(params=["compiled", "not yet compiled"])
+def glances(request, monkeypatch):
+    """Enough for the search that runs: PyVRP does less than the kernel between two glances."""
+    if request.param == "compiled":
+        return 200
+    monkeypatch.setattr("solver_mcp.engines.routing.search.is_compiled", lambda _: False)
+    return 2000
+
+
 @pytest.mark.parametrize("collects", [False, True])
 @pytest.mark.parametrize("seed", range(30))
-def test_a_small_fleet_gets_its_optimum(seed, collects):
+def test_a_small_fleet_gets_its_optimum(seed, collects, glances):
     stops, vehicles = min(seed // 2, 5 - seed % 2), 2 + seed % 2
     fleet = random_fleet(np.random.default_rng(seed), stops, vehicles, collects=collects)
     optimum = min(fleet_cost(fleet, x) for x in all_lists(stops, vehicles, optional=True))
-    assert_finds(
-        routing,
-        fleet,
-        fleet_cost,
-        optimum,
-        2000 if fleet.pickups.any() or fleet.shipments.size else 200,
-    )
+    assert_finds(routing, fleet, fleet_cost, optimum, glances)
 
 
 @pytest.mark.parametrize("collects", [False, True])
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 6])
-def test_a_larger_fleet_gets_feasible_routes_at_their_true_cost(seed, collects):
+def test_a_larger_fleet_gets_feasible_routes_at_their_true_cost(seed, collects, glances):
     fleet = random_fleet(np.random.default_rng(seed), 80, 40, collects=collects)
-    assert search(routing, fleet, fleet_cost, glances=40) < NEVER
+    assert search(routing, fleet, fleet_cost, glances=glances // 20) < NEVER

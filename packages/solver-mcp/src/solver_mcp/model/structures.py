@@ -23,6 +23,17 @@ class Tour:
 
 
 @dataclass(frozen=True)
+class Changeovers:
+    """What a machine needs between two operations. It may do that before the second is ready."""
+
+    families: Whole
+    """By operation."""
+    times: Whole
+    """By machine, family before and family after; not negative. The last family is no operation:
+    it stands at time 0 before the first, and after the last it counts towards the makespan."""
+
+
+@dataclass(frozen=True)
 class Shop:
     """Operations on machines, each as early as it can start, at the least makespan."""
 
@@ -32,6 +43,7 @@ class Shop:
     """By operation and machine: the earliest start there."""
     precedences: Whole
     """Rows of (before, after, gap), the gap not negative. They form no cycle."""
+    changeovers: Changeovers | None = None
 
 
 @dataclass(frozen=True)

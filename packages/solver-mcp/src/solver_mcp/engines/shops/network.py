@@ -4,7 +4,7 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
-from solver_mcp.model.structures import NEVER, Shop
+from solver_mcp.model.structures import NEVER, Changeovers, Shop
 
 Arcs = list[list[tuple[int, int]]]
 """By operation: other operations, each with the gap to it."""
@@ -14,6 +14,12 @@ class Network:
     def __init__(self, shop: Shop) -> None:
         self.shop, self.size = shop, len(shop.durations)
         self.allowed = shop.durations < NEVER
+        changeovers = shop.changeovers or Changeovers(
+            np.zeros(self.size, np.int64), np.zeros((self.allowed.shape[1], 1, 1), np.int64)
+        )
+        self.changeovers = np.ascontiguousarray(changeovers.times)
+        self.families = np.append(changeovers.families, self.changeovers.shape[1] - 1)
+        """By operation, and last for none."""
         self.shortest: list[int] = shop.durations.min(axis=1, initial=NEVER).tolist()
         gaps: list[dict[int, int]] = [{} for _ in range(self.size)]
         for before, after, gap in shop.precedences.tolist():

@@ -1,7 +1,7 @@
 """Schedules as the search keeps them, and three ways to come by one."""
 
 from graphlib import TopologicalSorter
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ from solver_mcp.engines.shops.network import Network
 from solver_mcp.model.structures import Lists, Whole
 
 _ARRIVAL, _CHOICE = range(2)
+_GLANCE = 64
+_AVERSION = 10
+"""A changeover counts so many times against an operation's urgency."""
 
 
 class Plan(NamedTuple):
@@ -43,12 +46,24 @@ def dispatch(network: Network, random: np.random.Generator, noise: float) -> Sch
     events: list[tuple[int, int, int]] = []
     machines, ready, unmet = [0] * size, delays.copy(), list(map(len, network.before))
     order, starts = [], [0] * size
+    families, changeovers = network.families.tolist(), network.changeovers
+    set_for, booked_for = [-1] * len(free), np.full(len(free), -1)
+
+    def take(machine: int) -> int:
+        queue, times = queues[machine], changeovers[machine, set_for[machine]]
+        if not shop.changeovers:
+            return heappop(queue)[1]
+        chosen = min(queue[:_GLANCE], key=lambda x: x[0] + _AVERSION * times[families[x[1]]])
+        queue.remove(chosen)
+        heapify(queue)
+        return chosen[1]
 
     def admit(operation: int) -> None:
         arrivals = np.maximum(shop.releases[operation], ready[operation])
-        ends = np.maximum(arrivals, booked) + shop.durations[operation]
+        set_up = booked + changeovers[np.arange(len(free)), booked_for, families[operation]]
+        ends = np.maximum(arrivals, set_up) + shop.durations[operation]
         machine = machines[operation] = int(ends.argmin())
-        booked[machine] = ends[machine]
+        booked[machine], booked_for[machine] = ends[machine], families[operation]
         heappush(events, (int(arrivals[machine]), _ARRIVAL, operation))
 
     for operation in np.argsort(-urgency).tolist():
@@ -60,9 +75,11 @@ def dispatch(network: Network, random: np.random.Generator, noise: float) -> Sch
             heappush(queues[machines[subject]], (-float(urgency[subject]), subject))
             heappush(events, (now, _CHOICE, machines[subject]))
         elif queues[subject] and free[subject] <= now:
-            _, operation = heappop(queues[subject])
-            order.append(operation)
-            starts[operation], free[subject] = now, now + int(shop.durations[operation, subject])
+            order.append(operation := take(subject))
+            change = int(changeovers[subject, set_for[subject], families[operation]])
+            starts[operation] = max(now, free[subject] + change)
+            free[subject] = starts[operation] + int(shop.durations[operation, subject])
+            set_for[subject] = families[operation]
             heappush(events, (free[subject], _CHOICE, subject))
             for other, gap in network.after[operation]:
                 ready[other] = max(ready[other], free[subject] + gap + delays[other])
@@ -70,7 +87,8 @@ def dispatch(network: Network, random: np.random.Generator, noise: float) -> Sch
                 if not unmet[other]:
                     admit(other)
     plan = Plan(np.array(order, np.int64), np.array(machines, np.int64))
-    return Schedule(plan, np.array(starts, np.int64), max(free, default=0))
+    ends = (free[x] + int(changeovers[x, set_for[x], -1]) for x in set(machines))
+    return Schedule(plan, np.array(starts, np.int64), max(ends, default=0))
 
 
 def plan_of(network: Network, lists: Lists) -> Plan:

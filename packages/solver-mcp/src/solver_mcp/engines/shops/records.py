@@ -18,6 +18,7 @@ END = record(
     release="i8",
     duration="i8",
     neighbour="i8",  # on its machine
+    changeover="i8",  # between the two
     first_arc="i8",
     last_arc="i8",
 )
@@ -33,6 +34,7 @@ CONTROL = record(
     patience="i8",
     deadline="i8",  # on the clock, unless there is a new best by then
     tenure="i8",
+    changes_over="i8",
     fresh="i8",  # 1 when `order` and `choice` hold a new plan
 )
 
@@ -41,6 +43,8 @@ class State(NamedTuple):
     ends: Array
     """By side and operation."""
     arcs: Array
+    changeovers: Array
+    families: Array
     options: Array
     option_start: Array
     choice: Array

@@ -18,6 +18,7 @@ class Walker:
         self._control = self._state.control[0]
         self._control["bound"], self._control["patience"] = bound, _PATIENCE
         self._control["tenure"] = _TENURE
+        self._control["changes_over"] = network.changeovers.any()
         self._choices = network.allowed.cumsum().reshape(network.allowed.shape) - 1
         self._slices = Slices()
 
@@ -50,6 +51,8 @@ def _state(network: Network, random: np.random.Generator) -> records.State:
     return records.State(
         ends=ends,
         arcs=np.array([arc for each in arcs for arc in each], records.ARC),
+        changeovers=network.changeovers,
+        families=network.families,
         options=options,
         option_start=np.append(0, allowed.sum(axis=1).cumsum()),
         choice=np.zeros(size, np.int64),

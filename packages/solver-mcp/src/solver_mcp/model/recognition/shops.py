@@ -9,7 +9,7 @@ import numpy as np
 
 from solver_mcp.levels import Level
 from solver_mcp.model.formulas import Floats, Lookup, Who
-from solver_mcp.model.grids import Grid
+from solver_mcp.model.grids import Grid, is_by_leg
 from solver_mcp.model.order import Latest, Order, OrderPenalty, Timing, Waits
 from solver_mcp.model.recognition.fit import (
     Misfit,
@@ -19,8 +19,10 @@ from solver_mcp.model.recognition.fit import (
     is_always,
     scale_for,
 )
-from solver_mcp.model.structures import NEVER, Shop
-from solver_mcp.model.terms import Costs, Model
+from solver_mcp.model.structures import NEVER, Changeovers, Shop
+from solver_mcp.model.terms import Costs, Integers, Model
+
+_MAX_CHANGEOVERS = 20_000_000
 
 
 class RecognisedShop(NamedTuple):
@@ -34,6 +36,7 @@ def shop_of(model: Model, order: Order, timing: Timing) -> RecognisedShop | Unfi
     grid, rule = Grid(order.entities, order.values), "sequence"
     try:
         durations, releases = _times(timing, grid)
+        changeovers = _changeovers(timing, grid)
         for static in model.penalties:
             rule = static.rule
             if static.level is not Level.HARD or not isinstance(static.term, Costs):
@@ -47,6 +50,8 @@ def shop_of(model: Model, order: Order, timing: Timing) -> RecognisedShop | Unfi
             rule, term = penalty.rule, penalty.term
             if isinstance(term, Latest) and is_always(term.selected, 1) and not goals:
                 goals.append(penalty)
+                if changeovers and term.of_stops:
+                    changeovers[1][:, :, -1] = 0
             elif isinstance(term, Waits):
                 links.append(_links(term))
                 _check_for_cycles(np.concatenate(links))
@@ -59,23 +64,48 @@ def shop_of(model: Model, order: Order, timing: Timing) -> RecognisedShop | Unfi
         return Unfit("sequence", "describes no shop")
     exact = lcm(*(each.denominator for each in order.formulas() if isinstance(each, Lookup)))
     spans = [durations[lawful], releases[lawful], waits[:, 2]]
+    if changeovers:
+        spans.append(changeovers[1].ravel())
     exact *= exact * sum(each.sum() for each in spans) < NEVER
     scale = exact or scale_for(spans)
     shop = Shop(
         np.where(lawful, at_least(durations * scale), NEVER),
         np.where(lawful, at_least(releases * scale), 0),
         at_least(waits * [1, 1, scale]),
+        changeovers and Changeovers(changeovers[0], at_least(changeovers[1] * scale)),
     )
     return RecognisedShop(shop, goals[0].level, goals[0].weight / exact if exact else None)
 
 
 def _times(timing: Timing, grid: Grid) -> tuple[Floats, Floats]:
-    if not is_always(timing.travel, 0):
-        raise Misfit("has changeovers")
     releases = np.maximum(by_placement(timing.earliest, grid), grid.by_value(timing.start))
     if (releases < 0).any():
         raise Misfit("begins before 0")
     return by_placement(timing.duration, grid), releases
+
+
+def _changeovers(timing: Timing, grid: Grid) -> tuple[Integers, Floats] | None:
+    """As the fields of `Changeovers`."""
+    if is_always(travel := timing.travel, 0):
+        return None
+    if not is_by_leg(travel):
+        raise Misfit("has changeovers that depend on order or time")
+    sides = [travel.classes.get(who, np.zeros(grid.entities, int)) for who in (Who.A, Who.B)]
+    classes = np.column_stack([each[: grid.entities] for each in sides])
+    _, ones, families = np.unique(classes, axis=0, return_index=True, return_inverse=True)
+    if grid.values * len(ones) ** 2 > _MAX_CHANGEOVERS:
+        raise Misfit(f"needs a table of over {_MAX_CHANGEOVERS:,} changeovers")
+    times = np.zeros((grid.values, len(ones) + 1, len(ones) + 1))
+    pairs = {Who.A: ones[:, None], Who.B: ones, Who.A_VALUE: grid.owners[:, None, None]}
+    times[:, :-1, :-1] = travel.at(pairs)
+    alone = np.flatnonzero(np.bincount(families) == 1)
+    times[:, alone, alone] = 0  # Nothing follows itself, so the spec may have any cell there.
+    times[:, -1, :-1] = np.maximum(0, grid.outward(travel)[ones] + grid.by_value(timing.start)).T
+    if timing.closed:
+        times[:, :-1, -1] = grid.homeward(travel)[ones].T
+    if not (times >= 0).all():
+        raise Misfit("has a negative changeover")
+    return families, times
 
 
 def _links(term: Waits) -> Floats:

@@ -1,11 +1,23 @@
-"""Moves of the operations on one critical path: within their blocks (N7), or to another machine."""
+"""Moves of the operations on one critical path: within their blocks (N7), or to another machine.
+
+With changeovers any new neighbour may gain, so the blocks' edges mean nothing.
+"""
 
 from solver_mcp.engines.jit import below, entry, helper
-from solver_mcp.engines.shops.kernel.timing import insert, link, may_pass, reorder, retime
+from solver_mcp.engines.shops.kernel.timing import (
+    changeover,
+    finish,
+    insert,
+    link,
+    may_pass,
+    reorder,
+    retime,
+)
 from solver_mcp.engines.shops.records import AFTER, BEFORE, NONE, TABOO_SLOTS, State
 
 _NEAR = 24
 """Longer moves take longer to estimate, so only a sample of them is."""
+_FAR = 50
 _UNREACHED = 2**62
 
 
@@ -62,13 +74,13 @@ def _trace(state: State) -> int:
     operation, ties, length = NONE, 0, 0
     for machine in range(state.outermost.shape[1]):
         last = state.outermost[AFTER, machine]
-        if last != NONE and ends[last].path == control.makespan:
+        if last != NONE and finish(state, machine) == control.makespan:
             ties += 1
             operation = operation if below(control, ties) else last
     while operation != NONE:
         state.critical[length], end = operation, ends[operation]
         start, length = end.path - end.duration, length + 1
-        ties = 1 if ends[end.neighbour].path == start else 0
+        ties = 1 if ends[end.neighbour].path + end.changeover == start else 0
         operation = end.neighbour if ties else NONE
         for index in range(end.first_arc, end.last_arc):
             arc = state.arcs[index]
@@ -86,6 +98,10 @@ def _choose(state: State) -> bool:
     length, last = _trace(state), 0
     for first in range(length):
         _weigh_other_machines(state, path[first])
+        if control.changes_over:
+            for side in range(2):
+                _weigh_shifts(state, path[first], side, NONE)
+            continue
         if first + 1 < length and state.ends[BEFORE, path[first]].neighbour == path[first + 1]:
             continue
         for side in range(2):
@@ -99,30 +115,39 @@ def _choose(state: State) -> bool:
                     continue
                 for inwards in range(1 if span == 1 or place == inner else 2):
                     origin, target = (edge, place) if inwards else (place, edge)
-                    _weigh_shift(state, origin, target)
+                    _weigh_shifts(state, path[origin], int(target < origin), path[target])
         last = first + 1
     return bool(state.moves[0].ties + state.moves[1].ties)
 
 
 @helper
-def _weigh_shift(state: State, origin: int, target: int) -> None:
-    """Estimates the longest path through the operations that shift, as Balas and Vazacopoulos."""
-    side, step = (AFTER, -1) if target < origin else (BEFORE, 1)
-    operation, passed = state.critical[origin], state.critical[target]
-    if not may_pass(state, operation, side, passed):
+def _weigh_shifts(state: State, operation: int, side: int, target: int) -> None:
+    """Just past the target or, for NONE, past each operation in turn.
+
+    Estimates the longest path through the operations that shift, as Balas and Vazacopoulos.
+    """
+    if target != NONE and not may_pass(state, operation, side, target):
         return
-    near, far, clock = state.ends[1 - side], state.ends[side], state.control[0].clock
-    reach, estimate, barred = near[near[operation].neighbour].path, 0, False
-    for place in range(origin + step, target + step, step):
-        other = state.critical[place]
+    near, far, machine = state.ends[1 - side], state.ends[side], state.machine[operation]
+    last, other = near[operation].neighbour, far[operation].neighbour
+    reach, through, barred, passed = near[last].path, 0, False, 0
+    while other != NONE:
+        if target == NONE and (passed == _FAR or not may_pass(state, operation, side, other)):
+            break
+        reach += changeover(state, machine, last, side, other)
         reach = max(reach, near[other].free) + near[other].duration
-        estimate = max(estimate, reach + far[other].free)
-        barred |= state.taboo[_slot(other, side, operation)] > clock
-    beyond = far[passed].neighbour
-    reach = max(reach, near[operation].free) + near[operation].duration
-    estimate = max(estimate, reach + max(far[operation].free, far[beyond].path))
-    before, after = (passed, beyond) if side else (beyond, passed)
-    _offer(state, operation, state.choice[operation], before, after, estimate, barred)
+        through = max(through, reach + far[other].free)
+        barred |= state.taboo[_slot(other, side, operation)] > state.control[0].clock
+        last, other, passed = other, far[other].neighbour, passed + 1
+        if target in (NONE, last):
+            head = reach + changeover(state, machine, last, side, operation)
+            tail = far[other].path + changeover(state, machine, operation, side, other)
+            length = max(head, near[operation].free) + max(tail, far[operation].free)
+            estimate = max(through, length + near[operation].duration)
+            before, after = (last, other) if side else (other, last)
+            _offer(state, operation, state.choice[operation], before, after, estimate, barred)
+        if target == last:
+            break
 
 
 @helper
@@ -142,10 +167,11 @@ def _weigh_other_machines(state: State, operation: int) -> None:
         barred = state.taboo[_slot(operation, AFTER, -1 - choice)] > state.control[0].clock
         before, after = NONE, state.outermost[BEFORE, option.machine]
         while True:
-            end = max(start, heads[before].path) + option.duration
-            if end + rest > state.moves[0].estimate:
+            if max(start, heads[before].path) + option.duration + rest > state.moves[0].estimate:
                 break
-            estimate = end + max(rest, tails[after].path)
+            head = heads[before].path + changeover(state, option.machine, operation, BEFORE, before)
+            tail = tails[after].path + changeover(state, option.machine, operation, AFTER, after)
+            estimate = max(start, head) + option.duration + max(rest, tail)
             safe = estimate <= state.moves[0].estimate
             for side in range(2):
                 other = before if side else after

@@ -5,12 +5,22 @@ from solver_mcp.engines.shops.records import AFTER, BEFORE, NONE, State
 
 
 @helper
+def changeover(state: State, machine: int, operation: int, side: int, other: int) -> int:
+    """With `other` on this side of the operation."""
+    if not state.control[0].changes_over:
+        return 0
+    before, after = (operation, other) if side else (other, operation)
+    return int(state.changeovers[machine, state.families[before], state.families[after]])
+
+
+@helper
 def link(state: State, machine: int, before: int, after: int) -> None:
     for side, one, other in ((BEFORE, after, before), (AFTER, before, after)):
         if one == NONE:
             state.outermost[1 - side, machine] = other
         else:
-            state.ends[side, one].neighbour = other
+            end = state.ends[side, one]
+            end.neighbour, end.changeover = other, changeover(state, machine, one, side, other)
 
 
 @helper
@@ -58,12 +68,19 @@ def retime(state: State, low: int, high: int) -> None:
             for index in range(end.first_arc, end.last_arc):
                 arc = state.arcs[index]
                 free = max(free, ends[arc.other].path + arc.gap)
-            end.free, end.path = free, max(free, ends[end.neighbour].path) + end.duration
+            end.free = free
+            end.path = max(free, ends[end.neighbour].path + end.changeover) + end.duration
             rank += step
     makespan = 0
     for machine in range(state.outermost.shape[1]):
-        makespan = max(makespan, state.ends[BEFORE, state.outermost[AFTER, machine]].path)
+        makespan = max(makespan, finish(state, machine))
     state.control[0].makespan = makespan
+
+
+@helper
+def finish(state: State, machine: int) -> int:
+    last = state.outermost[AFTER, machine]
+    return int(state.ends[BEFORE, last].path + state.ends[AFTER, last].changeover)
 
 
 @helper
