@@ -1,4 +1,4 @@
-"""Remake the screenshots from real runs: `uv run docs/images/remake.py`.
+"""Remake the screenshots from real runs: `uv run python docs/images/remake.py`.
 
 It needs `chromium` on the path, and the fonts Inter and Noto Color Emoji.
 """
