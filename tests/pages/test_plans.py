@@ -1,7 +1,7 @@
 import pytest
 
 from support.pages import boxes, fits_a_phone, headings, rows, section, texts
-from support.pddl import example, inline
+from support.pddl import example, inline, lamps_with_odd_parity
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +117,13 @@ def test_an_unsolvable_task_shows_its_reason_and_repairs(plan, show):
     assert page.inner_text(".badge.bad") == "Proved unsolvable"
     assert result["reason"] in section(page, "Why not").inner_text()
     assert len(rows(section(page, "Repairs"))) == len(result["repairs"]) > 0
+
+
+def test_running_out_of_time_is_not_shown_as_a_no(planner, show):
+    page = show(planner.call("generate_plan", task=inline(lamps_with_odd_parity(), time_limit=0.3)))
+    assert texts(page, ".badge") == ["Unknown: a limit was reached"]
+    assert "none was ruled out" in page.inner_text(".summary")
+    assert "Why not" not in headings(page)
 
 
 def test_a_fault_is_marked_in_its_line(planner, show):

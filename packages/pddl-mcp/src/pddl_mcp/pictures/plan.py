@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from mcp_shared.contract import Outcome
 from mcp_shared.pages import sparing_the_answer
 from mcp_shared.pages.markup import clipped, joined, tag
 from mcp_shared.pages.page import Page, Section
@@ -48,6 +49,8 @@ def plan_page(result: PlanResult, exhibits: Exhibits) -> Page:
     figures = {"Steps": len(result.plan), "Cost": result.cost, "Found by": result.engine}
     # Faults have a section of their own, and the steps another.
     summary = result.explanation.partition("\n")[0] if result.engine or not result.findings else ""
+    if result.outcome is Outcome.UNKNOWN:
+        summary = "No plan was found, and none was ruled out."
     title = _title(result, sources.get("problem", ""))
     return Page("pddl-mcp", title, result, summary, figures if found else {}, sections, sources)
 
