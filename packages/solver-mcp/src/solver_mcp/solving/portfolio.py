@@ -28,6 +28,8 @@ _SECOND_OPINION_SECONDS = 2.0
 _REST_PER_CHECK = 8
 """Re-scoring takes at most one part in this many of one core."""
 _LEAST_REST_SECONDS = 0.02
+_ENGINE_MATTERS = 50
+"""With fewer entities, a slower engine seldom gives a worse answer."""
 _SWITCH_SECONDS = 0.001
 """The local search needs the interpreter between its slices, and must not wait long for it."""
 
@@ -108,7 +110,8 @@ class Portfolio:
         if not model.order:
             return Lineup(model, self._search).lanes()
         recognition = recognise(model, model.order)
-        self._ledger.findings += engine_notes(self._ledger.problem, model.order, recognition)
+        if model.entities >= _ENGINE_MATTERS:
+            self._ledger.findings += engine_notes(self._ledger.problem, model.order, recognition)
         interpreter = Interpreter(self._ledger.problem, model)
         return OrderLineup(model, model.order, recognition, self._search, interpreter).lanes()
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from itertools import chain, cycle
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from solver_mcp.engines.lists.walker import Walker
 
 NAME = "list search"
 
-_HOT, _WARM, _COLD = 0.05, 0.005, 0.0003
-"""Shares of the uphill moves that are accepted."""
+_HEATS, _WARM, _COLD = (0.05, 0.02, 0.15, 0.05, 0.5), 0.005, 0.0003
+"""Shares of the uphill moves that are accepted. Only great heat leaves some valleys."""
 _MEDIUM_OVER_SOFT = 30
 """A typical change on the medium level weighs this many on the soft one."""
 _SHARE_FOR_POLISH = 0.07
@@ -30,13 +31,12 @@ def run(
     climb = _Climb(arrays, search, until)
     climb.begin(start)
     longest = max(0.1, _SECONDS_FOR_EACH_ENTITY_PAIR * arrays.grid.entities**2)
-    heat = _WARM if start else _HOT
+    heats = chain([_WARM] if start else [], cycle(_HEATS))
     while seconds := climb.seconds_left():
         seconds /= max(1, seconds // longest)
-        climb.cool(heat, _COLD, seconds * (1 - _SHARE_FOR_POLISH), strictness=1)
+        climb.cool(next(heats), _COLD, seconds * (1 - _SHARE_FOR_POLISH), strictness=1)
         climb.cool(_COLD, _COLD / 3, seconds * _SHARE_FOR_POLISH, strictness=100)
         climb.walker.load(search.incumbent())
-        heat = _HOT
 
 
 class _Climb:

@@ -41,7 +41,7 @@ def make_move(machine: Machine, state: State, static: Static) -> bool:
     state.active[0], state.active[1], control.active = x, y, 1 + (x != y)
     _exchange(state, x, i, a, turn_a, y, j, b, turn_b)
     link(machine, state)
-    if x != y and a + b <= _LONGEST_FOLLOWED:
+    if x != y and a + b <= _LONGEST_FOLLOWED and below(control, 8):  # parting may be worth it
         for k in range(a + b):
             moved = state.kept_stops[x, i + k] if k < a else state.kept_stops[y, j + k - a]
             if state.mate[moved] >= 0:
