@@ -17,8 +17,8 @@ from solver_mcp.model.structures import Lists, Tour
 
 _SHARE_BEFORE_DOUBT = 0.3
 _SHARE_FOR_A_START = 0.15
-_WORTH_A_START = 30
-"""With fewer entities, the general search needs no other engine's answer to start from."""
+_WORTH_A_START = 30, 200
+"""From this many entities on, one general search starts from a classic engine's lists; then all."""
 
 
 class Interpreter(Protocol):
@@ -72,9 +72,12 @@ class OrderLineup:
             self._run_classic(search, 1, lambda: self._is_in_doubt(doubt))
             self._run_general(search, number, None, until=search.is_feasible)
             self._run_classic(search, 1, lambda: False)
-        elif self._classic and not search.is_warm and self._order.entities >= _WORTH_A_START:
+        elif self._classic and not search.is_warm and self._wants_a_start(number):
             start = self._run_classic(search, _SHARE_FOR_A_START, search.is_refuted)
         self._run_general(search, number, start, until=lambda: False)
+
+    def _wants_a_start(self, number: int) -> bool:
+        return self._order.entities >= _WORTH_A_START[number % 2]
 
     def _is_in_doubt(self, seconds: float) -> bool:
         search = self._search

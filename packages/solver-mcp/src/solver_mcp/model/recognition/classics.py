@@ -27,9 +27,10 @@ def recognise(model: Model, order: Order) -> Recognition:
         return Recognition(
             None, [Unfit("sequence", f"is interpreted, as {timing.reason}")], resembles
         )
-    if isinstance(shop := shop_of(model, order, timing), RecognisedShop):
+    shop, unfit_for_shop = shop_of(model, order, timing)
+    if not unfit_for_shop:
         return Recognition(shop, [], resembles)
     fleet, unfit = fleet_of(model, order, timing)
     if unfit and is_shop:
-        return Recognition(None, [shop], resembles)
+        return Recognition(shop, unfit_for_shop, resembles)
     return Recognition(fleet and (tour_of(fleet) or fleet), unfit, resembles)

@@ -29,39 +29,26 @@ class RecognisedShop(NamedTuple):
     shop: Shop
     level: Level
     unit: Fraction | None
-    """The penalty for each unit of makespan, unless times were rounded."""
+    """The penalty for each unit of makespan, unless times were rounded or rules left out."""
 
 
-def shop_of(model: Model, order: Order, timing: Timing) -> RecognisedShop | Unfit:
-    grid, rule = Grid(order.entities, order.values), "sequence"
+def shop_of(
+    model: Model, order: Order, timing: Timing
+) -> tuple[RecognisedShop | None, list[Unfit]]:
+    """Where rules are unfit, the shop is of the others, and good only to start from."""
+    grid, lawful = Grid(order.entities, order.values), model.lawful[:, : order.values]
     try:
         durations, releases = _times(timing, grid)
         changeovers = _changeovers(timing, grid)
-        for static in model.penalties:
-            rule = static.rule
-            if static.level is not Level.HARD or not isinstance(static.term, Costs):
-                raise Misfit("does more than say where an entity may go")
-        rule = "allowUnassigned"
-        if model.lawful[:, order.values :].any():
-            raise Misfit("lets entities stay out")
-        links = [np.zeros((0, 3))]
-        goals: list[OrderPenalty] = []
-        for penalty in order.penalties:
-            rule, term = penalty.rule, penalty.term
-            if isinstance(term, Latest) and is_always(term.selected, 1) and not goals:
-                goals.append(penalty)
-                if changeovers and term.of_stops:
-                    changeovers[1][:, :, -1] = 0
-            elif isinstance(term, Waits):
-                links.append(_links(term))
-                _check_for_cycles(np.concatenate(links))
-            else:
-                raise Misfit("is neither a hard precedence nor the makespan")
     except Misfit as misfit:
-        return Unfit(rule, str(misfit))
-    lawful, waits = model.lawful[:, : order.values], np.concatenate(links)
-    if not goals or not lawful.any(axis=1).all():
-        return Unfit("sequence", "describes no shop")
+        return None, [Unfit("sequence", str(misfit))]
+    goal, waits, unfit = _sort_rules(model, order)
+    if not lawful.any(axis=1).all() or not (goal or len(waits)):
+        return None, unfit or [Unfit("sequence", "describes no shop")]
+    if not goal:
+        unfit = unfit or [Unfit("sequence", "has no makespan")]
+    elif changeovers and isinstance(goal.term, Latest) and goal.term.of_stops:
+        changeovers[1][:, :, -1] = 0
     exact = lcm(*(each.denominator for each in order.formulas() if isinstance(each, Lookup)))
     spans = [durations[lawful], releases[lawful], waits[:, 2]]
     if changeovers:
@@ -74,7 +61,36 @@ def shop_of(model: Model, order: Order, timing: Timing) -> RecognisedShop | Unfi
         at_least(waits * [1, 1, scale]),
         changeovers and Changeovers(changeovers[0], at_least(changeovers[1] * scale)),
     )
-    return RecognisedShop(shop, goals[0].level, goals[0].weight / exact if exact else None)
+    unit = goal.weight / exact if goal and exact and not unfit else None
+    return RecognisedShop(shop, goal.level if goal else Level.SOFT, unit), unfit
+
+
+def _sort_rules(model: Model, order: Order) -> tuple[OrderPenalty | None, Floats, list[Unfit]]:
+    """The makespan, the precedences, and the rest."""
+    unfit = [
+        Unfit(static.rule, "does more than say where an entity may go")
+        for static in model.penalties
+        if static.level is not Level.HARD or not isinstance(static.term, Costs)
+    ]
+    if not unfit and model.lawful[:, order.values :].any():
+        unfit.append(Unfit("allowUnassigned", "lets entities stay out"))
+    goal, links = None, np.zeros((0, 3))
+    for penalty in order.penalties:
+        try:
+            if (
+                isinstance(term := penalty.term, Latest)
+                and is_always(term.selected, 1)
+                and not goal
+            ):
+                goal = penalty
+            elif isinstance(term, Waits):
+                _check_for_cycles(more := np.r_[links, _links(term)])
+                links = more
+            else:
+                raise Misfit("is neither a hard precedence nor the makespan")
+        except Misfit as misfit:
+            unfit.append(Unfit(penalty.rule, str(misfit)))
+    return goal, links, unfit
 
 
 def _times(timing: Timing, grid: Grid) -> tuple[Floats, Floats]:
