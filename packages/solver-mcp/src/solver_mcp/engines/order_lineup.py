@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
+import numpy as np
+
 from solver_mcp.compiling import ask_for, is_compiled, wait_for
 from solver_mcp.engines import lists, routing, shops, tours
 from solver_mcp.engines.errand import Errand
@@ -16,7 +18,9 @@ from solver_mcp.model.recognition import RecognisedShop, Recognition
 from solver_mcp.model.structures import Lists, Tour
 
 _SHARE_BEFORE_DOUBT = 0.3
-_SHARE_FOR_A_START = 0.15
+_SHARES_FOR_A_START = 0.15, 0.6
+_LARGE = 1000
+"""The general search is weak here, so the start gets the greater share."""
 _WORTH_A_START = 30, 200
 """From this many entities on, one general search starts from a classic engine's lists; then all."""
 
@@ -73,7 +77,9 @@ class OrderLineup:
             self._run_general(search, number, None, until=search.is_feasible)
             self._run_classic(search, 1, lambda: False)
         elif self._classic and not search.is_warm and self._wants_a_start(number):
-            start = self._run_classic(search, _SHARE_FOR_A_START, search.is_refuted)
+            size = _LARGE if self._order.opaque else self._order.entities
+            share = float(np.interp(size, (0, _LARGE), _SHARES_FOR_A_START))
+            start = self._run_classic(search, share, search.is_refuted)
         self._run_general(search, number, start, until=lambda: False)
 
     def _wants_a_start(self, number: int) -> bool:

@@ -27,7 +27,8 @@ def first_choice(arrays: Arrays) -> list[int]:
     queue = [(blockers[x] > 0, soonest[x], x) for x in range(grid.entities)]
     heapify(queue)  # the blocked come last, unless they are freed sooner
     lists: Lists = [[] for _ in range(grid.values)]
-    ends, bound_to, placed = grid.by_value(timing.start).astype(float), {}, set()
+    ends, placed = grid.by_value(timing.start).astype(float), set()
+    bound_to: dict[int, int] = {}
     while queue:
         if (entity := heappop(queue)[2]) in placed:
             continue

@@ -40,7 +40,8 @@ class Walker:
         values = (codes % count).clip(max=domains.shape[1] - 1)
         barred = ~domains[np.arange(len(codes)), values]
         codes += np.where(barred, domains.argmax(axis=1), values) - codes % count
-        lists = [*as_lists(codes.tolist(), count - 1), np.flatnonzero(codes % count == count - 1)]
+        unassigned = np.flatnonzero(codes % count == count - 1).tolist()
+        lists = [*as_lists(codes.tolist(), count - 1), unassigned]
         for number, stops in enumerate(lists):
             state.stops[number, : len(stops)], state.lists["length"][number] = stops, len(stops)
         state.active[:] = range(count)
