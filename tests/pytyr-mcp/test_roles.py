@@ -61,9 +61,11 @@ def test_the_sampling_role_can_obtain_no_plan_or_label(tmp_path, detour, sample)
         assert list(server.tools) == [*SAMPLING, INFO]
         for name in (*PROVING, *(each.replace(".", "_") for each in PROVING)):
             reply = server.reply(server.start(name, **detour))
-            assert "Unknown tool" in json.dumps(reply)
+            assert f"role, planning/sample, forbids {name}" in json.dumps(reply)
+        assert "forbids" not in json.dumps(server.reply(server.start("no_such_tool")))
         assert server.call(INFO)["allowed_tools"] == SAMPLING
-        assert server.reply(server.request("resources/list"))["result"]["resources"] == []
+        listed = server.reply(server.request("resources/list"))["result"]["resources"]
+        assert [each["uri"] for each in listed] == ["ui://report/app.html"]
         assert not list(tmp_path.iterdir())
         game = "game_2048", {"target": 128, "num_moves": 8}
         restricted, free = sample(*game, on=server), sample(*game)

@@ -67,6 +67,17 @@ def wait_for(path, context):
     return "released"
 
 
+def deliver_and_wait(path, context):
+    context.deliver(Said(text="first"))
+    wait_for(path, context)
+    context.deliver(Said(text="second"))
+    return "delivered"
+
+
+def tell_secrets(_, context):
+    return " ".join(value for name, value in os.environ.items() if name.startswith("MCP_"))
+
+
 def refuse(_, context):
     context.offer(Said(text="too soon"))
     raise InvalidInput(Finding.error("nonsense", "That makes no sense."))

@@ -10,17 +10,20 @@ from mcp_shared.roots import locate_input, where_paths_start
 MAX_INPUT_BYTES = 64 * 2**20
 
 
-def read_input(path: str | Path, argument: str, errors: Literal["strict", "replace"]) -> str:
+def read_input(
+    path: str | Path, argument: str, errors: Literal["strict", "replace"], *, confined: bool = True
+) -> str:
     """The text of the UTF-8 file that `argument` names.
 
-    `errors="replace"` suits formats whose comments may be in any encoding.
+    `errors="replace"` suits formats whose comments may be in any encoding. `confined=False` is
+    for a path that the server has chosen itself.
     """
 
     def refusal(code: str, problem: str, hint: str) -> InvalidInput:
         return InvalidInput(Finding.error(code, f"{str(path)!r} {problem}.", hint, path=argument))
 
     save_as_utf8 = "Save it as UTF-8 text."
-    file = locate_input(path, argument)
+    file = locate_input(path, argument) if confined else Path(path)
     try:
         status = file.stat()
         if not S_ISREG(status.st_mode):

@@ -4,9 +4,10 @@ import errno
 import json
 import logging
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 SCHEMA_VERSION = 1
 LAST_RUN = 9999
+
+_lost: ContextVar[list[Finding]] = ContextVar("lost_files")
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,12 @@ class Run:
         partial = path.with_name(f".{path.name}.partial")
         with _writing_to(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_text(text, encoding="utf-8", errors="replace", newline="")
-            partial.replace(path)
+            try:
+                partial.write_text(text, encoding="utf-8", errors="replace", newline="")
+                partial.replace(path)
+            except OSError:
+                partial.unlink(missing_ok=True)  # on a full disk it would only take more room
+                raise
         return path
 
     def append_text(self, name: str, text: str) -> None:
@@ -43,6 +50,60 @@ class Run:
     def write_json(self, name: str, content: Mapping[str, Any]) -> Path:
         versioned = {"schema_version": SCHEMA_VERSION, **content}
         return self.write_text(name, json.dumps(versioned, indent=2, ensure_ascii=False) + "\n")
+
+
+@dataclass(frozen=True)
+class _OptionalRun(Run):
+    """After one fault it writes nothing, so that no later file passes the run off as whole."""
+
+    faults: list[Failure] = field(default_factory=list)
+
+    def write_text(self, name: str, text: str) -> Path:
+        if not self.faults:
+            with self.forgiving():
+                super().write_text(name, text)
+        return self.folder / name
+
+    def append_text(self, name: str, text: str) -> None:
+        if not self.faults:
+            with self.forgiving():
+                super().append_text(name, text)
+
+    @contextmanager
+    def forgiving(self) -> Iterator[None]:
+        try:
+            yield
+        except InvalidInput:
+            raise
+        except Failure as failure:
+            self.faults.append(failure)
+            fault = failure.findings[0]
+            message = f"{fault.message} Files that this reply names may be missing or cut short."
+            _lost.get().append(Finding.warning(fault.code, message, fault.hint))
+
+
+def optional_run(claim: Callable[[], Run], folder: Path) -> Run:
+    """For a tool whose answer is worth having without its files: a fault becomes a warning."""
+    unclaimed = _OptionalRun(folder)
+    with unclaimed.forgiving():
+        return _OptionalRun(claim().folder)
+    return unclaimed
+
+
+@contextmanager
+def noting_lost_files() -> Iterator[list[Finding]]:
+    """The warnings of the optional runs that are made within."""
+    token = _lost.set(lost := list[Finding]())
+    try:
+        yield lost
+    finally:
+        _lost.reset(token)
+
+
+def make_root(root: Path) -> None:
+    """Unlike a folder that a caller has named, a root that cannot be made is our fault."""
+    with _writing_to(root):
+        root.mkdir(parents=True, exist_ok=True)
 
 
 def confine(root: Path, name: str | Path, argument: str) -> Path:
@@ -112,4 +173,5 @@ def _writing_to(path: Path) -> Iterator[None]:
             f"{path} cannot be written: {fault.strerror}.",
             "Free some space, or point the server at another output folder.",
         )
+        logger.error("%r cannot be written: %s", str(path), fault.strerror)
         raise Failure(Outcome.ERROR, [finding]) from None

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -69,6 +71,16 @@ def load_settings(kind: type[SettingsT], env_file: Path | None = None) -> Settin
 
 def bad_setting(message: str, hint: str) -> Failure:
     return Failure(Outcome.ERROR, [Finding.error("bad_setting", message, hint)])
+
+
+@contextmanager
+def needing_the_queue_extra(feature: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as missing:
+        message = f"{feature} needs this server's queue extra; {missing.name} is not installed."
+        hint = "Install the server again with [queue] after its path, or with --extra queue."
+        raise bad_setting(message, hint) from None
 
 
 def output_base(server: str) -> Path:

@@ -21,6 +21,7 @@ from mcp_shared.contract import (
     json_path,
 )
 from mcp_shared.logs import as_run, run_id
+from mcp_shared.runs import noting_lost_files
 
 logger = logging.getLogger(__name__)
 
@@ -44,16 +45,18 @@ class Tool(Generic[ArgumentsT, ResultT]):
     handler: Callable[[ArgumentsT], Awaitable[ResultT]]
     read_only: bool = False
     has_page: bool = False
+    searches: bool = False
+    """It may run for long although it writes nothing."""
 
     async def call(self, arguments: Mapping[str, Any]) -> ResultT:
         """Whatever goes wrong, the caller gets this tool's own result type."""
         started = time.monotonic()
-        with as_run():
+        with as_run(), noting_lost_files() as lost:
             ending = "cancelled"
             try:
                 result = await self._answer(arguments)
                 ending = result.outcome.value
-                return result
+                return result.with_findings(*lost) if lost else result
             finally:
                 logger.info("%s: %s after %.3f s", self.name, ending, time.monotonic() - started)
 

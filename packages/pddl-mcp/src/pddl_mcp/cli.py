@@ -27,6 +27,7 @@ app = App(
     "3 no plan exists, or the plan is not valid; 4 a limit was reached.",
 )
 app.default(SERVICE.serve)
+app.command(SERVICE.worker)
 
 
 @app.command

@@ -27,7 +27,8 @@ class PlanRequest(BaseModel):
     domain: str
     problem: str
     quality: Quality
-    own_planner: OwnPlanner
+    own_planner: OwnPlanner = OwnPlanner()
+    """Filled in on the machine that runs the job."""
 
 
 class PddlRequest(BaseModel):

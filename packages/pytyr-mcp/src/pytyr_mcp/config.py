@@ -57,6 +57,10 @@ class Config(GeneratorTree):
             raise ValueError(f"It must be set to one of {', '.join(ROLES)}")
         return role
 
+    def may_read_runs_of(self, role: str) -> bool:
+        """Even a sample made under a wider role may hold a solution, in a generator's comment."""
+        return ROLES.get(role.strip(), set(Right)) <= ROLES[self.role]
+
     @property
     def workspace_folder(self) -> Path:
         return self.workspace.expanduser().resolve()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mcp_shared.contract import Failure, Finding, InvalidInput
 from mcp_shared.pddl import Kind, Task
+from mcp_shared.roots import locate_input
 
 _OPENS_DOMAIN = re.compile(r"\(\s*define\s*\(\s*domain\b", re.IGNORECASE)
 _HEAD_CHARACTERS = 2**13
@@ -63,8 +64,8 @@ def in_natural_order(name: str) -> tuple[str, str]:
 def _is_problem(path: Path) -> bool:
     if path.name.startswith(".") or path.is_dir():
         return False
-    with suppress(OSError):  # whoever reads it as a problem will say what is wrong
-        if path.is_file():
+    with suppress(OSError, InvalidInput):  # whoever reads it as a problem will say what is wrong
+        if locate_input(path, "problem_dir").is_file():
             with path.open(encoding="utf-8", errors="replace") as file:
                 return not _OPENS_DOMAIN.search(re.sub(";.*", "", file.read(_HEAD_CHARACTERS)))
     return True

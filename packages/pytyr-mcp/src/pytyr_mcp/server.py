@@ -22,13 +22,15 @@ def _build() -> "FastMCP":
     config = load_config()
 
     # Imported only now, so that the engine loads while FastMCP does.
-    from mcp_shared.serving import build_server
+    from mcp_shared.serving import Artifacts, build_server
     from pytyr_mcp.aliases import EitherSpelling
     from pytyr_mcp.tools import Toolbox
+    from pytyr_mcp.tools.host import MARKER
 
     toolbox = Toolbox.for_server(config)
-    server = build_server(NAME, version(NAME), INSTRUCTIONS, toolbox.tools)
-    server.add_middleware(EitherSpelling(toolbox))
+    artifacts = Artifacts(SERVICE.output_folder, MARKER, config.may_read_runs_of)
+    server = build_server(NAME, version(NAME), INSTRUCTIONS, toolbox.tools, artifacts)
+    server.add_middleware(EitherSpelling(toolbox, config.role))
     return server
 
 
@@ -44,5 +46,6 @@ def main() -> None:
         about = "Serve the planning tools of the role in PYTYR_MCP_ROLE."
         app = App(name=NAME, help=about, version=lambda: version(NAME))
         app.default(SERVICE.serve)
+        app.command(SERVICE.worker)
         run_command_line(app)
     SERVICE.serve()

@@ -11,6 +11,7 @@ from mcp_shared.spreadsheets import csv_text
 from solver_mcp.pictures.page import answer_page
 from solver_mcp.results import SolveResult
 
+MARKER = ".solver-mcp-run"
 _FILES = {
     "spec": "spec.json",
     "result": "result.json",
@@ -23,7 +24,7 @@ def save_run(root: Path, spec: str, result: SolveResult, sketches: Sequence[str]
     """The result, with the paths of its files."""
     slug = re.sub(r"[^a-z0-9]+", "-", (result.name or "").lower())[:40].strip("-") or "spec"
     folder = root.expanduser().resolve() / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{slug}"
-    run = claim_run(folder, ".solver-mcp-run", _FILES.values(), "SOLVER_MCP_OUTPUT_DIR")
+    run = claim_run(folder, MARKER, _FILES.values(), "SOLVER_MCP_OUTPUT_DIR")
     paths = {key: str(run.folder / name) for key, name in _FILES.items()}
     run.write_text(_FILES["spec"], spec)
     run.write_text(_FILES["assignments"], csv_text(_rows(result)))

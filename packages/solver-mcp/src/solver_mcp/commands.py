@@ -25,6 +25,7 @@ _app = App(
     version=lambda: version("solver-mcp"),
 )
 _app.default(SERVICE.serve)
+_app.command(SERVICE.worker)
 
 
 def run() -> NoReturn:

@@ -13,5 +13,4 @@ PRELOAD = "_SOLVER_MCP_PRELOAD"
 def prepare_to_serve() -> None:
     if hasattr(os, "fork"):
         os.environ[PRELOAD] = "1"
-    RUNNER.warm_up()
     compile_in_background()

@@ -4,7 +4,8 @@ from importlib.metadata import version
 
 from fastmcp import FastMCP
 
-from mcp_shared.serving import build_server
+from mcp_shared.serving import Artifacts, build_server
+from solver_mcp.artifacts import MARKER
 from solver_mcp.service import SERVICE
 from solver_mcp.workflow import TOOLS
 
@@ -16,7 +17,8 @@ INSTRUCTIONS = (
 
 
 def build() -> FastMCP:
-    return build_server("solver-mcp", version("solver-mcp"), INSTRUCTIONS, TOOLS)
+    artifacts = Artifacts(SERVICE.output_folder, MARKER)
+    return build_server("solver-mcp", version("solver-mcp"), INSTRUCTIONS, TOOLS, artifacts)
 
 
 if __name__ == "__main__":

@@ -88,7 +88,8 @@ async def _diagnose_infeasible(arguments: SearchArguments) -> DiagnoseResult:
 async def _prepare_search(
     arguments: SearchArguments, settings: SolverSettings
 ) -> tuple[requests.SpecRequest, float, list[Finding]]:
-    compile_in_background()
+    if RUNNER.runs_jobs_here:
+        compile_in_background()
     spec = await to_thread.run_sync(arguments.read_spec)
     given = arguments.time_limit_seconds
     seconds = min(max(1, DEFAULT_SECONDS if given is None else given), settings.max_time_limit)
@@ -150,6 +151,7 @@ DIAGNOSE_INFEASIBLE = Tool(
     DiagnoseResult,
     _diagnose_infeasible,
     read_only=True,
+    searches=True,
 )
 TOOLS: list[Tool[Any, Any]] = [
     MODELING_GUIDE,

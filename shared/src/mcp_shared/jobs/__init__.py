@@ -4,10 +4,12 @@
 
 The worker runs the job's handler. Its keeper enforces the limits and kills everything below
 itself when the job ends or the pipe from the server closes, for whatever reason.
+
+With MCP_QUEUE_URL, `remote` carries the job to another machine, where the same happens.
 """
 
 from mcp_shared.jobs.events import Ending
-from mcp_shared.jobs.job import Handler, Job, JobContext, JobEnd
+from mcp_shared.jobs.job import Handler, Job, JobContext, JobEnd, LocalPart
 from mcp_shared.jobs.launch import process_context
 from mcp_shared.jobs.machine import JobSettings
 from mcp_shared.jobs.runner import Runner
@@ -19,6 +21,7 @@ __all__ = [
     "JobContext",
     "JobEnd",
     "JobSettings",
+    "LocalPart",
     "Runner",
     "process_context",
 ]

@@ -5,17 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO
 
-from mcp_shared.jobs.events import (
-    EVENTS,
-    Answer,
-    End,
-    Item,
-    Order,
-    Progress,
-    Started,
-    as_line,
-    crash,
-)
+from mcp_shared.jobs.events import EVENTS, End, Order, Report, Started, as_line, crash
 from mcp_shared.jobs.family import kill_group
 from mcp_shared.jobs.launch import Launcher
 
@@ -23,12 +13,8 @@ from mcp_shared.jobs.launch import Launcher
 class Attempt:
     """`follow` blocks a thread of its own; `abandon` may be called from any other, at any time."""
 
-    def __init__(
-        self, on_progress: Callable[[str], None], on_item: Callable[[str], None] | None = None
-    ) -> None:
-        self.answer: str | None = None
-        self._on_progress = on_progress
-        self._on_item = on_item
+    def __init__(self, on_report: Callable[[Report], None]) -> None:
+        self._on_report = on_report
         self._lock = threading.Lock()
         self._abandoned = False
         self._lifeline: IO[bytes] | None = None
@@ -55,25 +41,16 @@ class Attempt:
             if self._lifeline:
                 self._lifeline.close()
 
-    def _deliver(self, item: str) -> None:
-        with self._lock:  # so that no item is still on its way once `abandon` has returned
-            if self._on_item and not self._abandoned:
-                self._on_item(item)
-
     def _read(self, events: IO[bytes]) -> End:
         worker = None
         while (line := events.readline()).endswith(b"\n"):
             match EVENTS.validate_json(line):
                 case Started(worker=pid):
                     worker = pid
-                case Progress(message=message):
-                    self._on_progress(message)
-                case Answer(answer=answer):
-                    self.answer = answer
-                case Item(item=item):
-                    self._deliver(item)
                 case End() as end:
                     return end
+                case report:
+                    self._on_report(report)
         if worker:
             kill_group(worker)
         return crash("its watchdog process was lost", "The machine may be short of memory.")

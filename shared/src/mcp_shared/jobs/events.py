@@ -9,6 +9,8 @@ from mcp_shared.contract import Finding
 
 GRACE_SECONDS = 0.4
 """How long after its deadline a job may still check and send its answer before it is killed."""
+PATIENCE_SECONDS = GRACE_SECONDS + 0.4
+"""How long after its deadline a caller waits for the end of a job."""
 
 
 class Order(BaseModel):
@@ -48,6 +50,10 @@ class Item(BaseModel):
     item: str
 
 
+class Rerun(BaseModel):
+    """Its worker was lost, and what follows is from the job's start again."""
+
+
 class End(BaseModel):
     event: Literal["end"] = "end"
     ending: Ending
@@ -56,12 +62,20 @@ class End(BaseModel):
     stderr: str = ""
 
 
+Report = Progress | Answer | Item | Rerun
 Event = Started | Progress | Answer | Item | End
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
 
 
 def as_line(message: BaseModel) -> bytes:
     return message.model_dump_json().encode() + b"\n"
+
+
+def busy(others: int | None = None) -> End:
+    count = f"{others} " if others else ""
+    message = f"The server is busy with {count}other jobs, so this one never started."
+    finding = Finding.warning("busy", message, "Call again when they have ended.")
+    return End(ending=Ending.BUSY, findings=[finding])
 
 
 def crash(cause: str, hint: str = "Your input is not at fault.") -> End:

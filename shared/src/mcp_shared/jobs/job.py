@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
@@ -54,6 +54,17 @@ class Handler(Generic[RequestT, AnswerT]):
 
     job: Job[RequestT, AnswerT]
     function: Callable[[RequestT, JobContext[AnswerT]], AnswerT]
+
+
+@dataclass(frozen=True)
+class LocalPart(Generic[RequestT]):
+    """Adds to a request what only the machine that runs it knows, such as a program's path."""
+
+    job: Job[RequestT, Any]
+    add: Callable[[RequestT], RequestT]
+
+    def add_to(self, request: str) -> str:
+        return self.add(self.job.request.model_validate_json(request)).model_dump_json()
 
 
 @dataclass(frozen=True)

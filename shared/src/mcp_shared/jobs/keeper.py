@@ -27,6 +27,7 @@ from mcp_shared.jobs.events import (
     as_line,
     crash,
 )
+from mcp_shared.jobs.machine import scratch_place
 from mcp_shared.jobs.worker import work
 
 POLL_SECONDS = 0.05
@@ -41,7 +42,10 @@ def keep(
     if not line.endswith(b"\n"):
         return
     family.adopt_orphans()
-    with TemporaryDirectory(prefix="mcp-job-", ignore_cleanup_errors=True) as name:
+    if (place := scratch_place()) is None:
+        _send(events, as_line(crash("no temporary folder has room", "Free some, or set TMPDIR.")))
+        return
+    with TemporaryDirectory(prefix="mcp-job-", dir=place, ignore_cleanup_errors=True) as name:
         folder = Path(name)
         end = _Watch(lifeline, events).run(module, Order.model_validate_json(line), folder, method)
         end.stdout, end.stderr = _tail(folder / "stdout"), _tail(folder / "stderr")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from multiprocessing.context import ForkContext, SpawnContext
 
 CAN_FORK = hasattr(os, "fork")
+_SECRETS = ("MCP_AUTH_TOKEN", "MCP_QUEUE_URL")  # a job's output goes to its caller
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ def _start(
         "import os, sys; sys.path[:] = os.environ.pop('MCP_JOB_PATH').split(os.pathsep); "
         f"from mcp_shared.jobs.{program} import main; main({module!r})"
     )
-    environment = os.environ | {
+    inherited = {name: value for name, value in os.environ.items() if name not in _SECRETS}
+    environment = inherited | {
         **variables,
         # Absolute, because a worker changes its directory.
         "MCP_JOB_PATH": os.pathsep.join(map(os.path.abspath, sys.path)),

@@ -16,6 +16,7 @@ from starlette.responses import JSONResponse
 
 from mcp_shared.logs import keep_secret
 from mcp_shared.roots import confine_inputs
+from mcp_shared.serving.artifacts import HOW_TO_READ
 from mcp_shared.settings import Folders, Settings, Words, bad_setting
 
 logger = logging.getLogger(__name__)
@@ -65,6 +66,7 @@ def serve_http(server: FastMCP, host: str, port: int, settings: HttpSettings, ou
             "Set it to a long random word, or bind 127.0.0.1.",
         )
     confine_inputs([*settings.input_roots, output])
+    server.instructions = f"{server.instructions} {HOW_TO_READ}"
 
     @server.custom_route("/health", ["GET"])
     async def health(_: Request) -> JSONResponse:

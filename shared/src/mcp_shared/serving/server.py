@@ -1,7 +1,9 @@
 """Building a server from tools, and serving it on stdio."""
 
+import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from typing import Any
 
@@ -16,17 +18,20 @@ from pydantic import PrivateAttr
 from mcp_shared.contract import Outcome
 from mcp_shared.progress import progress_to
 from mcp_shared.serving.apps import offer_app
+from mcp_shared.serving.artifacts import Artifacts
 from mcp_shared.serving.schemas import input_schema, output_schema
 from mcp_shared.tools import Tool
 
+BACKGROUND_CALLS: set["asyncio.Task[Any]"] = set()
 
-class _ServedTool(FastMCPTool):
+
+class ServedTool(FastMCPTool):
     """Validates nothing itself, so that a wrong argument is answered within the contract."""
 
     _tool: Tool[Any, Any] = PrivateAttr()
 
     @classmethod
-    def of(cls, tool: Tool[Any, Any]) -> "_ServedTool":
+    def of(cls, tool: Tool[Any, Any]) -> "ServedTool":
         served = cls(
             name=tool.name,
             description=tool.description,
@@ -39,9 +44,12 @@ class _ServedTool(FastMCPTool):
         served._tool = tool
         return served
 
+    @property
+    def may_run_long(self) -> bool:
+        return self._tool.searches or not self._tool.read_only
+
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
-        context, steps = get_context(), count(1)
-        with progress_to(lambda message: context.report_progress(next(steps), message=message)):
+        with _attended():
             result = await self._tool.call(arguments)
         return ToolResult(
             structured_content=result.model_dump(mode="json"),
@@ -49,11 +57,32 @@ class _ServedTool(FastMCPTool):
         )
 
 
+@contextmanager
+def _attended() -> Iterator[None]:
+    """Pass a call's progress on, if anyone is listening."""
+    context, steps = get_context(), count(1)
+    with ExitStack() as stack:
+        if context.is_background_task and (call := asyncio.current_task()):
+            BACKGROUND_CALLS.add(call)
+            stack.callback(BACKGROUND_CALLS.discard, call)
+        meta = context.request_context and context.request_context.meta
+        # With no listener FastMCP would load Docket, only to find that none is there either.
+        if context.is_background_task or "progressToken" in (meta or ()):
+            stack.enter_context(
+                progress_to(lambda message: context.report_progress(next(steps), message=message))
+            )
+        yield
+
+
 def build_server(
-    name: str, version: str, instructions: str, tools: Sequence[Tool[Any, Any]]
+    name: str,
+    version: str,
+    instructions: str,
+    tools: Sequence[Tool[Any, Any]],
+    artifacts: Artifacts | None = None,
 ) -> FastMCP:
     fastmcp.settings.check_for_updates = "off"
-    served = [_ServedTool.of(tool) for tool in tools]
+    served = [ServedTool.of(tool) for tool in tools]
     server = FastMCP(
         name,
         instructions,
@@ -63,6 +92,8 @@ def build_server(
         dereference_schemas=False,
     )
     offer_app(server, {tool.name for tool in tools if tool.has_page})
+    if artifacts:
+        artifacts.offer_on(server)
     return server
 
 

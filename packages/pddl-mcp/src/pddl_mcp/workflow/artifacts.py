@@ -9,7 +9,7 @@ from mcp_shared.runs import claim_run, confine
 from pddl_mcp.pictures import Exhibits, plan_page
 from pddl_mcp.results import PlanResult
 
-_MARKER = ".pddl-mcp-run"
+MARKER = ".pddl-mcp-run"
 _FILES = {
     "domain_path": "domain.pddl",
     "problem_path": "problem.pddl",
@@ -39,7 +39,7 @@ def save_run(
     if result.outcome.is_answer:
         texts = texts | {"plan_path": f"{result.plan_content}\n; cost = {result.cost}\n".lstrip()}
     try:
-        run = claim_run(folder, _MARKER, _FILES.values(), "task_id")
+        run = claim_run(folder, MARKER, _FILES.values(), "task_id")
         paths = {key: str(run.write_text(_FILES[key], text)) for key, text in texts.items()}
         if report := write_report(run, lambda: plan_page(result, exhibits)):
             paths["report_path"] = str(report)

@@ -8,8 +8,7 @@ from mcp_shared.contract import Failure, Finding, did_you_mean
 from mcp_shared.jobs import Ending
 from pddl_mcp.arguments import Options
 from pddl_mcp.config import load_config
-from pddl_mcp.installation import fast_downward_command
-from pddl_mcp.messages import PLAN, OwnPlanner, PlanRequest, Quality
+from pddl_mcp.messages import PLAN, PlanRequest, Quality
 from pddl_mcp.pictures import Exhibits
 from pddl_mcp.results import PlanResult, summarise
 from pddl_mcp.workflow.artifacts import folder_for, save_run
@@ -36,16 +35,8 @@ class Call:
 
     async def plan(self, domain: str, problem: str, reserve: float = 0) -> PlanResult:
         """`reserve` is the seconds to leave for what follows."""
-        started, path = time.monotonic(), self.config.fast_downward_path
-        request = PlanRequest(
-            domain=domain,
-            problem=problem,
-            quality=self._options.quality or Quality.BALANCED,
-            own_planner=OwnPlanner(
-                command=fast_downward_command(path) if path else [],
-                search=self.config.fast_downward_search,
-            ),
-        )
+        started, quality = time.monotonic(), self._options.quality or Quality.BALANCED
+        request = PlanRequest(domain=domain, problem=problem, quality=quality)
         self.exhibits.sources |= {"domain": domain, "problem": problem}
         seconds = self.deadline - reserve - started
         end = await RUNNER.run(PLAN, request, seconds, self.exhibits.traces.append)

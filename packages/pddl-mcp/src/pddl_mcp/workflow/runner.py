@@ -2,12 +2,23 @@
 
 import time
 
-from mcp_shared.jobs import Job, JobSettings, Runner
+from mcp_shared.jobs import Job, LocalPart, Runner
 from mcp_shared.jobs.job import AnswerT, RequestT
-from mcp_shared.settings import load_settings
-from pddl_mcp.config import env_file
+from pddl_mcp.config import env_file, load_config
+from pddl_mcp.installation import fast_downward_command
+from pddl_mcp.messages import PLAN, OwnPlanner, PlanRequest
 
-RUNNER = Runner("pddl_mcp.jobs", lambda: load_settings(JobSettings, env_file()))
+
+def _with_own_planner(request: PlanRequest) -> PlanRequest:
+    config = load_config()
+    command = fast_downward_command(path) if (path := config.fast_downward_path) else []
+    request.own_planner = OwnPlanner(command=command, search=config.fast_downward_search)
+    return request
+
+
+RUNNER = Runner(
+    "pddl_mcp.jobs", env_file=env_file, local_parts=[LocalPart(PLAN, _with_own_planner)]
+)
 
 
 async def answer(job: Job[RequestT, AnswerT], request: RequestT, deadline: float) -> AnswerT:

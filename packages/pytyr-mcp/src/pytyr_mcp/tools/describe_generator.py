@@ -46,7 +46,7 @@ async def _describe(host: Host, arguments: DescribeArguments) -> DescribeResult:
     generator = find_generator(host.config.benchmark_folder, arguments.domain_name)
     request = DescribeRequest(
         generator=generator.id,
-        domain=read_input(generator.domain_path, "domain_name", errors="replace"),
+        domain=read_input(generator.domain_path, "domain_name", errors="replace", confined=False),
         seconds_each=host.config.generator_seconds,
     )
     end = await RUNNER.run(DESCRIBE, request, host.config.timeout)

@@ -10,7 +10,7 @@ from pathlib import Path
 from mcp_shared.contract import Failure, Finding, InvalidInput, Outcome
 from mcp_shared.pages import REPORT
 from mcp_shared.roots import locate_input, where_paths_start
-from mcp_shared.runs import Run, claim_run, confine
+from mcp_shared.runs import Run, claim_run, confine, make_root, optional_run
 from pytyr_mcp.config import Config
 
 MARKER = ".pytyr-mcp-output"
@@ -41,9 +41,18 @@ class Host:
         hint = where_paths_start(*bases)
         raise InvalidInput(Finding.error("folder_not_found", message, hint, path=argument))
 
-    def claim(self, output_dir: str, *own_files: str) -> Run:
-        signs = (*_SIGNS_OF_A_RUN, REPORT, *own_files)
-        return claim_run(self.locate(output_dir), MARKER, signs, "output_dir")
+    def claim(self, output_dir: str, *own_files: str, essential: bool = False) -> Run:
+        """Unless the files are `essential`, failing to write them is only a warning."""
+        folder, signs = self.locate(output_dir), (*_SIGNS_OF_A_RUN, REPORT, *own_files)
+
+        def reserve() -> Run:
+            if self.serving:
+                make_root(self.config.output_folder)
+            run = claim_run(folder, MARKER, signs, "output_dir")
+            run.write_text(MARKER, self.config.role)  # it decides who may read the run
+            return run
+
+        return reserve() if essential else optional_run(reserve, folder)
 
     def allow(self, seconds: float) -> tuple[float, list[Finding]]:
         """The time that a call gets, and a note if that is less than it asked for."""

@@ -1,6 +1,7 @@
 """`tyr.planning.state_space`."""
 
 from collections import Counter
+from contextlib import suppress
 from functools import cached_property, partial
 
 from pydantic import Field
@@ -66,10 +67,16 @@ class _SpaceFolder:
         self.run.append_text(_FILES[lines.kind], lines.text)
         self.counts.update({lines.kind: lines.text.count("\n"), "goal_states": lines.goal_states})
 
+    def start_over(self) -> None:
+        for name in _FILES.values() if self.counts["states"] else ():
+            self.run.write_text(name, "")
+        self.counts.subtract(self.counts.copy())
+
     def discard(self) -> None:
         """States that failed their check must not be taken for good ones."""
         for name in _FILES.values() if self.counts["states"] else ():
-            (self.run.folder / name).unlink()
+            with suppress(OSError):  # it could not be written either
+                (self.run.folder / name).unlink()
 
 
 async def _explore(host: Host, arguments: SpaceArguments) -> SpaceResult:
@@ -81,7 +88,7 @@ async def _explore(host: Host, arguments: SpaceArguments) -> SpaceResult:
         domain=files.domain, problem=files.problem, max_states=arguments.max_num_states
     )
     folder = _SpaceFolder(host, arguments.output_dir)
-    end = await RUNNER.run(EXPLORE, request, seconds, folder.receive)
+    end = await RUNNER.run(EXPLORE, request, seconds, folder.receive, folder.start_over)
     if end.outcome_without_answer is not Outcome.UNKNOWN:
         folder.discard()
         raise Failure(end.outcome_without_answer, files.place(end.findings))

@@ -31,6 +31,7 @@ class Toolbox:
     """The tools of one role, under the names that the settings ask for."""
 
     def __init__(self, tools: Iterable[AnyTool], config: Config) -> None:
+        self._config = config
         self.tools: list[AnyTool] = []
         self._by_name: dict[str, AnyTool] = {}
         for tool in tools:
@@ -51,6 +52,11 @@ class Toolbox:
     def find(self, name: str) -> AnyTool | None:
         """By either spelling."""
         return self._by_name.get(name)
+
+    def forbids(self, name: str) -> bool:
+        """Whether it names a tool that only other roles have."""
+        every = (build(Host(self._config, serving=True)) for _, build in TABLE)
+        return not self.find(name) and any(name in (x.name, _underscored(x)) for x in every)
 
 
 def _granted(host: Host) -> list[AnyTool]:

@@ -7,13 +7,14 @@ from pydantic import ValidationError
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome
 from mcp_shared.files import read_input
+from mcp_shared.roots import locate_input
 from pytyr_mcp.labelling.job import Label, Labelled
 from pytyr_mcp.tools.prove_batch.folder import LABELS_JSONL, plan_path
 
 
 class EarlierRun:
     def __init__(self, folder: Path, optimal: bool) -> None:
-        self._folder, file = folder, folder / LABELS_JSONL
+        self._folder, file = folder, locate_input(folder / LABELS_JSONL, "resume")
         if not file.is_file():
             message = f"{folder} holds no {LABELS_JSONL}."
             hint = "Give the output_dir that an earlier prove_batch returned."

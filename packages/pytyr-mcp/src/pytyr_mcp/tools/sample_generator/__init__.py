@@ -83,7 +83,7 @@ def _request(host: Host, arguments: SampleArguments, generator: Generator) -> Sa
         raise InvalidInput(Finding.error("too_many_tasks", message, hint, path="count"))
     return SampleRequest(
         generator=generator.id,
-        domain=read_input(generator.domain_path, "domain_name", errors="replace"),
+        domain=read_input(generator.domain_path, "domain_name", errors="replace", confined=False),
         excluded=[],
         # Some generators write a solution or its cost in a comment.
         keep_comments=Right.SOLVABILITY in ROLES[host.config.role],

@@ -30,7 +30,7 @@ class SampleFolder:
     @cached_property
     def run(self) -> Run:
         """Claimed at its first use, so that a call that is refused leaves nothing."""
-        run = self._host.claim(self.arguments.output_dir)
+        run = self._host.claim(self.arguments.output_dir, essential=True)
         run.write_text(DOMAIN, self._domain)
         return run
 

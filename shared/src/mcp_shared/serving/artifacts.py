@@ -1,0 +1,64 @@
+"""Run folders as MCP resources, for a caller that has no disk in common with the server."""
+
+import json
+import mimetypes
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastmcp import FastMCP
+from fastmcp.exceptions import ResourceError
+from fastmcp.resources import ResourceContent, ResourceResult
+
+from mcp_shared.files import MAX_INPUT_BYTES
+
+HOW_TO_READ = "A file or folder in a reply is the resource artifact:// plus its absolute path."
+
+_TYPES = {".jsonl": "application/jsonl", ".md": "text/markdown", ".csv": "text/csv"}
+
+
+@dataclass(frozen=True)
+class Artifacts:
+    root: Callable[[], Path]
+    marker: str
+    """The file that makes a folder a run's."""
+    may_read: Callable[[str], bool] = lambda _marker: True
+    """Whether this server's callers may see a run, by the text of its marker."""
+
+    def offer_on(self, server: FastMCP) -> None:
+        @server.resource("artifact:///{path*}", name="artifact", description=HOW_TO_READ)
+        def read(path: str) -> ResourceResult:
+            try:
+                return ResourceResult([self._read(path)])
+            except (OSError, ValueError, RuntimeError):
+                raise _no_such(path) from None
+
+    def _read(self, name: str) -> ResourceContent:
+        root = self.root().expanduser().resolve()
+        path = (Path(root.anchor) / name).resolve()
+        if not self._is_offered(path, root):
+            raise _no_such(name)
+        if path.is_dir():
+            shown = (each for each in path.iterdir() if self._is_offered(each.resolve(), root))
+            names = sorted(each.name + "/" * each.is_dir() for each in shown)
+            return ResourceContent(json.dumps(names), mime_type="application/json")
+        if (size := path.stat().st_size) > MAX_INPUT_BYTES:
+            limit = MAX_INPUT_BYTES // 2**20
+            raise ResourceError(f"{path} holds {size:,} bytes; a resource may hold {limit} MiB.")
+        kind = _TYPES.get(path.suffix) or mimetypes.guess_type(path)[0] or "text/plain"
+        return ResourceContent(path.read_bytes().decode(errors="replace"), mime_type=kind)
+
+    def _is_offered(self, path: Path, root: Path) -> bool:
+        """Every run around it must be readable: a caller can start a run inside another's."""
+        if not path.is_relative_to(root) or not (path.is_dir() or path.is_file()):
+            return False
+        if any(part.startswith(".") for part in path.relative_to(root).parts):
+            return False
+        folders = (each for each in (path, *path.parents) if each.is_relative_to(root))
+        markers = [each / self.marker for each in folders if (each / self.marker).exists()]
+        return bool(markers) and all(self.may_read(each.read_text("utf-8")) for each in markers)
+
+
+def _no_such(name: str) -> ResourceError:
+    """The same for what is missing and what is withheld."""
+    return ResourceError(f"/{name[:300]} is not in a run that this server offers. {HOW_TO_READ}")
