@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import tomllib
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,7 @@ import pytest
 from support.checkout import copy_working_tree, run
 from support.http import Program
 from support.images import Image, instructions
+from support.queue import Redis
 from support.servers import MAIN_JOBS
 from support.stdio import EXAMPLES, ROOT, StdioServer
 
@@ -82,22 +83,39 @@ def start(service, image):
     return Program(command, image.workdir, **image.settings | given)
 
 
-def assert_healthy_and_answering(stack, images):
+@contextmanager
+def started(stack, images):
     with ExitStack() as running:
-        programs = {
+        yield {
             name: running.enter_context(start(service, image_of(service, images)))
             for name, service in stack.items()
             if "build" in service
         }
-        ports = [programs[name].logged(r"Serving at \S+:(\d+)")[1] for name in SERVERS]
-        for name, port in zip(SERVERS, ports, strict=True):
-            _, *check = stack[name]["healthcheck"]["test"]
-            run(*(images[name].rooted(word.replace(":8000", f":{port}")) for word in check))
-        run(sys.executable, ROOT / "docker" / "smoke.py", *ports, MCP_AUTH_TOKEN=TOKEN)
+
+
+def assert_healthy_and_answering(stack, images, programs):
+    ports = [programs[name].logged(r"Serving at \S+:(\d+)")[1] for name in SERVERS]
+    for name, port in zip(SERVERS, ports, strict=True):
+        _, *check = stack[name]["healthcheck"]["test"]
+        run(*(images[name].rooted(word.replace(":8000", f":{port}")) for word in check))
+    run(sys.executable, ROOT / "docker" / "smoke.py", *ports, MCP_AUTH_TOKEN=TOKEN)
 
 
 @pytest.mark.images
 def test_the_stack_answers(images):
     stack = services()
     assert stack.keys() == set(SERVERS)
-    assert_healthy_and_answering(stack, images)
+    with started(stack, images) as programs:
+        assert_healthy_and_answering(stack, images, programs)
+
+
+@pytest.mark.images
+def test_with_the_profile_each_server_s_job_runs_on_its_worker(images, tmp_path):
+    with Redis(tmp_path) as redis:
+        stack = services("--profile", "workers", MCP_QUEUE_URL=redis.url)
+        with started(stack, images) as programs:
+            workers = [programs[name.replace("-mcp", "-worker")] for name in SERVERS]
+            for worker in workers:
+                worker.logged("Working on")
+            assert_healthy_and_answering(stack, images, programs)
+            assert all(re.search(r"Job \S+ taken", worker.stderr) for worker in workers)
