@@ -1,6 +1,7 @@
 """The official conformance suite.
 
-Its other scenarios call tools, prompts and resources that only its own example server has.
+Its other scenarios call tools, prompts and resources that only its own example server has, or
+need completions or subscriptions, which we do not offer.
 """
 
 import json
