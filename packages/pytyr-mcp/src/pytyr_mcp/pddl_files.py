@@ -1,55 +1,22 @@
-"""Folders of problems, and the files that findings belong to."""
+"""Which files of a folder are problems, and in what order."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from mcp_shared.contract import Failure, Finding, InvalidInput
-from mcp_shared.pddl import Kind, Task
+from mcp_shared.contract import InvalidInput
 from mcp_shared.roots import locate_input
 
 _OPENS_DOMAIN = re.compile(r"\(\s*define\s*\(\s*domain\b", re.IGNORECASE)
 _HEAD_CHARACTERS = 2**13
 
 
-def placed(findings: Iterable[Finding], **paths: Path) -> list[Finding]:
-    """A job knows its files only by their parts, such as "domain" and "problem"."""
-    return [
-        each.model_copy(update={"file": str(paths[each.file])}) if each.file in paths else each
-        for each in findings
-    ]
-
-
-@contextmanager
-def placing_faults(**paths: Path) -> Iterator[None]:
-    try:
-        yield
-    except Failure as failure:
-        raise Failure(failure.outcome, placed(failure.findings, **paths)) from None
-
-
-def refuse_durative_actions(task: Task) -> None:
-    if task.kind is Kind.TEMPORAL:
-        raise InvalidInput(
-            *(
-                Finding.error(
-                    "unsupported_feature",
-                    f"{action.name} is a durative action, and pytyr does not plan with time.",
-                    "Write it as an :action, or give the task to a temporal planner.",
-                    **action.place.locate(),
-                )
-                for action in task.actions.values()
-                if action.timing
-            )
-        )
-
-
 def problems_in(folder: Path) -> list[str]:
     """The names of its .pddl files, less hidden ones and domains, with p2 before p10."""
     names = (name for name in os.listdir(folder) if name.lower().endswith(".pddl"))  # noqa: PTH208
-    return sorted((name for name in names if _is_problem(folder / name)), key=in_natural_order)
+    return sorted((name for name in names if _is_problem(folder / name)), key=_in_natural_order)
 
 
 def problems_under(folder: Path) -> Iterator[Path]:
@@ -57,7 +24,7 @@ def problems_under(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in problems_in(Path(parent)))
 
 
-def in_natural_order(name: str) -> tuple[str, str]:
+def _in_natural_order(name: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
 
 

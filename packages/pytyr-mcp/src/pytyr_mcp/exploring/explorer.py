@@ -15,7 +15,7 @@ from pytyr_mcp.exploring.fingerprint import Fingerprint, fingerprint_by_replay, 
 from pytyr_mcp.exploring.job import Lines, SpaceRequest, Survey
 from pytyr_mcp.exploring.space import Space
 from pytyr_mcp.exploring.tallies import step_prices
-from pytyr_mcp.pddl_files import refuse_durative_actions
+from pytyr_mcp.search.limits import refuse_durative_actions
 from pytyr_mcp.search.status import Status
 
 _TIME_KEPT_FOR_WRITING = 0.25

@@ -12,9 +12,9 @@ from mcp_shared.pddl import TaskReader, read_domain
 from mcp_shared.processes import Crash, Limit, Pool
 from pytyr_mcp.labelling.job import BatchEnd, BatchRequest, Label, Labelled
 from pytyr_mcp.labelling.labeller import Assignment, label_task
-from pytyr_mcp.pddl_files import refuse_durative_actions
 from pytyr_mcp.proving.job import Proof
 from pytyr_mcp.proving.remarks import limit_reached, threads_clamped
+from pytyr_mcp.search.limits import refuse_durative_actions
 from pytyr_mcp.search.status import Status
 
 _LONGEST_GLANCE_SECONDS, _GLANCES_A_BUDGET = 0.5, 4

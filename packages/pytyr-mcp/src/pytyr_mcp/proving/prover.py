@@ -9,12 +9,12 @@ from mcp_shared.pages import sparing_the_answer
 from mcp_shared.pages.tracing import trace_plan
 from mcp_shared.pddl import Task, read_plan, read_task
 from mcp_shared.processes import Crash, Race, single_report
-from pytyr_mcp.pddl_files import refuse_durative_actions
 from pytyr_mcp.proving.evidence import Evidence
 from pytyr_mcp.proving.job import Effort, Proof, ProofRequest
 from pytyr_mcp.proving.remarks import threads_clamped
 from pytyr_mcp.proving.second_opinion import METHODS, opinion_on_small_task
 from pytyr_mcp.search.engine import search
+from pytyr_mcp.search.limits import refuse_durative_actions
 from pytyr_mcp.search.status import Status
 from pytyr_mcp.search.strategies import Strategy, glances, portfolio
 

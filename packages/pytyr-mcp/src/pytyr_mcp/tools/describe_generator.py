@@ -9,11 +9,11 @@ from mcp_shared.files import read_input
 from mcp_shared.tools import Arguments, Tool
 from pytyr_mcp.generators.catalogue import find_generator
 from pytyr_mcp.generators.job import DESCRIBE, DescribeRequest
-from pytyr_mcp.pddl_files import placing_faults
 from pytyr_mcp.runner import RUNNER
 from pytyr_mcp.tools.arguments import GeneratorName
 from pytyr_mcp.tools.envelope import Envelope, Part
 from pytyr_mcp.tools.host import Host
+from pytyr_mcp.tools.placing import placing_faults
 
 DESCRIPTION = "A generator's typed parameters, a working example_config, its actions and licence."
 

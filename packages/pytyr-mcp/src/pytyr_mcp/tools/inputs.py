@@ -8,7 +8,7 @@ from typing import Self
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files import read_input
 from mcp_shared.roots import locate_input
-from pytyr_mcp.pddl_files import placed
+from pytyr_mcp.tools.placing import placed
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import Ending
 from mcp_shared.tools import Tool
 from pytyr_mcp.labelling.job import LABEL, BatchRequest, Problem
-from pytyr_mcp.pddl_files import placing_faults
 from pytyr_mcp.tools.host import Host, require_engine
 from pytyr_mcp.tools.parcels import JobSeries, in_parcels
+from pytyr_mcp.tools.placing import placing_faults
 from pytyr_mcp.tools.prove_batch.earlier import EarlierRun
 from pytyr_mcp.tools.prove_batch.folder import LabelFolder
 from pytyr_mcp.tools.prove_batch.report import report

@@ -7,10 +7,10 @@ from mcp_shared.contract import MAX_FINDINGS, Finding, Outcome
 from mcp_shared.runs import Run
 from mcp_shared.spreadsheets import csv_text
 from pytyr_mcp.labelling.job import Label, Labelled
-from pytyr_mcp.pddl_files import placed
 from pytyr_mcp.pictures.batch import Row
 from pytyr_mcp.tools.envelope import MOST_LISTED
 from pytyr_mcp.tools.host import Host
+from pytyr_mcp.tools.placing import placed
 from pytyr_mcp.tools.prove_batch.schema import BatchArguments
 from pytyr_mcp.tools.prove_batch.tasks import TaskFolder
 

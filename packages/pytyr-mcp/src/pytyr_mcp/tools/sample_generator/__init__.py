@@ -11,10 +11,10 @@ from mcp_shared.tools import Tool
 from pytyr_mcp.config import ROLES, Right
 from pytyr_mcp.generators.catalogue import Generator, find_generator
 from pytyr_mcp.generators.job import Profile
-from pytyr_mcp.pddl_files import placing_faults
 from pytyr_mcp.sampling.job import SAMPLE, SampleRequest, Tally
 from pytyr_mcp.tools.host import Host
 from pytyr_mcp.tools.parcels import JobSeries
+from pytyr_mcp.tools.placing import placing_faults
 from pytyr_mcp.tools.sample_generator.exclusion import exclude
 from pytyr_mcp.tools.sample_generator.folder import SampleFolder
 from pytyr_mcp.tools.sample_generator.report import report
