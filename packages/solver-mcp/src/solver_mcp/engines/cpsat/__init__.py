@@ -2,7 +2,7 @@
 
 from solver_mcp.engines.cpsat.encoding import size
 from solver_mcp.engines.cpsat.feasibility import decide
-from solver_mcp.engines.cpsat.search import NAME, run
+from solver_mcp.engines.cpsat.search import NAME, run, run_in_order
 from solver_mcp.engines.cpsat.solver import TINY
 
-__all__ = ["NAME", "TINY", "decide", "run", "size"]
+__all__ = ["NAME", "TINY", "decide", "run", "run_in_order", "size"]

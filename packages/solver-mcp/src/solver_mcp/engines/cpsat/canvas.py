@@ -51,6 +51,7 @@ class Canvas:
     ) -> None:
         self.cp = CpModel()
         self.allowed = allowed
+        self.optional = optional
         self._search = search
         self._unions: dict[tuple[int, ...], IntVar] = {}
         self.capacities: dict[int, list[Capacity]] = {}

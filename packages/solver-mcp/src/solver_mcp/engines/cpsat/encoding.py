@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from ortools.sat.python.cp_model import LinearExpr
+from ortools.sat.python.cp_model import FEASIBLE, OPTIMAL, CpModel, CpSolver, LinearExpr
 
 from solver_mcp.engines.cpsat import groups, pairs, stretches
 from solver_mcp.engines.cpsat.canvas import Canvas, Sum
+from solver_mcp.engines.cpsat.order import OrderEncoding, order_size
 from solver_mcp.engines.cpsat.symmetry import Symmetry
 from solver_mcp.engines.interface import Search
 from solver_mcp.levels import Level
@@ -24,11 +26,13 @@ from solver_mcp.model import (
     Stretches,
     Term,
 )
+from solver_mcp.model.order import as_lists
 from solver_mcp.model.scaling import common_unit
 
 _EXACT_IN_A_DOUBLE = 2**53
 _BYTES_PER_LITERAL = 1000
 _LITERALS_PER_SECOND = 300_000
+_SHARE_FOR_A_HINT = 0.1
 
 
 @dataclass(frozen=True)
@@ -41,8 +45,17 @@ class Objective:
     error: Fraction
 
 
+class _Part(NamedTuple):
+    unit: Fraction
+    steps: LinearExpr
+    reach: int
+
+
 class Encoding:
-    """A `strict` encoding admits feasible assignments only; the other kind admits them all."""
+    """A `strict` encoding admits feasible assignments only; the other kind admits them all.
+
+    A model with an order has only a strict one, and may raise Unencodable.
+    """
 
     def __init__(
         self,
@@ -52,7 +65,7 @@ class Encoding:
         strict: bool,
         optional: NDArray[np.bool_] | None = None,
     ) -> None:
-        self._model = model
+        self._model, self._search = model, search
         self.strict = strict
         self.size = size(model, strict=strict)
         self._symmetry = Symmetry(model)
@@ -64,31 +77,57 @@ class Encoding:
         forbidden = [penalty.term for penalty in model.on(Level.HARD)] if strict else []
         for term in forbidden:
             _forbid(term, self.canvas)
-        self.levels = [
-            level for level in Level if model.on(level) and not (strict and level is Level.HARD)
-        ]
+        self._order = model.order and OrderEncoding(self.canvas, model.order, forbidden)
+        self.levels = [x for x in Level if model.uses(x) and not (strict and x is Level.HARD)]
+
+    def read(self, solution: Sequence[int]) -> list[int]:
+        return (self._order or self.canvas).read(solution)
 
     def hint(self, choice: Sequence[int]) -> None:
+        if not (self._order and self._model.order):
+            return self._hint_values(self._symmetry.relabel(choice))
+        base = self._model.order.values + 1
+        self._hint_values(values := self._symmetry.relabel([code % base for code in choice]))
+        codes = [code - code % base + value for code, value in zip(choice, values, strict=True)]
+        self._order.impose(as_lists(codes, base - 1), copy := self.canvas.cp.clone())
+        return self._complete_hint(copy)
+
+    def _complete_hint(self, copy: CpModel) -> None:
+        """CP-SAT starts from a hint at once only if that gives every variable."""
+        solver = CpSolver()
+        solver.parameters.num_workers = 1
+        solver.parameters.catch_sigint_signal = False
+        solver.parameters.fix_variables_to_their_hinted_value = True
+        solver.parameters.max_time_in_seconds = _SHARE_FOR_A_HINT * self._search.seconds_left()
+        if solver.solve(copy) in (OPTIMAL, FEASIBLE):
+            cp, solution = self.canvas.cp, list(solver.response_proto.solution)
+            cp.clear_hints()  # type: ignore[no-untyped-call]
+            cp.proto.solution_hint.vars.extend(range(len(cp.proto.variables)))
+            cp.proto.solution_hint.values.extend(solution[: len(cp.proto.variables)])
+
+    def _hint_values(self, values: Sequence[int]) -> None:
         cp = self.canvas.cp
         cp.clear_hints()  # type: ignore[no-untyped-call]
         hint = cp.proto.solution_hint
-        for literals, chosen in zip(self.canvas.on, self._symmetry.relabel(choice), strict=True):
+        for literals, chosen in zip(self.canvas.on, values, strict=True):
             hint.vars.extend([literal.index for literal in literals.values()])
             hint.values.extend([int(value == chosen) for value in literals])
 
     def objective(self, level: Level) -> Objective:
         """Adds the level's terms, so that no search is slowed by levels below its own."""
-        penalties = self._model.on(level)
-        sums = [_charge(penalty.term, self.canvas) for penalty in penalties]
-        parts = list(zip((penalty.unit for penalty in penalties), sums, strict=True))
-        finest = sum(size * max(1, part.reach) for size, part in parts) / _EXACT_IN_A_DOUBLE
-        unit = common_unit([size for size, _ in parts], _EXACT_IN_A_DOUBLE) or Fraction(0)
+        parts, error = [], self._model.error(level)
+        for penalty in self._model.on(level):
+            charged = _charge(penalty.term, self.canvas)
+            parts.append(_Part(penalty.unit, charged.expression(), charged.reach))
+        for weight, cost in self._order.costs(level) if self._order else ():
+            parts.append(_Part(weight / cost.denominator, cost.steps, max(-cost.low, cost.high)))
+            error += weight * cost.error
+        finest = sum(part.unit * max(1, part.reach) for part in parts) / _EXACT_IN_A_DOUBLE
+        unit = common_unit([part.unit for part in parts], _EXACT_IN_A_DOUBLE) or Fraction(0)
         unit = max(unit, Fraction(finest))
-        expression = LinearExpr.sum(
-            [round(size / unit) * part.expression() for size, part in parts]
-        )
-        lost = sum(abs(round(size / unit) * unit - size) * part.reach for size, part in parts)
-        return Objective(level, expression, unit, self._model.error(level) + lost)
+        expression = LinearExpr.sum([round(part.unit / unit) * part.steps for part in parts])
+        lost = sum(abs(round(part.unit / unit) * unit - part.unit) * part.reach for part in parts)
+        return Objective(level, expression, unit, error + lost)
 
 
 def size(model: Model, *, strict: bool) -> int:
@@ -104,7 +143,7 @@ def size(model: Model, *, strict: bool) -> int:
             case term:
                 total += int(allowed[term.groups.entity, term.groups.value].sum())
                 total += stretches.size(term) if isinstance(term, Stretches) else 0
-    return total
+    return total + (order_size(model.order, allowed) if model.order else 0)
 
 
 def obstacle(model: Model, search: Search, *, strict: bool) -> str | None:

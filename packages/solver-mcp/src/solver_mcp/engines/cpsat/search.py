@@ -3,17 +3,21 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from fractions import Fraction
 
 from ortools.sat.python import cp_model
 
 from solver_mcp.engines.cpsat.canvas import OutOfTime
 from solver_mcp.engines.cpsat.encoding import Encoding, Objective, obstacle
+from solver_mcp.engines.cpsat.order import Unencodable
 from solver_mcp.engines.cpsat.solver import DECIDED, FOUND, solve
 from solver_mcp.engines.interface import Bound, Found, GaveUp, Infeasible, Search
 from solver_mcp.levels import Level
 from solver_mcp.model import Model
 
 NAME = "CP-SAT"
+
+Evaluator = Callable[[Sequence[int]], Sequence[Fraction | int]]
 
 _SHARE_FOR_UPPER_LEVELS = 0.5
 _SHARE_BEFORE_A_NEW_START = 0.25
@@ -32,6 +36,15 @@ def run(model: Model, search: Search) -> bool:
     return False
 
 
+def run_in_order(model: Model, search: Search, penalties_of: Evaluator) -> bool:
+    """Whether it found the best order, up to rounding. It leaves the least bad one to others."""
+    with suppress(OutOfTime, Unencodable):
+        if not obstacle(model, search, strict=True):
+            descent = _Descent(model, search, strict=True)
+            return descent.run() == cp_model.OPTIMAL and descent.holds_up(penalties_of)
+    return False
+
+
 class _Descent:
     """Minimises level after level, holding each at the best found."""
 
@@ -41,6 +54,7 @@ class _Descent:
         # A bound holds only while every level above it is exact.
         self._exact = not (strict and model.error(Level.HARD))
         self._own: Sequence[int] | None = None
+        self._ceilings = dict.fromkeys(Level, Fraction(0))
 
     def run(self) -> cp_model.CpSolverStatus:
         search, cp = self._search, self._encoding.canvas.cp
@@ -59,9 +73,15 @@ class _Descent:
             if status != cp_model.OPTIMAL:
                 overall = cp_model.UNKNOWN
             if objective and status in FOUND:
-                cp.add(objective.expression <= solver.value(objective.expression))
+                cp.add(objective.expression <= (steps := solver.value(objective.expression)))
+                self._ceilings[objective.level] = steps * objective.unit + objective.error
             self._exact = self._exact and not (objective and objective.error)
         return overall
+
+    def holds_up(self, penalties_of: Evaluator) -> bool:
+        """Its last answer may owe its score to a comparison that rounding left in doubt."""
+        penalties = zip(Level, penalties_of(self._own or ()), strict=True)
+        return all(penalty <= self._ceilings[level] for level, penalty in penalties)
 
     def _minimise(
         self, objective: Objective | None, seconds: float
@@ -90,7 +110,7 @@ class _Descent:
             encoding.hint(search.incumbent())
 
         def on_solution(solution: Sequence[int]) -> None:
-            self._own = encoding.canvas.read(solution)
+            self._own = encoding.read(solution)
             search.report(Found(NAME, self._own))
 
         def on_bound(bound: float) -> None:

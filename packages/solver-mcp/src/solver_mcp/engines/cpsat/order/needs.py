@@ -1,0 +1,37 @@
+"""What of order and time the rules of a model can tell."""
+
+from typing import NamedTuple
+
+from solver_mcp.model.formulas import Fact, Formula, Lookup, Who, leaves_of, reads_time
+from solver_mcp.model.order import Latest, LegCosts, Loads, Order, Timing, Waits, formulas_of
+from solver_mcp.model.regularity import is_regular
+
+
+class Needs(NamedTuple):
+    time: bool
+    exact_starts: bool
+    """Otherwise a stop may start late in the model, as that is never better."""
+    circuits: bool
+    """Otherwise stops only keep out of each other's way, and their order follows from that."""
+
+
+def needs_of(order: Order) -> Needs:
+    terms, timing = [penalty.term for penalty in order.penalties], order.timing
+    formulas = [formula for term in terms for formula in formulas_of(term)]
+    time = any(map(reads_time, formulas)) or any(isinstance(term, Latest) for term in terms)
+    exact_starts = time and not is_regular(order)
+    circuits = exact_starts or any(isinstance(term, LegCosts | Loads) for term in terms)
+    if time and isinstance(timing, Timing):
+        formulas += formulas_of(timing)
+        circuits |= not (isinstance(timing.travel, Lookup) and timing.travel.is_always(0))
+        circuits |= any(isinstance(x, Waits) and (x.gap.numbers < 0).any() for x in terms)
+    return Needs(time, exact_starts, circuits or any(map(reads_position, formulas)))
+
+
+def reads_position(formula: Formula) -> bool:
+    return any(
+        max(leaf.classes, default=Who.A) > Who.B_VALUE
+        if isinstance(leaf, Lookup)
+        else leaf.who > Who.B_VALUE or leaf.fact is Fact.INDEX
+        for leaf in leaves_of(formula)
+    )
