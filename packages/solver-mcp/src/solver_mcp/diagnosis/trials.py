@@ -76,7 +76,7 @@ class Laboratory:
         if not self.seconds_left():
             return Trial()
         optional = self.problem.data.pin_index < 0
-        optional[list(needed)] = False
+        optional[list(needed := set(needed))] = False
         nearby = np.where(optional, len(self.problem.data.values), self._near).tolist()
         if (witness := self._checked(rules, needed, nearby)) is not None:
             return Trial(witness)
@@ -93,16 +93,20 @@ class Laboratory:
     def _checked(
         self, rules: Sequence[Rule], needed: Collection[int], choice: Sequence[int]
     ) -> list[Placement] | None:
-        data, placements = self.problem.data, self.problem.place(choice)
-        left_out = [data.entities[each] for each in needed if choice[each] >= len(data.values)]
+        problem = self.with_rules(rules)  # whose precedences alone make entities wait
+        data, placements = problem.data, problem.place(choice)
+        left_out = [
+            x for x in problem.unassigned(placements) if problem.entity_index[x["id"]] in needed
+        ]
         if left_out and not data.allow_unassigned:
             return None
-        return None if score(self.with_rules(rules), placements, left_out).broken else placements
+        return None if score(problem, placements, left_out).broken else placements
 
     def _ground(self, rules: Sequence[Rule]) -> Grounding:
         known = set(self.problem.rules)
         kept = self.grounding.only({rule.id for rule in rules if rule in known})
-        return kept.joined(ground(self.with_rules([rule for rule in rules if rule not in known])))
+        changed = [rule for rule in rules if rule not in known]
+        return kept.joined(ground(self.with_rules(changed))) if changed else kept
 
     def _end_of_trial(self) -> float:
         seconds = max(2 * _LEAST_SECONDS, self.seconds_left() * _SHARE_FOR_ONE_TRIAL)

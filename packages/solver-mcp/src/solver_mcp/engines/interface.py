@@ -62,7 +62,10 @@ class Search:
     is_refuted: Callable[[], bool] = lambda: False
     is_warm: bool = False
     """Whether the first incumbent is mostly the caller's own."""
+    is_moot: Callable[[], bool] = lambda: False
+    """Whether this one engine is no longer needed."""
     stop: threading.Event = field(default_factory=threading.Event)
 
     def seconds_left(self) -> float:
-        return 0.0 if self.stop.is_set() else max(0.0, self.deadline - time.monotonic())
+        is_over = self.stop.is_set() or self.is_moot()
+        return 0.0 if is_over else max(0.0, self.deadline - time.monotonic())

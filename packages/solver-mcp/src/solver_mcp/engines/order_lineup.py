@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from solver_mcp.compiling import ask_for, is_compiled, wait_for
-from solver_mcp.engines import lists, routing, shops, tours
+from solver_mcp.engines import cpsat, lists, routing, shops, tours
 from solver_mcp.engines.errand import Errand
 from solver_mcp.engines.interface import Bound, Found, Search
 from solver_mcp.model import Model
@@ -30,6 +31,8 @@ class Interpreter(Protocol):
 
     def exhaust(self, search: Search) -> bool:
         """Whether there were few enough orders to score them all."""
+
+    def penalties_of(self, choice: Sequence[int]) -> Sequence[Fraction | int]: ...
 
     def improve(self, search: Search, start: Sequence[int], until: Callable[[], bool]) -> None: ...
 
@@ -56,14 +59,21 @@ class OrderLineup:
         return [self._prove, *(partial(self._walk, number) for number in walkers)]
 
     def _prove(self) -> None:
-        search = self._search
+        search, interpreter = self._search, self._interpreter
         try:
             if isinstance(shop := self._classic, RecognisedShop) and shop.unit:
                 search.report(Bound(shop.level, shops.lower_bound(shop.shop) * shop.unit, True))
-            if self._interpreter.exhaust(search):
+            share = replace(search, cores=max(1, (search.cores + 1) // 2))
+            is_small = cpsat.is_promising(self._model, search)
+            best = is_small and cpsat.run_in_order(self._model, share, interpreter.penalties_of)
+            if interpreter.exhaust(search) or best:
                 search.stop.set()
         finally:
             self._proof_over.set()
+        if not is_small:
+            search.stop.wait(_SHARE_BEFORE_DOUBT * search.seconds_left())
+            if not search.is_refuted():
+                cpsat.run_if_in_doubt(self._model, share)
 
     def _walk(self, number: int) -> None:
         search = replace(self._search, seed=self._search.seed * self._search.cores + number)

@@ -70,6 +70,9 @@ class Interpreter:
                 best = current
                 search.report(Found(NAME, as_choice(lists[:-1], len(start))))
 
+    def penalties_of(self, choice: Sequence[int]) -> tuple[Number, ...]:
+        return score(self._problem, self._problem.place(choice)).penalties
+
     def _penalties(self, lists: Lists) -> tuple[Number, ...]:
         return score(self._problem, self._problem.arrange(dict(enumerate(lists[:-1])))).penalties
 

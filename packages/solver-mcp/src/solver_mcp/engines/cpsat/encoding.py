@@ -11,7 +11,7 @@ from ortools.sat.python.cp_model import FEASIBLE, OPTIMAL, CpModel, CpSolver, Li
 
 from solver_mcp.engines.cpsat import groups, pairs, stretches
 from solver_mcp.engines.cpsat.canvas import Canvas, Sum
-from solver_mcp.engines.cpsat.order import OrderEncoding, order_size
+from solver_mcp.engines.cpsat.order import OrderEncoding, order_size, tactic_for
 from solver_mcp.engines.cpsat.symmetry import Symmetry
 from solver_mcp.engines.interface import Search
 from solver_mcp.levels import Level
@@ -78,6 +78,8 @@ class Encoding:
         for term in forbidden:
             _forbid(term, self.canvas)
         self._order = model.order and OrderEncoding(self.canvas, model.order, forbidden)
+        self.parameters = tactic_for(model.order).parameters if model.order else None
+        """For a lone worker, where the right ones are known to beat a few that take turns."""
         self.levels = [x for x in Level if model.uses(x) and not (strict and x is Level.HARD)]
 
     def read(self, solution: Sequence[int]) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from ortools.sat.python import cp_model
 
 from solver_mcp.engines.cpsat.canvas import OutOfTime
 from solver_mcp.engines.cpsat.encoding import Encoding, obstacle
+from solver_mcp.engines.cpsat.order import Unencodable, with_helpers
 from solver_mcp.engines.cpsat.search import NAME
 from solver_mcp.engines.cpsat.solver import FOUND, solve
 from solver_mcp.engines.interface import Found, Infeasible, Search
@@ -17,21 +19,24 @@ from solver_mcp.model import BoundedSums, Model, Stretches, Term
 
 
 def decide(
-    model: Model, search: Search, optional: NDArray[np.bool_], hint: Sequence[int]
+    model: Model, search: Search, optional: NDArray[np.bool_], hint: Sequence[int] | None
 ) -> Found | Infeasible | None:
     """An `optional` entity may be absent, shown as a value past the last. None is no answer."""
-    helpful = np.zeros_like(optional)
+    helpful = ~optional
     for penalty in model.on(Level.HARD):
         helpful[_able_to_mend(penalty.term)] = True
-    model = Model(model.allowed & (helpful | ~optional)[:, None], model.penalties)
+    if order := model.order and replace(model.order, penalties=model.order.on(Level.HARD)):
+        helpful = with_helpers(order, helpful)
+    model = Model(model.allowed & helpful[:, None], model.on(Level.HARD), order)
     if obstacle(model, search, strict=True):
         return None
-    with suppress(OutOfTime):
+    with suppress(OutOfTime, Unencodable):
         encoding = Encoding(model, search, strict=True, optional=optional)
-        encoding.hint(hint)
+        if hint:
+            encoding.hint(hint)
         solver, status = solve(encoding, search, search.seconds_left())
         if status in FOUND:
-            return Found(NAME, encoding.canvas.read(list(solver.response_proto.solution)))
+            return Found(NAME, encoding.read(list(solver.response_proto.solution)))
         if status == cp_model.INFEASIBLE and not model.error(Level.HARD):
             return Infeasible(NAME)
     return None

@@ -9,15 +9,12 @@ from ortools.sat.python import cp_model
 
 from solver_mcp.engines.cpsat.canvas import OutOfTime
 from solver_mcp.engines.cpsat.encoding import Encoding, Objective, obstacle
-from solver_mcp.engines.cpsat.order import Unencodable
 from solver_mcp.engines.cpsat.solver import DECIDED, FOUND, solve
 from solver_mcp.engines.interface import Bound, Found, GaveUp, Infeasible, Search
 from solver_mcp.levels import Level
 from solver_mcp.model import Model
 
 NAME = "CP-SAT"
-
-Evaluator = Callable[[Sequence[int]], Sequence[Fraction | int]]
 
 _SHARE_FOR_UPPER_LEVELS = 0.5
 _SHARE_BEFORE_A_NEW_START = 0.25
@@ -30,22 +27,13 @@ def run(model: Model, search: Search) -> bool:
             if reason := obstacle(model, search, strict=strict):
                 search.report(GaveUp(NAME, reason))
                 return False
-            status = _Descent(model, search, strict=strict).run()
+            status = Descent(model, search, strict=strict).run()
             if status != cp_model.INFEASIBLE:
                 return status == cp_model.OPTIMAL
     return False
 
 
-def run_in_order(model: Model, search: Search, penalties_of: Evaluator) -> bool:
-    """Whether it found the best order, up to rounding. It leaves the least bad one to others."""
-    with suppress(OutOfTime, Unencodable):
-        if not obstacle(model, search, strict=True):
-            descent = _Descent(model, search, strict=True)
-            return descent.run() == cp_model.OPTIMAL and descent.holds_up(penalties_of)
-    return False
-
-
-class _Descent:
+class Descent:
     """Minimises level after level, holding each at the best found."""
 
     def __init__(self, model: Model, search: Search, *, strict: bool) -> None:
@@ -53,8 +41,9 @@ class _Descent:
         self._encoding = Encoding(model, search, strict=strict)
         # A bound holds only while every level above it is exact.
         self._exact = not (strict and model.error(Level.HARD))
-        self._own: Sequence[int] | None = None
-        self._ceilings = dict.fromkeys(Level, Fraction(0))
+        self._finds: list[Sequence[int]] = []
+        self._ceilings: dict[Level, Fraction] = {}
+        """The most that its answers may truly cost from here on."""
 
     def run(self) -> cp_model.CpSolverStatus:
         search, cp = self._search, self._encoding.canvas.cp
@@ -66,7 +55,7 @@ class _Descent:
                 cp.minimize(objective.expression)
             share = 1 if level is levels[-1] else _SHARE_FOR_UPPER_LEVELS
             solver, status = self._minimise(objective, search.seconds_left() * share)
-            if status == cp_model.INFEASIBLE and self._own is None:
+            if status == cp_model.INFEASIBLE and not self._finds:
                 if self._exact:
                     search.report(Infeasible(NAME))
                 return status
@@ -77,11 +66,6 @@ class _Descent:
                 self._ceilings[objective.level] = steps * objective.unit + objective.error
             self._exact = self._exact and not (objective and objective.error)
         return overall
-
-    def holds_up(self, penalties_of: Evaluator) -> bool:
-        """Its last answer may owe its score to a comparison that rounding left in doubt."""
-        penalties = zip(Level, penalties_of(self._own or ()), strict=True)
-        return all(penalty <= self._ceilings[level] for level, penalty in penalties)
 
     def _minimise(
         self, objective: Objective | None, seconds: float
@@ -94,7 +78,7 @@ class _Descent:
         def is_overtaken() -> bool:
             late = search.seconds_left() - reserve < seconds * (1 - _SHARE_BEFORE_A_NEW_START)
             early = search.seconds_left() - reserve > seconds / 2
-            news = search.incumbent() not in (start, self._own)
+            news = search.incumbent() not in (start, *self._finds[-1:])
             return bool(objective) and late and early and news and search.is_feasible()
 
         solver, status = self._solve(objective, seconds, is_overtaken)
@@ -110,8 +94,8 @@ class _Descent:
             encoding.hint(search.incumbent())
 
         def on_solution(solution: Sequence[int]) -> None:
-            self._own = encoding.read(solution)
-            search.report(Found(NAME, self._own))
+            self._finds.append(encoding.read(solution))
+            search.report(Found(NAME, self._finds[-1]))
 
         def on_bound(bound: float) -> None:
             if objective and self._exact and math.isfinite(bound):

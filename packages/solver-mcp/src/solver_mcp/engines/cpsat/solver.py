@@ -36,18 +36,21 @@ def solve(
 ) -> tuple[cp_model.CpSolver, cp_model.CpSolverStatus]:
     cp = encoding.canvas.cp
     encoding.canvas.keep_time()
-    if encoding.size < TINY:
+    if encoding.size < TINY and encoding.parameters is None:
         solver = _solver(1, seconds, search.seed)
         solver.parameters.max_deterministic_time = _TINY_EFFORT
         if (status := solver.solve(cp)) in DECIDED:
             return solver, status
         seconds = max(0, seconds - solver.wall_time)
     fewest = _FULL_PORTFOLIO if encoding.size < _LARGE else 2  # one alone runs no local search
-    workers = max(fewest, search.cores)
+    is_alone = encoding.parameters is not None and search.cores < _FULL_PORTFOLIO // 2
+    workers = 1 if is_alone else max(fewest, search.cores)
     solver = _solver(workers, seconds, search.seed)
+    for name, setting in (encoding.parameters or {}).items():
+        setattr(solver.parameters, name, setting)
     solver.best_bound_callback = on_bound
     with ThreadPoolExecutor(
-        1, initializer=_yield_cores, initargs=(workers / search.cores,)
+        1, initializer=_yield_cores, initargs=(max(1, workers / search.cores),)
     ) as pool:
         running = pool.submit(solver.solve, cp, _Reporter(on_solution))
         while not wait([running], _POLL_SECONDS).done:

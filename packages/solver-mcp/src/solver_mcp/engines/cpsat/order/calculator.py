@@ -57,7 +57,9 @@ class Calculator:
                 return arithmetic.product(of(dividend), of(self._inverse(divisor)))
             case Applied(symbol="%", operands=[dividend, Lookup() as divisor]):
                 number = of(dividend)
-                times = _truncated(arithmetic, arithmetic.product(number, of(self._inverse(divisor))))
+                times = _truncated(
+                    arithmetic, arithmetic.product(number, of(self._inverse(divisor)))
+                )
                 return number - arithmetic.product(times, of(divisor))
         if formula.symbol not in _OPERATIONS:
             raise Unencodable(f"it applies {formula.symbol} to something that depends on the order")

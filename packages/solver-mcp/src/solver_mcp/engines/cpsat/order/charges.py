@@ -94,7 +94,7 @@ def _loads(term: Loads, stage: Stage) -> Iterator[Charge]:
     for owner, scene in departures.items():
         loads[owner] = arithmetic.within(scene.total)
         arithmetic.equate(loads[owner], scene.total)
-        amount = stage.compute(excess, scene._replace(total=loads[owner]))
+        amount = stage.compute(excess, replace(scene, total=loads[owner]))
         yield Charge(arithmetic.less(NOTHING, scene.count), amount)
     selected = {x: stage.compute(term.selected, stage.stop(x)) for x in seats.cast}
     changes = {
@@ -107,7 +107,7 @@ def _loads(term: Loads, stage: Stage) -> Iterator[Charge]:
         if target in changes:
             arithmetic.equate(loads[target], loads[origin] + changes[target], taken)
     for entity in seats.cast:
-        amount = stage.compute(excess, stage.stop(entity)._replace(total=loads[entity]))
+        amount = stage.compute(excess, replace(stage.stop(entity), total=loads[entity]))
         yield Charge(arithmetic.choose(seats.placed[entity], selected[entity]), amount)
 
 

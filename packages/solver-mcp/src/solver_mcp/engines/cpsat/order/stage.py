@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
+
+from ortools.sat.python.cp_model import CpModel
 
 from solver_mcp.engines.cpsat.canvas import Canvas
 from solver_mcp.engines.cpsat.order.arithmetic import (
@@ -21,17 +22,19 @@ from solver_mcp.engines.cpsat.order.calculator import Calculator, Table
 from solver_mcp.engines.cpsat.order.circuits import Circuits, Leg
 from solver_mcp.engines.cpsat.order.needs import needs_of
 from solver_mcp.engines.cpsat.order.seats import Options, Seats
+from solver_mcp.model import Integers
 from solver_mcp.model.formulas import ZERO, Fact, Formula, Lookup, Reading, Who
 from solver_mcp.model.order import Order, Timing, Waits
 
 
-class Scene(NamedTuple):
+@dataclass(frozen=True)
+class Scene:
     """Whom a formula is about."""
 
     a: int | None
     a_owners: Options
     b: int | None = None
-    b_owners: Options = {}  # noqa: RUF012
+    b_owners: Options = field(default_factory=dict)
     count: Quantity = NOTHING
     total: Quantity = NOTHING
 
@@ -109,7 +112,7 @@ class Stage:
             at_start = reading.who is Who.A  # an owner as the end of a leg takes no time
         return (self.starts if at_start else self.ends).get(node, NOTHING)
 
-    def _classes(self, classes: Sequence[int], options: Options) -> Options:
+    def _classes(self, classes: Integers, options: Options) -> Options:
         tests = defaultdict(list)
         for node, test in options.items():
             tests[int(classes[node])].append(test)
@@ -125,7 +128,7 @@ class Stage:
 
     def _horizon(self) -> Quantity:
         """The range, fineness and error of all times: those of the longest chain of stops."""
-        timing, scratch = self.timing, Arithmetic(type(self.canvas.cp)())
+        timing, scratch = self.timing, Arithmetic(CpModel())
         time = beginning = self.extent(timing.start)
         gaps = [self.extent(waits.gap) for waits in self.waits]
 

@@ -58,7 +58,7 @@ class Timeline:
                     scene = stage.pair(*pair)
                     both = arithmetic.choose(*(seats.placed[entity] for entity in pair))
                     applies = arithmetic.choose(both, stage.compute(term.applies, scene))
-                    waits.append(_Wait(*pair, applies, stage.compute(term.gap, scene)))
+                    waits.append(_Wait(pair[0], pair[1], applies, stage.compute(term.gap, scene)))
         return waits
 
     def _durations(self) -> list[Quantity]:
