@@ -121,7 +121,8 @@ def tell_hanoi(random):
 
 
 def tell_jugs(random):
-    sizes, target = random.sample(range(2, 10), 2), random.randint(1, 9)
+    sizes = random.sample(range(2, 10), 2)
+    target = random.randint(1, max(sizes))
     have = ["I have a {} litre jug and a {} litre jug", "there are buckets of {} and {} litres"]
     want = ["measure exactly {} litres", "how can I get {} litres of water"]
     sentences = [
@@ -306,6 +307,58 @@ def test_what_the_facts_cannot_hold_is_refused(text):
 
 
 PAIR = "X is on Y. Z is on the table. "
+FULL_BLOCKS = "X is on Y. Y is on the table. {} The goal is to have X on the table and Y on X. {}"
+FULL_CITIES = (
+    "City c1 has location l1 and airport a1. City c2 has airport a2. Truck t1 and packages p1 and "
+    "p2 are at l1. Airplane z1 is at a2. {} The goal is to have p1 at a2. {}"
+)
+
+
+@pytest.mark.parametrize(
+    ("frame", "before", "after"),
+    [
+        (FULL_BLOCKS, "The blocks form a small tower.", "Plan your moves to reach this layout."),
+        (FULL_BLOCKS, "You have an arm that can hold one block at a time.", "Good luck!"),
+        (FULL_CITIES, "Each city has an airport.", "Use the trucks and the plane for this task."),
+    ],
+)
+def test_small_talk_changes_no_fact(frame, before, after):
+    assert read(frame.format(before, after)) == read(frame.format("", ""))
+
+
+@pytest.mark.parametrize(
+    ("frame", "remark"),
+    [
+        *(
+            (FULL_BLOCKS, remark)
+            for remark in [
+                "Stacked blocks move together.",
+                "Each block is moved once.",
+                "The table is small.",
+                "The arm is holding a block.",
+                "Then build a second tower.",
+                "Use a single move.",
+                "Use a specific sequence of moves.",
+                "Find all the solutions.",
+                "Which block is on top?",
+            ]
+        ),
+        *(
+            (FULL_CITIES, remark)
+            for remark in [
+                "The cities are connected.",
+                "All locations are airports.",
+                "Trucks operate across cities.",
+                "Packages are transported individually.",
+                "Use all the vehicles.",
+                "The vehicles must end at their starting positions.",
+            ]
+        ),
+    ],
+)
+def test_a_rule_made_of_harmless_words_is_not_small_talk(frame, remark):
+    assert interpret(frame.format(remark, "")).faults
+    assert interpret(frame.format("", remark)).faults
 
 
 @pytest.mark.parametrize(
@@ -324,6 +377,20 @@ PAIR = "X is on Y. Z is on the table. "
             "on y already",
         ),
         (CITY + "Ship p1 to l1. Truck t1 must stay at l1.", "stay put"),
+        (CITY + "Ship p1 and p2 to l1 separately.", "order or manner"),
+        (PAIR + "Stack all the blocks so that Y is on X.", "where z goes"),
+        (PAIR + "I want X at the bottom of the tower.", "to be a base"),
+        (PAIR + "Put Y on Z. Only Y should be clear.", "other blocks"),
+        (BOXES + "The key is in the lab. Get the key, then go to the shop.", "where to take key"),
+        (BOXES + "The hall connects to the lab. Go to the laboratory.", "Where is laboratory"),
+        (BOXES + "You can go from the lab to the hall. Go to the lab.", "also go back"),
+        (BOXES + "Go to the unreachable room.", "unreachable"),
+        (BOAT + "The boat holds one item. The cat is on the right bank.", "on one bank"),
+        (BOAT + "The boat holds one item. Only the boy can row.", "Only one may row"),
+        ("Solve the wolf, goat and cabbage puzzle. The wolf also eats the cabbage.", "hold too"),
+        ("There are 3 disks on peg A. Move the disk to peg C.", "whole tower"),
+        ("With jugs of 4 and 7 litres, measure 9 litres.", "No one jug"),
+        ("The steps are sand, prime and paint. Get to paint.", "which steps need which"),
     ],
 )
 def test_words_that_mean_more_than_an_end_state_are_refused(text, cause):
@@ -336,6 +403,18 @@ def test_words_that_mean_more_than_an_end_state_are_refused(text, cause):
         (PAIR + "Put Z on X. X must stay on Y.", "goal", {"z": "x", "x": "y"}),
         (PAIR + "Put Z above X.", "goal", {"z": "x"}),
         (PAIR + "Put Z under X.", "goal", {"x": "z"}),
+        (PAIR + "Put Y on the table. X must stay on Y.", "fixed", ["x"]),
+        ("The hand is holding Z. X is on the table. Put Z on X.", "held", "z"),
+        ("X is on Y. Swap X and Y.", "goal", {"x": "table", "y": "x"}),
+        ("Rearrange the blocks. X is on Y. Put Z on X.", "goal", {"z": "x"}),
+        (
+            "W is on the table, topped by X, which supports Y. Put W on Y.",
+            "start",
+            {"w": "table", "x": "w", "y": "x"},
+        ),
+        (CITY + "Move all packages except p2 to l1.", "goal", {"p1": "l1"}),
+        (BOXES + "You can go from the hall to the lab. Go to the lab.", "goal", {"r1": "lab"}),
+        ("With jugs of 1 and 7 litres, get 5 litres into one jug.", "target", 5),
         ("X is on Y. Unstack the tower.", "goal", {"x": "table", "y": "table"}),
         (CITY + "Ship p1 to l1. Truck t1 should end at l2.", "goal", {"p1": "l1", "t1": "l2"}),
         (CITY + "Ship p1 to l1 and return the truck to l2.", "goal", {"p1": "l1", "t1": "l2"}),

@@ -13,6 +13,7 @@ class FrameReader(Reader):
             | accomplish~/realize~/establish~ | get~/arrive~ to/at""",
         "wanted": """[that] <we> (want/need/desire/seek | (<should> | <be> trying/aiming
             | aim/wish | would like) [to] <achieve> | <be> aiming for)""",
+        "zh_aim": "过河/移动/配送/操作/搬运",
         "anyone": "<we> | he/she/they/one",
     }
 
@@ -31,6 +32,8 @@ class FrameReader(Reader):
             [that] | :)""",
         "其中/已知/假设/但是/但",
         "picture | <we> (would like | want/need) you to help [me] | note : | to do this/so",
+        "<we> (can see | see/notice/observe) that | let us say/assume/suppose [that] | remember :",
+        "[the] only problem/trouble/catch is [that] | the problem/trouble is [that]",
         "can <anyone> tell me | do you know | <we> <be> wondering",
         "in/for <det> {<bland>} <game> of [<det>] (<topic> [<game>] | <game>)",
         role=Role.LEAD,
@@ -47,13 +50,20 @@ class FrameReader(Reader):
     @rule(
         "[<find>] <plan> [needed/required] [to (do it/this/that/so | solve it/this)]",
         "how can/do/should/would/does/could <anyone> (do/solve/manage it/this/that/so | proceed)",
+        "here is (<det> [classic/little/quick/simple] (<topic> [<game>] | <game>) | one) for you",
+        "how would/do/should <anyone> go about it/this | any ideas | help [me] | what is next",
+        """(tell/show me | <we> want/need to know) what to do
+            | what do/should <anyone> (have | need) to do""",
+        "how many <effort> (is that/it | will it take | would it take | <be> there)",
         "how can this/it/that be done/achieved | is it/this/that possible | can it/this be done",
         "what should/do/can/must <anyone> do | solve/plan it/this | <we> need help",
         "how many <effort> (<be> needed/required | does it take | do <we> need)",
         "what is the <few> number of <effort> [needed/required]",
         """[solve | <we> [are] play~ | consider | this is | here is
             | welcome to] [<det>] <topic> [<game>]""",
-        "怎么办/怎么做/该怎么做/给出方案/给出计划/给出步骤/求解",
+        """怎么办/怎么做/该怎么做/该怎么办/求解 | (给出/列出/生成/制定/设计) [一个/一下]
+            [最短/最优/具体] [的] [<zh_aim>] 方案/计划/步骤/路线/路径""",
+        "[最少] [需要/要] 多少/几 步/次",
         """(show/tell me | explain) how | can/could you help [me] | is it/this solvable | is
             there <plan>""",
         """what <effort> should/do/must <anyone> [need to] take/make | (solve | here is) <det>
@@ -63,6 +73,10 @@ class FrameReader(Reader):
     )
     def says_nothing(self, clause: Clause) -> None:
         pass
+
+    @rule("that", role=Role.LEAD, cost=2)
+    def that(self, clause: Clause) -> None:
+        """ "Make sure that ..., and that ..." """
 
     @rule("so", role=Role.JOINT, cost=1.5)
     def so(self, clause: Clause) -> None:
@@ -101,6 +115,7 @@ class FrameReader(Reader):
         """how (can/do/should/would/could) <we> | [(plan/show/tell/explain
             | work/figure out) [me]] how to""",
         "[<find>] <plan> [needed/required] (to/for | that will/would)",
+        "how (would | do) <anyone> go about | is there a way to | <we> <be> supposed to",
         "is it possible to | is there <plan> to | can/could <we>",
         "what should/do/can/must <anyone> do to",
         "what <effort> should/do/must <anyone> [need to] take/make to",
@@ -120,6 +135,7 @@ class FrameReader(Reader):
 
     @rule(
         "(<our_aim> <be> [to have] | <we> want/need/require) that",
+        "for/as <our_aim> , | <we> (want/need | would like | aim) to (finish/end [up]) with",
         "(in/for/as | according to) <an_end> | to <achieve> <an_end>",
         "<an_end> (<be> [that/to] | has/have/requires/includes | <should> be/have) [that]",
         "[to] (ensure~ | make~ sure) [that] | final/end/target/after : | make it so [that]",
@@ -150,7 +166,8 @@ class FrameReader(Reader):
         cost=2,
     )
     def given_that(self, clause: Clause) -> None:
-        if clause.says("if", "when") and not self.is_question:
+        is_question = self.sentence[0].tokens[0].word in ("how", "what", "can", "could", "is")
+        if clause.says("if", "when") and not is_question:
             raise Unclear("A condition cannot be planned for. Say what is so.")
         self.turn_to_start()
 

@@ -25,7 +25,7 @@ class IntroductionReader(PlacementReader):
             {<bland>} <kind:kind> | <plural:kind>) [involved/available] [in <det> <game>]
             | <det> {<bland> | only/sole/lone} <kind:kind>""",
         "called": """[,/:/-] [[which/that] <be>] [<named>] [from] | <be> [as follows] :
-            | <be> involved , <named> | include/includes""",
+            | <be> involved , <named> | include/includes | [,] <named> (as follows : | :)""",
         "respectively": "[,] respectively | [,] in that order",
     }
 

@@ -44,21 +44,26 @@ IDLE_ASIDES = """also, please, kindly, directly, simply, additionally, in additi
     beyond that, besides that, besides this, in addition to this, in addition to that,
     in addition to these, in a similar manner, in a similar fashion, in the same way, by contrast,
     for reference, by the way, as expected, if possible, if you can, you know, all right,
-    geographically, to get there, to get it done, at all,
-    请, 帮 我, 谢 谢, 安 全 地, 安 全"""
+    geographically, to get there, to get it done, at all, right away,
+    straight away, once again, as before, as mentioned, as described, as specified, as required,
+    as needed, as necessary, for this purpose, in this case, that is to say, luckily,
+    unfortunately, sadly, in one piece, safe and sound, readily,
+    请 问, 请, 帮 我, 谢 谢, 安 全 地, 安 全"""
 APART_ASIDES = """separately, individually, independently, side by side, in turn, by itself,
-    by themselves, on its own, on their own, elsewhere, lastly, finally, further, immediately,
-    off to the side, off to one side, distinctly"""
+    by themselves, on its own, on their own, elsewhere, immediately,
+    off to the side, off to one side, off on its own, off by itself, all by itself, all alone,
+    in isolation, in its own spot, in its own stack, in their own spots, distinctly"""
 SERIES_ASIDES = """sequentially, in sequence, consecutively, successively, in succession,
     one after another, one after the other"""
 START_ASIDES = """initially, currently, originally, presently, at first, at the start, at present,
     at the beginning, in the beginning, at the outset, at the moment, at this stage, at the onset,
-    from the start, from the outset, as it stands, as things stand, for starters, to start off,
-    at this moment, at this point,
-    to begin with, to start with,
-    already, 最 初, 初 始 时, 初 始 状 态, 一 开 始, 开 始 时, 目 前, 当 前, 起 初"""
+    from the start, from the outset, as it stands, as things stand, for starters, to start off, at
+    this moment, at this point, starting out, starting off, right at the start, at the very start,
+    to begin with, to start with, already, 最 初, 初 始 时, 初 始 状 态, 一 开 始, 开 始 时, 目 前,
+    当 前, 起 初"""
 END_ASIDES = """in the end, at the end, by the end, eventually, ultimately, upon completion,
-    on completion, when all is done, 最 终, 最 后"""
+    on completion, when all is done, when finished, once finished, at the finish,
+    最 终, 最 后"""
 ORDER_ASIDES = """then, first, next, afterwards, afterward, after that,
     following that, following this, after this, once this is done, once that is done,
     after which, from there,
@@ -114,7 +119,8 @@ NEVER_NAMES = frozenset(NUMBERS) | words(
         unsafe dead stuck frozen specific certain particular following given various
         corresponding designated these single another part available include includes map
         game scenario problem puzzle setup upward upwards downward downwards way move time
-        place position location destination goal top bottom side table-top time order"""
+        place position location destination goal top bottom side table-top order forbidden
+        hidden missing offline asleep faulty toxic explosive flammable oversized off-limits"""
 )
 
 VERBS = """move put take bring carry deliver send transport transfer relocate stack pick drop leave

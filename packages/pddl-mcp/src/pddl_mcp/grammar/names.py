@@ -17,6 +17,8 @@ _PLAIN = words("assembly supply family forest harvest northwest southwest")
 _VAGUE = words("room place location area zone position point")
 _WHICH = words("first second third fourth fifth last final other remaining only sole lone single")
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})")
+_WARNING = re.compile(r"(un|in|im|non)[a-z-]+(ble|ive)|non-.+|no-.+|.{3,}less")
+_TRADES = words("delivery service mobile cleaning cargo transport autonomous small little")
 _NO_WORD = re.compile(r"[a-z]{2}|[b-df-hj-np-tv-xz]+")
 
 
@@ -43,6 +45,9 @@ class Nouns:
         self.kind = {noun: kind for kind, nouns in kinds.items() for noun in nouns.split()}
         self.singular = {plural(noun): noun for noun in self.kind}
         self._verbs = words(verbs)
+
+    def kind_of(self, word: str) -> str | None:
+        return self.kind.get(self.singular.get(word, word))
 
     def kinds(self, scan: Scan, at: int) -> Iterator[tuple[int, str]]:
         noun = self.singular.get(scan.words[at], scan.words[at])
@@ -91,6 +96,8 @@ class Nouns:
             label = scan.words[at + 1 + skip] and self._label(tokens[at + 1 + skip], True)
             if label := label or (third if skip and is_open(third) else ""):
                 yield at + 2 + skip, Mention(noun, label, is_plural=noun != word)
+            elif noun == word and self._is_modifier(second) and second not in self.kind:
+                yield at + 2, Mention(noun, second, is_bare=True)
             if noun == word and article and self._has_apposition(scan, at):
                 yield at + 3, Mention(noun, third)
                 if scan.words[at + 3] == ",":
@@ -104,17 +111,17 @@ class Nouns:
         if self._is_modifier(word) and second in self.kind and not tokens[at + 1].begins_line:
             if not (_is_code(third) or third.isdigit()) or tokens[at + 2].begins_line:
                 yield at + 2, Mention(second, modifier=word, is_definite=True)
-            if (
-                self.kind[second] == "place"
-                and third
-                and (label := self._label(tokens[at + 2], False))
-            ):
+            label = third and self._label(tokens[at + 2], False)
+            if label and self.kind[second] == "place":
                 yield at + 3, Mention(second, label, word)
+            elif _is_code(third) and (word in _TRADES | COLOURS or self.kind.get(word) == "place"):
+                yield at + 3, Mention(second, third)
         if noun in self.kind:
             return
         if article and word in COLOURS and second == "one":
             yield at + 2, Mention(modifier=word, is_definite=True)
-        if not article and (label := self._label(tokens[at], False)):
+        is_article = word == "a" and not tokens[at].is_capital and self._is_modifier(second)
+        if not (article or is_article) and (label := self._label(tokens[at], False)):
             yield at + 1, Mention(label=label)
         elif self._is_modifier(word):
             is_proper = tokens[at].is_capital and at > 0
@@ -143,7 +150,8 @@ class Nouns:
 
     def _is_modifier(self, word: str) -> bool:
         is_inflected = len(word) > 5 and word.endswith(("ed", "ly", "est")) and word not in _PLAIN
-        return is_open(word) and not is_inflected and word not in self._verbs
+        is_a_warning = _WARNING.fullmatch(word)
+        return is_open(word) and not (is_inflected or is_a_warning) and word not in self._verbs
 
     def _label(self, token: Token, follows_noun: bool) -> str:
         word = token.word

@@ -53,6 +53,9 @@ class Clause:
     def __contains__(self, label: str) -> bool:
         return any(own == label for own, _ in self.captures)
 
+    def adding(self, label: str) -> "Clause":
+        return Clause(self.rule, self.tokens, (*self.captures, (label, "")))
+
     def says(self, *words: str) -> bool:
         return any(token.word in words for token in self.tokens)
 

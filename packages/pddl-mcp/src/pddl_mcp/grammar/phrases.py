@@ -54,9 +54,9 @@ PHRASES: dict[str, str | Terminal] = {
     "effort": """steps/moves/actions/trips/crossings/operations/pours/pourings
         | instructions/movements""",
     "plan": """[a/an/the] {shortest/best/optimal/quickest/fastest/minimal/valid/safe/short/good
-        | possible/efficient/most/complete/full/step-by-step/necessary/required}
-        ((plan/solution/way/route/path/sequence/series/strategy/list | procedure/method) [of
-        <effort>] | <effort>)""",
+        | possible/efficient/most/simplest/easiest/right/correct/complete/full/step-by-step/necessary/required}
+        ((plan/solution/way/route/path/sequence/series/strategy/list
+        | procedure/method) [of <effort>] | <effort>)""",
     "game": """game/problem/puzzle/scenario/task/challenge/domain/world/instance/riddle
         | exercise/scene/story/simulation/round/level/question/setting/environment
         | version/variation/edition""",

@@ -1,6 +1,7 @@
 """The record of what is where, and its sorting into a start and a goal."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pddl_mcp.grammar.lexicon import plural
 from pddl_mcp.grammar.parsing import Clause
@@ -16,14 +17,26 @@ class Placement:
 
 
 class PlacementReader(ReferenceReader):
+    usual_start: ClassVar[str] = ""
+    """Where a thing is taken to start, if nothing is said."""
+
     def __init__(self) -> None:
         super().__init__()
         self.placements: list[Placement] = []
         self.promised: dict[str, bool] = {}
         """Nouns whose things are said to have destinations, and whether every one of them is."""
         self.swaps: list[tuple[str, str]] = []
+        self.unbound: list[str] = []
+        """Things that are said to be free to end anywhere."""
         self.last_placed = 0
         """Where the placements of the latest clause begin."""
+
+    def begin_sentence(self) -> None:
+        """ "Rearrange the blocks." may be followed by the start as well as by the goal."""
+        leads_on = any(clause.says(":", "follows", "following", "like") for clause in self.sentence)
+        if self._awaits_goal and not (self.placements or leads_on):
+            self.turn_to_start()
+        super().begin_sentence()
 
     def targets(self, clause: Clause) -> list[str]:
         return self.names(clause, "y")
@@ -63,11 +76,14 @@ class PlacementReader(ReferenceReader):
                 self._record(known, thing, where, when or When.UNSURE)
         for pair in self.swaps:
             self._swap(known, *pair)
+        for thing in set(self.unbound).intersection(known[When.GOAL]):
+            self.contradict(f"{thing} is given a place to end, and said to need none.")
         self._check_promises(known[When.GOAL])
         return known[When.START], known[When.GOAL]
 
     def _swap(self, known: dict[When, dict[str, str]], one: str, other: str) -> None:
-        start = known[When.START]
+        start = dict.fromkeys((one, other) if self.usual_start else (), self.usual_start)
+        start |= known[When.START]
         if not {one, other} <= start.keys() or start[one] == start[other]:
             self.lack(f"To be swapped, {one} and {other} need two different places to start.")
             return

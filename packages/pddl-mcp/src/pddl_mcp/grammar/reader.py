@@ -15,7 +15,6 @@ from pddl_mcp.grammar.phrases import PHRASES
 from pddl_mcp.grammar.tokens import Cue, Token
 
 _Meaning = TypeVar("_Meaning", bound=Callable[..., None])
-_QUESTION_WORDS = ("how", "what", "can", "could", "is")
 
 
 class When(Enum):
@@ -92,7 +91,7 @@ class Reader:
         self.reading = Reading()
         self.goal_is_open = False
         """A goal was announced, and may run on over the sentences that follow."""
-        self.is_question = False
+        self.sentence: list[Clause] = []
         self._section = When.START
         self._scope: When | None = None
         self._previous: When | None = None
@@ -114,7 +113,7 @@ class Reader:
         self.survey([clause for clauses in parsed for clause in clauses])
         for clauses in parsed:
             self.begin_sentence()
-            self.is_question = clauses[0].tokens[0].word in _QUESTION_WORDS
+            self.sentence = clauses
             for is_read, run in groupby(_with_gaps_widened(clauses), lambda c: bool(c.rule)):
                 if is_read:
                     for clause in run:
@@ -215,7 +214,7 @@ class Reader:
             self.turn_to_goal()
         try:
             clause.rule.meaning(self, clause)
-            if manner := clause.cues & {Cue.ORDER, Cue.APART, Cue.SERIES}:
+            if manner := clause.cues & {Cue.ORDER, Cue.APART, Cue.LAST, Cue.SERIES}:
                 self.in_this_manner(manner)
         except Unclear as why:
             span = first.start, clause.tokens[-1].end

@@ -8,7 +8,7 @@ from typing import ClassVar
 from pddl_mcp.grammar.frame import FrameReader
 from pddl_mcp.grammar.lexicon import COLOURS, plural
 from pddl_mcp.grammar.names import Mention, Nouns, Register, spelled_out, stem
-from pddl_mcp.grammar.parsing import Clause
+from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Captures, Terminal
 from pddl_mcp.grammar.phrases import listing
 from pddl_mcp.grammar.reader import Unclear
@@ -39,13 +39,14 @@ class ReferenceReader(FrameReader):
         "them": "they/them | 它们 | (all/both/each) of them/these | they/them all/both",
         "others": "other/remaining | rest of the",
         "rest": "the rest/others | everything else | all [the] others",
-        "every": """[all/both/each] [of] [<the>] [<number:count>] <plural:every> | each/every
-            [single/individual] <kind:every> | <everything:all> | <rest:others> | [all] [of]
-            [the] <others:others> [<number>] <kind:every> | every <others:others> <kind:every>""",
+        "every": """[all/both/each] [of] [<the>] [<number:count>] <plural:every>
+            | each/every [single/individual] <kind:every> | <everything:all> | <rest:others>
+            | [all] [of] [the] <others:others> [<number> | the] <kind:every>
+            | every <others:others> <kind:every>""",
         "everything": "everything | all | each/every [single] one | each",
         "subject": """<things:x> | [<the>] <number:count> <plural:every> <things:x> | <it:it>
             | <them:them> | <so_many> | <every> | <every> (\\( <things:x> \\) | ,/: <things:x>
-            [,] | <named> <roster:x> [,] | [,] from <span:x> [,] | [,] <except> <things:but>
+            [,] | [,] <named> <roster:x> [,] | [,] from <span:x> [,] | [,] <except> <things:but>
             [,])""",
         "except": "except/save [for] | but | apart/aside from | other than | excluding",
         "each": "all/both/each",
@@ -70,16 +71,17 @@ class ReferenceReader(FrameReader):
     def surcharge(cls, captures: Captures) -> float:
         mentions = [value for _, value in captures if isinstance(value, Mention)]
         cost = sum(0.5 if each.is_bare else 0.01 for each in mentions if not each.label)
+        cost += sum(0.8 for each in mentions if each.is_bare and each.label)
         listed = [value for label, value in captures if label == "x"]
         counted = dict(captures).get("count", len(listed))
         miscounts = listed and counted != len(listed) and not any(each.last for each in listed)
         kinds = {each.noun for each in listed if each.noun} | {dict(captures).get("kind")}
         mixes = None not in kinds and len({cls.nouns.kind[noun or ""] for noun in kinds}) > 1
-        return (
-            cost
-            + (1.5 if miscounts else 0) * (1 + ("every" in dict(captures)))
-            + (2 if mixes else 0)
-        )
+        is_one = len(listed) == 1 and not (listed[0].last or listed[0].is_plural)
+        disagrees = listed and dict(captures).get("plain") == ("are" if is_one else "is")
+        cuts_a_list = is_one and "kind" in dict(captures) and "count" not in dict(captures)
+        cost += 1.5 * bool(miscounts) * (1 + ("every" in dict(captures))) + 2 * mixes
+        return cost + 0.05 * bool(disagrees) + 0.02 * cuts_a_list
 
     def __init__(self) -> None:
         super().__init__()
@@ -101,7 +103,18 @@ class ReferenceReader(FrameReader):
             for mention in self._mentions(clause, label)
         ]
         self.register = Register(self.nouns, mentions, self.cargo if self.drops_noun else "")
-        self._uses = Counter(mention.modifier for mention in mentions)
+        self._uses = Counter(m.modifier or m.label for m in mentions)
+        self._bare = {m.modifier for m in mentions if m.is_bare}
+
+    def _apply(self, clause: Clause) -> None:
+        """A later "it" or "which" must not reach back over a clause that names other things."""
+        subjects, latest = self.subjects, self.latest
+        super()._apply(clause)
+        names_things = any(isinstance(value, Mention) for _, value in clause.captures)
+        if names_things and self.subjects is subjects and self.latest is latest:
+            self.latest = []
+            if clause.rule and clause.rule.role is Role.CLAUSE:
+                self.subjects = []
 
     def _mentions(self, clause: Clause, label: str) -> list[Mention]:
         found = [value for value in clause.all(label) if isinstance(value, Mention)]
@@ -118,8 +131,9 @@ class ReferenceReader(FrameReader):
         return names
 
     def name_of(self, mention: Mention) -> str:
-        word = mention.modifier
-        if mention.is_bare and self._uses[word] < 2 and word not in self.proper:
+        word = mention.modifier or mention.label
+        is_repeated = self._uses[word] > 1 and word in self._bare
+        if mention.is_bare and not is_repeated and word not in self.proper:
             raise Unclear(f'If "{word}" is a name, give it an article or a capital.')
         return self.register.name(mention)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pddl_mcp.grammar.introductions import IntroductionReader
-from pddl_mcp.grammar.lexicon import words
+from pddl_mcp.grammar.lexicon import plural, words
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.reader import Unclear, When, rule
 from pddl_mcp.grammar.references import Every
@@ -18,7 +18,8 @@ class SceneReader(IntroductionReader):
     phrases = {
         "posture": """placed/located/situated/stationed/positioned/parked/sitting/resting/stacked
             | standing/lying/perched/found/waiting/stored/kept/set/put/based/arranged/present/laid
-            | piled/settled/docked/balanced/mounted/seated/sat/laying/residing/nestled/left/back""",
+            | piled/settled/docked/balanced/mounted/seated/sat/laying/residing/nestled/left/back
+            | idle/grounded/housed/deposited | on standby/hand""",
         "rests": "sit/sits/rest/rests/stand/stands/lie/lies/reside/resides/wait/waits",
         "starts": "start/starts/begin/begins/starting/beginning [out/off]",
         "ends": "end~/wind~ up | end~/finish~/settle~/land~/appear~/arrive~/belong~ | finds itself",
@@ -34,8 +35,9 @@ class SceneReader(IntroductionReader):
         "goes": "<send> | go~/travel~/head~/drive~/fly~/walk~/navigate~/proceed~/come~ | destined",
         "to": "[over/back] to/into/onto",
         "sent": """[<should> | to] [<each>] ([<be> | be | <has_been>] [<each>] <goes> [from
-            <thing:from>] <to> | reach~ | make~ (it | its/their way) to | find~ its/their way to
-            | (be | <be>) (delivered | dropped off) at/in) | <be> [<each>]
+            <thing:from>] <to> | have (reached | arrived at/in) | <be> addressed to | reach~
+            | make~ (it | its/their way) to | find~ its/their way to | (be
+            | <be>) (delivered | dropped off) at/in) | <be> [<each>]
             bound/destined/meant/intended/headed/designated/earmarked/slated/scheduled for
             | <be> needed/required/wanted/expected at/in""",
         "put": "put~/place~/set~/position~/leave~/drop~ [off/down]",
@@ -45,6 +47,7 @@ class SceneReader(IntroductionReader):
             | stack~/redistribute~/distribute~/organize~/reposition~/reorder~/maneuver~/manage~""",
         "destination": """[<det>] {[,] <bland> | <later> | correct/proper/right/assigned/stacked}
             (destination/destinations/targets/locations/positions/places/rooms/spots | <layout>)""",
+        "its": "its",
         "has_been": "has/have [<each>] been",
         "exchange": "swap/exchange/switch/trade/interchange",
         "there": "there | at/in (the same | that [same]) place/location/position/spot/room/site",
@@ -52,7 +55,7 @@ class SceneReader(IntroductionReader):
 
     @rule(
         "<subject> [[,] <which:relative>] <state> <prep> <where>",
-        "<subject> [<each>] <prep> <where>",
+        "<subject> [<each> | still | alone] <prep> <where>",
         """<prep> <thing:y> [,] ([there] <is:plain> | [there] <shall:goal> be
             | <stays:goal>) <subject>""",
         "<prep> <thing:y> [,] <we> [will/can] have/find/see <subject>",
@@ -66,15 +69,19 @@ class SceneReader(IntroductionReader):
     @rule(
         "as/so (<be> | do/does/should/must) <subject>",
         "<subject> <is> [<each>] [<posture>] <there>",
+        "just like <things:x>",
     )
     @rule("(as well as | along with) <things:x>", role=Role.TAIL, cost=4)
     def so_is(self, clause: Clause) -> None:
         if not self.placements:
             raise Unclear("Nothing comes before it.")
+        models = self.placements[self.last_placed :]
         model = self.placements[-1]
+        if len({each.where for each in models}) > 1:
+            raise Unclear("It is not clear which of several places is meant.")
         if clause.says("well", "along") and self.latest != self.subjects:
             raise Unclear("It is not clear where these are.")
-        if model.when is not When.START and not clause.says("as", "so", "along"):
+        if model.when is not When.START and not clause.says("as", "so", "along", "like"):
             raise Unclear("Is that at the start, or in the end?")
         for thing in self.subject(clause):
             self.put(thing, model.where, model.when, clause)
@@ -84,10 +91,12 @@ class SceneReader(IntroductionReader):
         "<send> <subject> [from <thing:from>] <to> <where>",
         "<send> <subject> to <thing:y> from <thing:from>",
         "<put> <subject> [back/down/off] <prep> <where>",
+        "(<send> | <put>) <subject> so [that] it/they <state> <prep> <where>",
         "<prep> <thing:y> [,] [<we> [<should>]] <put> <things:x>",
         "<subject> ([<should> | to] ([<be> | be] moved | go/goes)) <prep> <where>",
-        "[<the>] [final] destination/destinations of/for <things:x> <be> <where>",
-        "<thing:x> 's [final] destination is <where>",
+        "[<the>] [final] destination/destinations/goal/target of/for <things:x> <be> <where>",
+        """(<thing:x> 's | <its:it>) [final] (destination | goal/target [room/location/position])
+            (is | :) <where>""",
     )
     @rule("<sent> <where>", cost=2.5)
     @rule("which <sent> <where>", role=Role.TAIL, cost=1.2)
@@ -119,10 +128,13 @@ class SceneReader(IntroductionReader):
     def announces_goal(self, clause: Clause) -> None:
         noun = clause.get("every")
         has_goals = any(each.when is When.GOAL for each in self.placements)
+        is_of_each = clause.says("all", "each", "every")
+        if has_goals and is_of_each and clause.tokens[-1].word in (noun, plural(noun or "thing")):
+            raise Unclear("It does not say where to.")
         if noun:
             self.remember([Every(noun)])
         if noun and not self.drops_noun:
-            is_of_all = has_goals or clause.says("all", "each", "every")
+            is_of_all = has_goals or is_of_each
             self.promised[noun] = self.promised.get(noun, False) or is_of_all
         self.goal_is_that(clause)
 
@@ -188,6 +200,21 @@ class SceneReader(IntroductionReader):
         one, other = self.names(clause, "x")
         self.swaps.append((one, other))
         self.remember([one, other])
+
+    @rule("<exchange> (them | the two [<plural>] | their places/positions)", cost=1.2)
+    def swap_them(self, clause: Clause) -> None:
+        movable = [name for name in self.named if self.is_movable(name)]
+        if len(movable) != 2:
+            raise Unclear("It is not clear which two are meant.")
+        self.wants()
+        self.swaps.append((movable[0], movable[1]))
+
+    @rule(
+        "(it does not matter | <we> do not care/mind) where <things:x> (<ends> | go/goes | <be>)",
+        "<things:x> <can> (<ends> | go/be) anywhere",
+    )
+    def may_end_anywhere(self, clause: Clause) -> None:
+        self.unbound += self.names(clause, "x")
 
     @rule("so [that] they <be> in <destination>", role=Role.TAIL)
     def in_that_way(self, clause: Clause) -> None:

@@ -17,7 +17,8 @@ class Cue(Enum):
     END = auto()
     ORDER = auto()
     APART = auto()
-    """ "Separately", "lastly": often only a way to go on talking, but perhaps a demand."""
+    """ "Separately": often only a way to go on talking, but perhaps a demand."""
+    LAST = auto()
     SERIES = auto()
 
 
@@ -35,7 +36,7 @@ HAN = "\u4e00-\u9fff"
 _LETTER = rf"[^\W_{HAN}]"
 _TOKEN = re.compile(
     rf"""(?P<bullet> ^[^\S\n]* (?: [-*•\#>]+ | \d+[.)] ) [^\S\n]+ )
-    | \d+ (?:\.\d+)? (?:-(?=[^\W\d]))?
+    | i\.e\. | \d+ (?:\.\d+)? (?:-(?=[^\W\d]))?
     | {_LETTER}+ (?:[_-]{_LETTER}+)* (?:['\u2019](?:s|t|re|ll|d|ve|m)\b)?
     | <-+> | -+> | -- | \.\.\. | [^\s"'`*\u2018\u2019\u201c\u201d\ufeff\u200b]""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
@@ -43,9 +44,12 @@ _TOKEN = re.compile(
 _SPELLINGS = {
     "。": ".", "、": ",", "—": ",", "--": ",", "\u2013": "-", "&": "and", "→": "->", "↔": "<->",
     "cannot": "can not", "can't": "can not", "won't": "will not", "let's": "let us",
+    "i.e.": ",",
 }  # fmt: skip
 _ENDINGS = {"n't": "not", "'s": "'s", "'re": "are", "'ll": "will", "'d": "would", "'ve": "have"}
 _ENDINGS["'m"] = "am"
+_NEVER_OWNERS = lexicon.words("it there here what that he she who nothing everything")
+_NEVER_OWNED = lexicon.words("in at on not next empty currently already holding connected locked")
 _STOPS = {".", "!", "?"}
 _JOINTS = {",", ";", ":", "(", ")", "and", "but", "while"}
 _ASIDES: dict[tuple[str, ...], Cue | None] = {
@@ -56,6 +60,7 @@ _ASIDES: dict[tuple[str, ...], Cue | None] = {
         Cue.NOW: "now, right now, 现 在",
         Cue.END: lexicon.END_ASIDES,
         Cue.APART: lexicon.APART_ASIDES,
+        Cue.LAST: "lastly, finally, further",
         Cue.SERIES: lexicon.SERIES_ASIDES,
         Cue.ORDER: lexicon.ORDER_ASIDES,
     }.items()
@@ -71,6 +76,8 @@ def sentences(text: str) -> list[list[Token]]:
         if token.word in _STOPS:
             found.append([])
         else:
+            if token.word in _NEVER_OWNED and found[-1] and found[-1][-1].word == "'s":
+                found[-1][-1].word = "is"
             found[-1].append(token)
     return [kept for sentence in found if (kept := _without_asides(sentence))]
 
@@ -93,8 +100,10 @@ def _words(raw: str) -> list[str]:
     for ending, meaning in _ENDINGS.items():
         if word.endswith(ending):
             stem = word.removesuffix(ending)
-            is_verb = ending == "'s" and stem in ("it", "there", "here", "what", "that")
+            is_verb = ending == "'s" and stem in _NEVER_OWNERS
             return [stem, "is" if is_verb else meaning]
+    if re.fullmatch("[a-z](-[a-z]){2,}", word):  # "A-B-C"
+        return list(word)
     number, _, measure = word.partition("-")
     if number in lexicon.NUMBERS and measure.isalpha() and word not in lexicon.NEVER_NAMES:
         return [word] if measure == "way" else [number, measure]  # "three-disk"

@@ -12,6 +12,7 @@ from pddl_mcp.grammar.tokens import Cue
 TABLE = "table"
 ARM = "the arm"
 _FIRM = words("must has have need needs where put unchanged keep keeping")
+_BASES = words("base bottom foundation")
 _NOUNS = Nouns(
     f"{VERBS} table floor ground arm hand gripper stacks towers", block="block cube brick"
 )
@@ -19,6 +20,7 @@ _NOUNS = Nouns(
 
 class SupportReader(ProseReader):
     nouns, cargo, drops_noun = _NOUNS, "block", True
+    usual_start = TABLE
     vague = words(
         """stack stacks stacked stacking tower towers pile piles column table on top bottom
             base order single separate separated another other unstack unstacked flat random
@@ -26,14 +28,24 @@ class SupportReader(ProseReader):
             free ready forming making rest rests resting sit sits sitting stand stands
             standing alone atop any vertical layer layers surface ground
             grab grabbing lifting gripper manipulator idle unstacking restacking
-            individual independent cluster clusters chain"""
+            individual independent cluster clusters chain others piled tall height taller
+            smaller larger standalone solitary lone isolated themselves picked pairs unstacked
+            combine combined merge consolidate
+            until once when while lying claw crane"""
     )
+    idioms = """one block at a time, only one block at a time, one at a time, a single block at a
+        time, one by one, one move at a time, each other, one another, a new one, any clear block,
+        only if it is clear, if it is clear, only clear blocks, the clear blocks, go about, that are
+        clear, following order, new order, specific order, different order, the rules of the game,
+        the rules of blocksworld, the usual rules, the standard rules, can be picked up, can be
+        moved, can hold, can pick up, can only move, to do so"""
     phrases = {
         "topic": "blocksworld/blocks-world/block-stacking | blocks/block world/stacking",
         "prep": """on/onto/atop/upon/above/over | (at/on the top/bottom/base | as the
             base/foundation) [of <that_pile>] [,] [<posture>] on [top of] | in its/their
             [original/current] place/position/positions on | at the top of | on/onto [the] top
-            of | right on [top of] | flat on""",
+            of | right on [top of] | flat on | (separate | as/in [a/its] [own] standalone/single
+            | a standalone/single/lone/solitary/separate) [block/stack] on | touching""",
         "table": """[the/a] table/floor/ground/tabletop ['s] [surface] [itself] | the
             bottom/base [of <that_pile>] [on the table] | the surface of the table""",
         "where": "<thing:y> | <table:table> | it/that | <things:y> <respectively:respectively>",
@@ -66,6 +78,7 @@ class SupportReader(ProseReader):
         "zh_table": "桌子/桌面/桌/地面/地",
         "zh_put": """放在/叠在/堆在/放到/叠到/堆到/移到/堆叠在/堆叠到/叠放在
             | 移动到/放置在/放置到/搬到/摞在""",
+        "zh_them": "它们",
         "zh_is": "在/位于",
         "peak": "top/topmost/uppermost/highest/top-most",
         "top": "top/peak/summit/pinnacle/apex",
@@ -74,6 +87,12 @@ class SupportReader(ProseReader):
         "forms": "form/forms/make",
         "upon_them": "[<posture>] (<prep> it/them | on top)",
         "grips": "hold/holds",
+        "touches": """touch/touches | occupy/occupies [[its/their own | a | separate]
+            spot/spots/place/places on]""",
+        "movable": """([<be>] free/able/ready/available to | can) (be (moved/lifted/accessed
+            | picked up) [and moved] | move) | [<be>] available/accessible [for moving/movement]""",
+        "none_above": """<no_block> [<be>] <upon_them> | there <be> <no_block> <upon_them>
+            | it/they (has/have <no_block> <upon_them> | <movable>)""",
         "handles": """[can] [only] (hold~/move~/lift~/carry~ | pick~ up) ([only] one block
             <at_a_time> | [the] blocks)""",
         "no_block": "nothing [else] | no [other] block/blocks",
@@ -90,6 +109,10 @@ class SupportReader(ProseReader):
         self._is_inferred = False
         """Some support in the goal was told by "it" or "on top", and not by name."""
         self._cleared: list[str] = []
+        self._bases: list[str] = []
+        self._only_clear: list[str | Every] = []
+        self._cleared_at = -1
+        """How many placements there were when a block was last called clear."""
         self._somewhere_above: list[str] = []
 
     def name_of(self, mention: Mention) -> str:
@@ -128,6 +151,10 @@ class SupportReader(ProseReader):
             raise Unclear('"It" could be either of two blocks.')
         if is_pronoun and any(p.where == self._top and p.when is when for p in self.placements):
             raise Unclear(f"A block is on {self._top} already. Name the block below.")
+        if is_pronoun and self._top in things:
+            raise Unclear("It is not clear which block is meant to be below.")
+        if when is When.GOAL and clause.says(*_BASES) and clause.says("tower", "stack", "pile"):
+            self._bases += blocks
         self._is_inferred |= is_pronoun and when is not When.START
         super().put_all(things, when, clause)
         self._top = things[0] if len(things) == 1 and isinstance(things[0], str) else None
@@ -181,6 +208,7 @@ class SupportReader(ProseReader):
         role=Role.LEAD,
         cost=1.5,
     )
+    @rule("(nearby | close by) ,", role=Role.LEAD)
     def is_another_pile(self, clause: Clause) -> None:
         self._only_describes(clause)
 
@@ -196,6 +224,7 @@ class SupportReader(ProseReader):
     @rule(
         "(<every> | <which:relative>) [<state>] on <table:table> : <things:x>",
         "[<the>] blocks [<posture> | that <be>] on <table:table> <is:plain> [:] <things:x>",
+        "<table:table> (<bears:plain> | <has:plain>) <things:x> [on it]",
     )
     def are_listed_on_the_table(self, clause: Clause) -> None:
         self.is_at(clause)
@@ -219,6 +248,10 @@ class SupportReader(ProseReader):
         """<thing:y> [,] [<which:relative>] (<bears:plain> | <shall:goal> (support/hold/carry
             | be topped/covered by/with)) <thing:x> [on top [of it] | <prep> it]""",
         "<thing:x> (<tops:plain> | <shall:goal> top/cover) <thing:y>",
+        "<things:x> [<each>] <touches:plain> <table:table>",
+        """<thing:x> [<is:plain> | being] the only [stacked] block [that <be> stacked] [,]
+            [<posture>] <prep> <thing:y>""",
+        "<thing:x> \\( [<posture>] <prep> <where> \\)",
         """<thing:x> [<shall:goal>] complete/completes/finish/finishes <that_pile> [,]
             [<posture>] <prep> <thing:y>""",
         "<thing:x> [<shall:goal>] serve~/act~ <prep> <where>",
@@ -246,14 +279,14 @@ class SupportReader(ProseReader):
 
     @rule(
         """<things:x> (<is:plain> | <shall:goal> be | <forms:plain>
-            | <shall:goal> form | forming | serves/acts as) [at] the base/bottom/foundation
+            | <shall:goal> form | forming | serve~/act~ as) [at] the base/bases/bottom/foundation
             [block] [of <that_pile> | of <pile>] [on the table]""",
         """(<forms:plain> | forming | serving/serves/acting/acts as) the base/bottom/foundation
             [of <that_pile> | of <pile>]""",
     )
     @rule("<subject> (<stands:plain> | <shall:goal> stand/be | standing/sitting) alone", cost=1.5)
     def stands_alone(self, clause: Clause) -> None:
-        self.is_at(Clause(clause.rule, clause.tokens, (*clause.captures, ("table", ""))))
+        self.is_at(clause.adding("table"))
 
     @rule(
         """no/none [of the] block/blocks [<be> | <should> be] [stacked] <prep> (each other
@@ -266,11 +299,17 @@ class SupportReader(ProseReader):
         self.put(Every(), TABLE, self.when(clause), clause)
 
     @rule(
-        "[leaving/making] <things:x> [<is:plain> | <shall:goal> be] [<each>] <open> [on top]",
-        "<every> (<is:plain> | <shall:goal> be) <open>",
+        """[leaving/making | only] <things:x> [<is:plain> | <shall:goal> be] [<each>] <open>
+            [on top | of [any] [other] blocks [on top]]""",
+        "[the] top/tops [surface/surfaces] of <things:x> <is:plain> [<each>] <open>",
+        "leaving/making it/them <open>",
+        """(nothing | no [other] block/blocks) [<is:plain>] [<posture>] <prep> <thing:x>
+            {, <thing:x>} [,] or/nor <thing:x>""",
+        "<every> [[,] <except> <things:but> [,]] (<is:plain> | <shall:goal> be) <open>",
         "[<which> | it/they] [<is:plain> | <shall:goal> be] [<each>] <open> [on top]",
         "[<the>] (<open> | <peak>) block/blocks <is:plain> [:] <things:x>",
         "[each | it/they] (with/having | <owns:plain>) <no_block> <upon_them>",
+        "[the] blocks (with | that have) <no_block> <upon_them> <is:plain> [:] <things:x>",
         """<things:x> (<owns:plain> | <shall:goal> have) (nothing
             | no block/blocks) (<prep> it/them | on top)""",
         """(nothing | no [other] block/blocks) [<is:plain>
@@ -289,15 +328,34 @@ class SupportReader(ProseReader):
         if not blocks:
             raise Unclear("It does not say which block.")
         self._clear[when] += blocks
+        self._cleared_at = len(self.placements)
+        if clause.says("only"):
+            if when is not When.START:
+                raise Unclear("Say where each of the other blocks should end.")
+            self._only_clear += blocks
         if clause.tokens[0].word in ("clear", "uncover"):
             self._cleared += self.names(clause, "x")
 
     @rule(
-        "each [one/block] | not stacked with (<any_block> | each other)",
+        "(meaning/indicating | which means) [that] <none_above> | [<which> | it/they] <movable>",
+        "as <be> <things:x>",
+        cost=1.1,
+    )
+    def is_clear_again(self, clause: Clause) -> None:
+        """Only straight after "clear", of which these say no more."""
+        if self._cleared_at != len(self.placements):
+            if "x" not in clause:
+                raise Unclear("It is not clear which blocks are meant.")
+            self.so_is(clause)
+        else:
+            self._clear[self.when(clause)] += self.names(clause, "x")
+
+    @rule(
+        "unstacked | each [one/block] | not stacked with (<any_block> | each other)",
         cost=3,
     )
     def each_is_apart(self, clause: Clause) -> None:
-        is_apart = Cue.APART in clause.cues or clause.says("not")
+        is_apart = Cue.APART in clause.cues or clause.says("not", "unstacked")
         if not (is_apart and self.placements) or self._rests_on_block:
             raise Unclear("Nothing is said about them.")
         self._clear[self.placements[-1].when] += self.subjects
@@ -321,8 +379,9 @@ class SupportReader(ProseReader):
         self.remember(list(self.names(clause, "x")))
 
     @rule(
-        """(<lifts> <thing:x> | pick <thing:x> up) [(off [of] | from [the top of | on top of])
-            (<thing:from> | <table:base>)] [,] (and <put> it [down] <prep> | onto/to) <where>""",
+        """(<lifts> <thing:x> | pick <thing:x> up) [(off [of] | from [the top of
+            | on top of]) (<thing:from> | <table:base>) | off/down] [,] (and <put> it [down] <prep>
+            | onto/to) <where>""",
     )
     @rule(
         "move <thing:x> to (<table:table> | the top of <thing:y>)",
@@ -346,8 +405,9 @@ class SupportReader(ProseReader):
         self._pinned += self.names(clause, "x")
 
     @rule(
-        """<arm> [, (which | [which is] used to) <handles> ,] [<be> | <starts> | being
-            | <should> be] (<idle> | available/clear) [and <idle>] [<able>]""",
+        """<arm> [[that] <we> use to <handles> | , (which
+            | [which is] used to) <handles> ,] [<be> | <starts> | being | , | <should> be
+            | [,] <which> (<be> | <starts>)] (<idle> | available/clear) [and <idle>] [<able>]""",
         "[with] an/your empty/free [robot/robotic] arm/hand/gripper [<able>]",
         """(nothing | no block/blocks) [<be>] (in | [being] held [by/in]) [<arm>]
             | <we> (<be> | <starts>) <idle>
@@ -358,7 +418,12 @@ class SupportReader(ProseReader):
         """(meaning/so [that] | which means [that]) (<we> | it) (<can> pick up [a/any] block/blocks
             [and move them [around]] | <be> <idle> | <be> <able>)""",
         "(achieving/reaching) (<an_end> | this <layout>) is <our_aim>",
-        "[<we> <can> make] [only] one action/move <at_a_time>",
+        """[<we> <can> make | <det> rules [of <det> <game>] allow [for]] [only] one action/move
+            <at_a_time>""",
+        "[all] [the] (<peak> blocks | blocks at/on [the] top [of the stacks/towers]) <be> <open>",
+        "(meaning | which means) [that] (<we> | it) (<be> <idle> | holds nothing)",
+        """<we> (have | <starts> with) (an/your <idle> [robot/robotic] arm/hand
+            | <arm> <which> <be> <idle>)""",
         "a table | 机械臂/手 [是] 空的/为空",
     )
     def is_as_always(self, clause: Clause) -> None:
@@ -366,7 +431,7 @@ class SupportReader(ProseReader):
 
     @rule(
         "[把/将] <zhs:x> [都] [应该/要/必须] <zh_put:goal> <zh_on>",
-        "<zhs:x> [都] <zh_is:plain> <zh_on>",
+        "[<zhs:x> | <zh_them:them>] [都/全部/全都] <zh_is:plain> <zh_on>",
         "[把/将] <zh:y> [应该/要/必须] <zh_put:goal> <zh:x> [的] 下面/下方",
         "<zh:y> <zh_is:plain> <zh:x> [的] 下面/下方",
         "<zh_table:table> 上/上面 <zh_has:plain> <zhs:x>",
@@ -381,6 +446,7 @@ class SupportReader(ProseReader):
 
     @rule("[<number:count> 个/块] 积木/方块 [[:] <zhs:x>]", "堆叠 积木/方块", cost=1.5)
     def introduces_in_chinese(self, clause: Clause) -> None:
-        self.names(clause, "x")
+        if names := self.names(clause, "x"):
+            self.remember(list(names))
         if "count" in clause:
             self.count("block", clause.get("count"))

@@ -41,7 +41,9 @@ class TowerReader(SupportReader):
 
     def __init__(self) -> None:
         super().__init__()
-        self._reverses = self._flattens_one = self._is_rising = False
+        self._reverses = self._flattens_one = self._is_rising = self._awaits_next = False
+        self.one_tower: list[str] = []
+        """Blocks that are to form a tower, whose order is told separately."""
         self.tower_counts: list[tuple[int, Clause]] = []
 
     def survey(self, clauses: list[Clause]) -> None:
@@ -52,9 +54,12 @@ class TowerReader(SupportReader):
 
     def begin_sentence(self) -> None:
         super().begin_sentence()
-        self._is_rising = False
+        self._is_rising = self._awaits_next = False
 
     def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
+        is_next, self._awaits_next = self._awaits_next, False
+        if is_next and clause.captures[0][0] == "y":  # "topped by B, which supports C"
+            self.put(self.names(clause, "y")[0], self._latest_top(clause), when, clause)
         super().put_all(things, when, clause)
         is_told = "table" not in clause and "plain" in clause
         self._is_rising |= is_told or clause.says("base", "bottom")
@@ -120,8 +125,10 @@ class TowerReader(SupportReader):
         self._tower(blocks, self.when(clause), clause)
 
     @rule(
-        "swap/switch/flip/reverse/rebuild (it/them | the blocks/order/tower/stack) so [that]",
+        """[<arm> | the robot] [<should>] swap/switch/flip/reverse/rebuild (it/them
+            | the/this blocks/order/tower/stack) [,] so [that]""",
         "take (<that_pile> | it/them) apart so [that]",
+        "把/将 它们/积木 叠起来/堆起来/叠好/重新排列 , 使得/使/让",
         role=Role.LEAD,
     )
     def changes_so_that(self, clause: Clause) -> None:
@@ -133,16 +140,18 @@ class TowerReader(SupportReader):
         """[starting] from the bottom/base/table [up]
             | continue/proceed/finish/start/begin/follow [this/that] by/with | on the table""",
         "continue [stacking/building] [[the] blocks/stack/tower] [<as_follows>]",
+        "(top/cap/finish/complete it/this [off] | top/cap [off] <that_pile>) with/by",
         "complete/finish the (<layout> | stack/tower) by/with",
         """<nth> (stack/tower/pile/column/set/group) [of blocks] ([should]
             (has/have/include~/feature~/contain~/show~/be/is | consist~ of
-            | start~/begin~ with) | :)""",
+            | start~/begin~ with) [just/only] | :)""",
+        "the second/third/fourth/fifth/last/other (has/is/features | consists of) [just/only]",
         "in/for <nth> stack/tower/pile/column/set/group",
         """stack/tower/pile <number> (: | has/is/includes/contains [just] | consists of)
             | (one/another | the other/first/second) (with | where | has | should have
             | consisting of | starting with)""",
         "(starting/beginning/ending/finishing/culminating) with/in | <pile> consisting of",
-        "in the other | in one",
+        "in the other/first/second/third/last | in one",
         """another/one (set/group/stack/tower/pile | <layout>) [of blocks]
             (has/sees/features/shows | should have)""",
         "the only exception is [that] | for the remaining/other blocks",
@@ -155,6 +164,7 @@ class TowerReader(SupportReader):
         cost=2.5,
     )
     def goes_on(self, clause: Clause) -> None:
+        self._awaits_next = clause.says("followed", "topped")
         self._is_rising |= clause.says("followed", "stack", "tower", "starting")
         if clause.says("should") or (clause.says("continue") and self.goal_is_open):
             self.goal_is_that(clause)
@@ -198,9 +208,20 @@ class TowerReader(SupportReader):
         role=Role.LEAD,
     )
     def tower_follows(self, clause: Clause) -> None:
+        self.check_whole_sentence()
         self._is_rising = True
         if "goal" in clause:
             self.goal_is_that(clause)
+
+    @rule(
+        """<ordering:goal> (<pile> [out] of/from/with/using <things:x>
+            | <things:x> in/into <pile>) [,/:] [with | so [that] | where]""",
+        role=Role.LEAD,
+        cost=2,
+    )
+    def tower_of_these_follows(self, clause: Clause) -> None:
+        self.one_tower += self.names(clause, "x")
+        self.tower_follows(clause)
 
     @rule("<things:x> <stacked> [<in_order> | similarly]", cost=2)
     def tower_is_told_next(self, clause: Clause) -> None:
@@ -223,7 +244,10 @@ class TowerReader(SupportReader):
             raise Unclear("Only the final towers can be planned for, not one after another.")
         self._reverses = True
 
-    @rule("unstack~ (everything | all [the] blocks | the tower/stack/blocks | them [all])")
+    @rule(
+        """unstack~ (everything | all [the] blocks | the tower/stack/blocks | them [all])
+            [on/onto <table>]"""
+    )
     def flatten(self, clause: Clause) -> None:
-        self._flattens_one = clause.says("tower") or clause.tokens[-1].word == "stack"
+        self._flattens_one = clause.says("tower", "stack")
         self.put(Every(), TABLE, When.GOAL, clause)

@@ -10,6 +10,13 @@ from pddl_mcp.templates.blocks.supports import ARM, TABLE
 from pddl_mcp.templates.blocks.towers import TowerReader
 
 
+def _stacks_all(clause: Clause) -> bool:
+    said = [token.word for token in clause.tokens]
+    builds = said[0] in ("stack", "pile") or clause.says("tower", "column", "using")
+    is_a_wish = not clause.says("is", "are", "start", "starts", "on")
+    return builds and is_a_wish and clause.says("all", "them", "every", "everything")
+
+
 class BlocksReader(TowerReader):
     signs = words(
         "block blocks cube cubes brick bricks blocksworld table stack tower on atop 积 块 叠 堆"
@@ -19,6 +26,7 @@ class BlocksReader(TowerReader):
     def survey(self, clauses: list[Clause]) -> None:
         super().survey(clauses)
         nouns = [*self.nouns.kind, *self.nouns.singular]
+        self._stacks_all = any(map(_stacks_all, clauses))
         self._speaks_of_blocks = any(clause.says(*nouns) for clause in clauses)
 
     def facts(self) -> dict[str, Any]:
@@ -34,15 +42,25 @@ class BlocksReader(TowerReader):
         held = self._take_held(start)
         if self._reverses:
             self._reverse(start, goal)
+        if sum(goal.get(block) not in self.one_tower for block in set(self.one_tower)) > 1:
+            self.lack(
+                f"The order of the tower of {', '.join(self.one_tower)} is not given in full."
+            )
+        if self._stacks_all and (loose := self.named.keys() - {*goal, *goal.values()}):
+            self.lack(f"All are to be stacked, but it is not said where {min(loose)} goes.")
+        if bare := set(self._bases) - set(goal.values()):
+            self.lack(f"{min(bare)} is to be a base, but nothing is said to end on it.")
         fixed = self._fixed(start, goal)
         self._check_the_way(start, goal)
         clear = {
-            when: [b for each in blocks for b in ([each] if isinstance(each, str) else self.named)]
+            when: [block for each in blocks for block in self.each_of(each)]
             for when, blocks in self._clear.items()
         }
         for block in clear[When.START]:
             if block in start.values():
                 self.contradict(f"{block} is said to be clear, but a block starts on it.")
+        if self._only_clear and (tops := start.keys() - {*start.values(), *clear[When.START]}):
+            self.contradict(f"Nothing starts on {min(tops)}, but it is not among the clear blocks.")
         for block in clear[When.UNSURE]:
             if block in start.values() or block in goal.values() or block not in goal:
                 self.lack(f"Is {block} clear at the start, or in the end?")

@@ -5,7 +5,7 @@ import re
 from pddl_mcp.grammar.lexicon import words
 from pddl_mcp.grammar.names import Mention, stem
 from pddl_mcp.grammar.parsing import Clause
-from pddl_mcp.grammar.reader import Unclear, When
+from pddl_mcp.grammar.reader import Unclear, When, rule
 from pddl_mcp.grammar.references import Every
 from pddl_mcp.grammar.scene import SceneReader
 from pddl_mcp.templates.delivery.nouns import CARRYING, CHINESE, NOUNS, mentions
@@ -18,6 +18,7 @@ class CastReader(SceneReader):
     phrases = {
         "thing": mentions,
         "topic": "delivery/navigation/gripper/grippers/robot",
+        "building": """house/office/building/warehouse/flat/apartment/floor/factory/hospital/home/facility""",
         "prep": "at/in/inside/on",
         "actor": """<thing:actor> [[,] [\\(] [<which> <be>] [<posture>
             | starting] <prep> <thing:base> [,] [\\)]] | it/he/she | <we>""",
@@ -34,6 +35,12 @@ class CastReader(SceneReader):
         capitals = (t.word for clause in clauses for t in clause.tokens if t.is_capital)
         self._proper = {word for word in capitals if word.isalpha() and len(word) > 1}
         self._written = {token.word for clause in clauses for token in clause.tokens}
+
+    @rule("<det> <building> (has/contains | consists of) <group> <called> <roster:x>")
+    def building_has(self, clause: Clause) -> None:
+        if self.nouns.kind[clause.get("kind")] != "place":
+            raise Unclear("It does not say where in it they are.")
+        self.introduces(clause)
 
     def name_of(self, mention: Mention) -> str:
         if not mention.noun and mention.modifier in _DIRECTIONS:

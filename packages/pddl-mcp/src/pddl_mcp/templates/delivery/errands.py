@@ -67,7 +67,7 @@ class ErrandReader(FloorplanReader):
         "<does> (<send> | fetch) <goods> [from <thing:from>] [back] <to> <where> [<with_robot>]",
         """<does> <send> <goods> [,] [\\(] [<which> <be>] [<posture>] <prep> <thing:from>
             [\\)] [,] <to> <where>""",
-        """<does> (drive/navigate/guide/steer/direct/fly/lead
+        """<does> (drive/navigate/guide/steer/direct/fly/lead/walk/run/roll/pilot
             | <send>) <thing:x> [from <thing:from>] to <thing:y>""",
         "<does> (<put> | deliver/unload) <goods> [off/down] <prep> <where>",
         "<does> <send> <goods> to <thing:y> from <thing:from> [<with_robot>]",
@@ -141,6 +141,12 @@ class ErrandReader(FloorplanReader):
             )
         self._returns += self.actor(clause) or self._travellers(clause)
 
+    @rule("<does> deliver (<it:it> | <them:them> | <every>)", cost=1.3)
+    def delivers(self, clause: Clause) -> None:
+        self.actor(clause)
+        self.wants()
+        self._picked += self.subject(clause)
+
     @rule("starting/beginning (from | <prep>) <thing:y>", role=Role.TAIL, cost=1.5)
     def starting_from(self, clause: Clause) -> None:
         robots = [name for name in self.register.nouns if self._is(name, "robot")]
@@ -167,11 +173,12 @@ class ErrandReader(FloorplanReader):
 
     @rule("<things:x> [都/也] 在/位于/停在 <zh_place>")
     def is_at_in_chinese(self, clause: Clause) -> None:
-        self.is_at(Clause(clause.rule, clause.tokens, (*clause.captures, ("plain", ""))))
+        self.is_at(clause.adding("plain"))
 
     @rule(
         "<actor> (<be> holding/carrying | holds | <starts> holding/with | has) <things:x>",
         "<things:x> <be> held/carried by <actor>",
+        "<actor> <be> holding/carrying <things:x> in/at <thing:base>",
     )
     @rule("[<be>] holding/carrying <things:x>", role=Role.TAIL, cost=2)
     def holds(self, clause: Clause) -> None:
@@ -183,6 +190,8 @@ class ErrandReader(FloorplanReader):
         when = self.when(
             clause if "actor" not in clause else Clause(None, clause.tokens, (("plain", ""),))
         )
+        for base in self.places(clause, "base"):
+            self.put(holders[0], base, when, clause)
         items = self.names(clause, "x")
         self.declare(items, "item")
         self.remember(list(items))
@@ -192,6 +201,7 @@ class ErrandReader(FloorplanReader):
     @rule(
         """[<carriers>] (<can> [only] <carry> | carries/holds [only]) [<at_most>] <number:n>
             [<load>] [<at_a_time>] [each]""",
+        "[<carriers>] <can> <carry> both [<load>] <at_a_time>",
         "[<carriers>] <cannot> <carry> more than <number:n> [<load>] [<at_a_time>]",
         """[<carriers>] (has/have a [carrying] capacity of | has/have capacity
             | has/have room for) [<at_most>] <number:n> [<load>]""",

@@ -20,16 +20,19 @@ class FloorplanReader(CastReader):
         "opening": """door/doors/doorway/doorways/passage/passages/path/paths/road/roads
             | link/links/connection/connections/corridor/corridors/hallway/hallways
             | bridge/tunnel/route/routes""",
-        "door": "[<det>] [<one_way:one_way> | <two_way> | <locked:locked>] <opening>",
+        "door": """[<det>] [only/single/direct] [<one_way:one_way> | <two_way>
+            | <locked:locked>] <opening>""",
         "by_door": "[by/via/through <door>]",
         "direction": """[,] [\\(] (<only_so:one_way> | [in] both ways/directions | and back
             | and vice versa) [\\)]""",
         "only_so": """[only] <one_way> [only] | in one direction [only] | but not (back
             | the other way [round/around] | vice versa)""",
-        "joins": """[<each>] (connect~/link~/lead~/open~ to/with/into/onto
-            | adjoins/adjoin/borders/border/connects/neighbors/neighbours | [<be>] [<each>]
-            (connected/linked/joined/adjacent/next/attached) to/with | has/have <door> [leading]
-            to/into | give/gives access to | share/shares <door> with)""",
+        "joins": """[<each>] [<solely>] (connect~/link~/lead~/open~ to/with/into/onto
+            | adjoins/adjoin/borders/border/connects/neighbors/neighbours
+            | [<be>] [<each> | <solely>] (connected/linked/joined/adjacent/next/attached) [only]
+            to/with | has/have <door> [leading] to/into | give/gives access to
+            | share/shares <door> with)""",
+        "solely": "only",
         "pair": "[between] <thing:a> and <thing:b> | <thing:a> -/<-> <thing:b>",
         "pairs": listing("<pair>"),
         "ways": listing("<way>"),
@@ -42,8 +45,9 @@ class FloorplanReader(CastReader):
         "enter": """enter~/visit~/cross~/use~ | go~/pass~/move~/travel~/drive~/walk~
             through/into/via | step~ in/into""",
         "shut": "blocked/closed/sealed/impassable/jammed [off]",
-        "barred": """off-limits/forbidden/prohibited/restricted/inaccessible | off limits | out
-            of bounds | not allowed/accessible | a no-go zone/area | <shut>""",
+        "barred": """off-limits/forbidden/prohibited/restricted/inaccessible | off limits | flooded
+            | on fire | under construction | out of bounds | not allowed/accessible
+            | a no-go zone/area | <shut>""",
         "places": "<thing> {, <thing>} [[,] and/or/nor <thing>]",
         "parted": """(do/does not (connect/link/lead/open) | <be> not
             connected/linked/joined/adjacent/next) to/with/into""",
@@ -60,15 +64,20 @@ class FloorplanReader(CastReader):
         """The key of each; a lock on a room has no first place."""
         self.shut: list[tuple[str | None, str]] = []
         self.forbidden: list[str] = []
+        self.maybe_one_way: list[Pair] = []
+        self.likely_two_way: list[Pair] = []
+        self._was_one_way = self._was_barred_last = self._are_all_one_way = False
+        self.is_map_whole = False
+        self._isolated: list[str] = []
         self._walls: list[Pair] = []
         self._reached: list[str] = []
         self.actors: set[str] = set()
-        self.all_connected = self._was_door_last = self._lists_doors = False
+        self.all_connected = self.all_two_way = self._was_door_last = self._lists_doors = False
         self._door: tuple[str | None, str] | None = None
 
     def begin_sentence(self) -> None:
         super().begin_sentence()
-        self._was_door_last = False
+        self._was_door_last = self._was_barred_last = False
 
     def places(self, clause: Clause, label: str) -> list[str]:
         names = self.names(clause, label)
@@ -80,6 +89,8 @@ class FloorplanReader(CastReader):
             if a == b:
                 raise Unclear(f"It connects {a} to itself.")
             is_one_way = "one_way" in clause
+            if self._are_all_one_way:
+                raise Unclear("Give every door before saying that all are one-way.")
             if self.doors.get((b, a)) is False and is_one_way:
                 del self.doors[b, a]
             self.doors[a, b] = is_one_way or self.doors.get((a, b), False)
@@ -88,7 +99,14 @@ class FloorplanReader(CastReader):
             self._door, self.latest = (a, b), [b]
         self._reached = list(dict.fromkeys(b for _, b in pairs))
         self._was_door_last = len(pairs) == 1 and clause.says("door")
-        if "one_way" not in clause and clause.says("lead", "leads", "from"):
+        self._was_one_way = "one_way" in clause
+        self.is_map_whole |= clause.says("only") and clause.says("door", "doors")
+        if self._was_one_way or clause.says("ways", "two-way", "back", "versa", "between"):
+            return
+        if clause.says("can"):
+            self.maybe_one_way += pairs
+        elif clause.says("lead", "leads", "from"):
+            self.likely_two_way += pairs
             self.assume("Doors go both ways, unless they are called one-way.")
 
     @rule(
@@ -97,6 +115,8 @@ class FloorplanReader(CastReader):
         "<things:a> [<and> <things:a>] 连接/连通/通向/通往/连着 <things:b>",
     )
     def joins(self, clause: Clause) -> None:
+        if clause.says("only") and clause.says("lead", "leads", "open", "opens"):
+            raise Unclear('Say "one-way" if the door cannot be used both ways.')
         these, those = self.places(clause, "a"), self.places(clause, "b")
         self.remember(list(these))
         self._connect([(a, b) for a in these for b in those], clause)
@@ -154,7 +174,9 @@ class FloorplanReader(CastReader):
         cost=1.2,
     )
     def another_door(self, clause: Clause) -> None:
-        if not self.doors or any(self.doors.values()) or self.locks:
+        if self._was_one_way and all(self.doors.values()) and clause.says("another"):
+            clause = clause.adding("one_way")
+        elif not self.doors or any(self.doors.values()) or self.locks:
             raise Unclear("It is not clear what kind of door this is.")
         self.doors_between(clause)
 
@@ -166,17 +188,51 @@ class FloorplanReader(CastReader):
     def are_parted(self, clause: Clause) -> None:
         self._walls += product(self.places(clause, "a"), self.places(clause, "b"))
 
-    @rule("(<we> | [the] robot) can [only] go/move/travel/get <ways> <direction>")
+    @rule(
+        "<things:a> (has/have no <opening> | <be> (isolated | cut off | not connected to anything))"
+    )
+    def has_no_door(self, clause: Clause) -> None:
+        self._isolated += self.places(clause, "a")
+
+    @rule("(all [the] | every/each | the) <opening> <be> <one_way>")
+    def all_are_one_way(self, _: Clause) -> None:
+        if not self.doors or set(self.doors) - {*self.likely_two_way, *self.maybe_one_way}:
+            raise Unclear('Give the doors first, each with "from" and "to".')
+        self.doors = dict.fromkeys(self.doors, True)
+        self._are_all_one_way = True
+
+    @rule("(<we> | [the] robot | it) can [only] go/move/travel/get <ways> [<direction>]")
+    @rule("(<we> | [the] robot | it) can go/move/travel <pairs>")
     def can_go(self, clause: Clause) -> None:
         self.doors_between(clause)
+
+    @rule(
+        """from <thing:a> [,] (<we> | [the] robot | it | one) can
+            (reach/enter | go/move/travel/get/walk to/into) <places:b>"""
+    )
+    def can_reach(self, clause: Clause) -> None:
+        self.joins(clause)
 
     @rule(
         """<things:a> (<be> [connected/arranged/linked] in | form) a (<line>
             | <ring:ring>) [<in_turn>]"""
     )
+    @rule(
+        "<group> [arranged/connected] in a (<line> | <ring:ring>) <called> <roster:x> [<in_turn>]"
+    )
     def in_a_row(self, clause: Clause) -> None:
-        row = self.places(clause, "a")
+        row = self.places(clause, "a") or self.places(clause, "x")
+        if clause.get("count", len(row)) != len(row):
+            raise Unclear(f"It counts {clause.get('count')} but names {len(row)}.")
+        self.remember(list(row))
         self._connect(list(pairwise(row + row[:1] * ("ring" in clause))), clause)
+
+    @rule("each [one | <kind>] <joins> (the next [one | <kind>] | its neighbours/neighbors)")
+    def each_joins_the_next(self, clause: Clause) -> None:
+        row = [each for each in self.subjects if isinstance(each, str) and self._is(each, "place")]
+        if len(row) < 2:
+            raise Unclear("No list of places comes just before it.")
+        self._connect(list(pairwise(row)), clause)
 
     @rule("<things:a> <be> all connected [to (each other | one another)]")
     def all_join(self, clause: Clause) -> None:
@@ -196,6 +252,8 @@ class FloorplanReader(CastReader):
         "there <be> no other <opening>",
     )
     def as_assumed(self, clause: Clause) -> None:
+        self.is_map_whole |= clause.says("other")
+        self.all_two_way |= not clause.says("other")
         if not clause.says("other") and (any(self.doors.values()) or self.locks):
             raise Unclear("It goes against what was said of one door.")
 
@@ -287,6 +345,16 @@ class FloorplanReader(CastReader):
     def keeps_out(self, clause: Clause) -> None:
         self.actor(clause)
         self.forbidden += self.places(clause, "no")
+        self._was_barred_last = True
+
+    @rule(
+        "[so] ([<actor> <should>] avoid | [<actor>] <cannot> <enter> | do not <enter>) it", cost=1.2
+    )
+    @rule("[so] [<actor>] (<cannot> | do not) go there", cost=1.2)
+    def keeps_out_of_it(self, clause: Clause) -> None:
+        if not self._was_barred_last:
+            raise Unclear("It is not clear which place is meant.")
+        self.actor(clause)
 
     def actor(self, clause: Clause, is_bound: bool = True) -> list[str | Every]:
         """`is_bound`: the clause is for this robot alone, which matters if there are others."""
@@ -307,6 +375,9 @@ class FloorplanReader(CastReader):
             self.assume(f"{keys[0]} opens the locked door.")
         if keys and None in self.locks.values():
             self.lack("It is not said which key opens which door.")
+        for place in self._isolated:
+            if not self.doors or any(place in door for door in self.doors):
+                self.lack(f"{place} is said to have no door. List the doors that there are.")
         for a, b in self._walls:
             if (a, b) in self.doors or self.doors.get((b, a)) is False:
                 self.contradict(f"{a} is said to connect to {b}, and not to.")

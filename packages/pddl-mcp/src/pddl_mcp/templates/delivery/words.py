@@ -11,6 +11,15 @@ from pddl_mcp.templates.delivery.errands import ErrandReader
 from pddl_mcp.templates.delivery.nouns import CARRYING, CHINESE, NOUNS
 
 
+def _far(ways: set[tuple[str, str]], start: str, end: str) -> int | None:
+    reached, moves = {start}, 0
+    while end not in reached:
+        if not (further := {b for a, b in ways if a in reached} - reached):
+            return None
+        reached, moves = reached | further, moves + 1
+    return moves
+
+
 class DeliveryReader(ErrandReader):
     signs = frozenset(
         [*NOUNS.kind, *NOUNS.singular, *CARRYING, *(w[0] for w in CHINESE), "r", "从"]
@@ -29,10 +38,9 @@ class DeliveryReader(ErrandReader):
         self._place_robots(robots, start, goal)
         for robot in self._returns:
             self.settle(goal, robot, start.get(str(robot)), f"The goal of {robot}")
-        for thing in self._picked:
-            for item in [thing] if isinstance(thing, str) else self.members(thing):
-                if item not in goal and not self._opens_a_door(item):
-                    self.lack(f"It is not said where to take {item}.")
+        for item in (item for thing in self._picked for item in self.each_of(thing)):
+            if item not in goal and not (self.locks and self._opens_a_door(item)):
+                self.lack(f"It is not said where to take {item}.")
         if len(robots) > 1 and self.actors:
             self.lack(
                 "With several robots, an errand or a ban cannot be given to just one of them."
@@ -48,8 +56,26 @@ class DeliveryReader(ErrandReader):
             "capacity": self._capacities(robots, items),
         }
         plan = self.floorplan([item for item in items if self._opens_a_door(item)])
+        self._check_directions(start, goal, robots)
         self._check_places(set(start.values()) | set(goal.values()))
         return facts | plan
+
+    def _check_directions(
+        self, start: dict[str, str], goal: dict[str, str], robots: list[str]
+    ) -> None:
+        """ "You can go from A to B" is read only where the way back makes no difference."""
+        is_plain = goal.keys() <= set(robots) and not (self.locks or self.shut)
+        unsure = set(self.maybe_one_way + self.likely_two_way * is_plain)
+        if self.all_two_way or not unsure:
+            return
+        ways = {*self.doors, *((b, a) for (a, b), one_way in self.doors.items() if not one_way)}
+        ways = {(a, b) for a, b in ways if b not in self.forbidden}
+        fewer = ways - {(b, a) for a, b in unsure if (b, a) not in unsure}
+        trips = [(start.get(thing, ""), end) for thing, end in goal.items()]
+        if ways != fewer and not (
+            is_plain and all(_far(ways, *t) == _far(fewer, *t) for t in trips)
+        ):
+            self.lack('Can the robot also go back? Say "both ways" or "one way".')
 
     def _opens_a_door(self, item: str) -> bool:
         return self.is_key(item) or item in self.locks.values()
@@ -74,6 +100,10 @@ class DeliveryReader(ErrandReader):
                 self.lack(f"It is not said whether {item} is a robot, or an item to carry.")
             elif item not in start:
                 self.lack(f"It is not said where {item} starts.")
+        named = {*start.values(), *goal.values(), *items}
+        is_labelled = any(name[-1].isdigit() or not name[1:] for name in named)
+        if not (has_robot or is_labelled or any(map(self.register.kind, named - set(items)))):
+            self.lack("Nothing says that a robot is to carry this between places.")
         for name in (*start, *goal):
             if self._is(name, "place"):
                 self.contradict(f"{name} is used both as a place and as something that moves.")
@@ -117,4 +147,9 @@ class DeliveryReader(ErrandReader):
         if self.doors:
             mapped = {place for door in self.doors for place in door}
             for place in sorted(used.intersection(places) - mapped):
-                self.assume(f"{place} has no door.")
+                # A word that is not on the map may be another name for a place, or a part of one.
+                is_labelled = place[-1].isdigit() or len(place.rpartition("-")[2]) == 1
+                if is_labelled or self.is_map_whole or place in self._isolated:
+                    self.assume(f"{place} has no door.")
+                else:
+                    self.lack(f'Where is {place}? Give its doors, or say that it "has no door".')

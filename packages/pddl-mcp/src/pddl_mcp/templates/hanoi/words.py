@@ -35,7 +35,7 @@ def _label(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
 
 
 class HanoiReader(FrameReader):
-    signs = words("hanoi disk disks disc discs peg pegs rod rods 汉")
+    signs = words("hanoi disk disks disc discs peg pegs rod rods pole poles post posts 汉")
     sure_signs = words("hanoi disks discs 汉")
     phrases = {
         "topic": "[classic/standard] ([tower/towers of] hanoi [tower/towers]) | 汉诺塔",
@@ -44,19 +44,20 @@ class HanoiReader(FrameReader):
         "rods": "pegs/rods/poles/posts/towers/pins/spindles/sticks/needles/pillars/columns",
         "disk": "disk/disc/ring/one",
         "disks": "disks/discs/rings/disk/disc/ring",
-        "peg": """[the] (<rod> <label> | <label> [<rod> | one]) | <label> 柱/柱子/杆 | 柱子/柱
-            <label>""",
+        "peg": """[the] (<rod> <label> | <label> [<rod> | one
+            | of [the] <number:pegs> <rods>]) | <label> 柱/柱子/杆 | 柱子/柱 <label>""",
         "pegs": listing("<peg>"),
-        "tower": """[all] [of] [the | a/the tower/stack/pile of] [<number:disks>]
-            [different-sized/wooden] <disks> [of
+        "tower": """[all] [of] [the | a/the [whole/entire] tower/stack/pile of] [<number:disks>]
+            [different-sized/wooden/graduated | differently sized] <disks> [of
             different/decreasing/increasing/varying/distinct sizes/size] | them [all] | it | all
             of them | all <number:disks> | the [whole/entire] tower/stack/pile | everything
             | a/an/the <number:disks> disk/disc/ring tower/stack""",
         "move": "move~/transfer~/get~/shift~/bring~/take~/relocate~/transport~/carry~",
         "larger": "[a/any/no] larger/bigger/large/big/wider [<disks> | one/ones]",
-        "smaller": "[a/any] smaller/small/narrower [<disks> | one/ones]",
+        "smaller": "[a/any] smaller/small/narrower/little [<disks> | one/ones]",
         "onto": "on/onto/above/over | on top of",
-        "put": "put~/place~/stack~/set~/go~/sit~/rest~/move~",
+        "put": "put~/place~/stack~/set~/go~/sit~/rest~/move~/lie~/be",
+        "heavier": "<larger> | a/any/no <disk>",
         "size": """(with/for/of/using/on | ,/: | and) ([n =] <number:disks> <disks>
             | <number:pegs> <rods>) | with/for n = <number:disks> | \\( <number:disks> <disks>
             \\)""",
@@ -74,30 +75,45 @@ class HanoiReader(FrameReader):
         self._is_asked = False
 
     @rule(
-        "[solve~/play~ | do] [the/a/an] [<number:disks> <disks>] <topic> [<game>] {<size>}",
+        """[solve~/play~ | do | [<find>] <plan> to/for/of] [the/a/an] [<number:disks> <disks>]
+            <topic> [<game>] {<size>}""",
         "[解决/求解/解] <zh_disks> [的] 汉诺塔 [问题]",
-        "把/将 <zh_disks> 从 <peg:start> 移到/移动到/搬到 <peg:goal> [上]",
+        "汉诺塔 有 <zh_disks>",
+        """把/将 (<zh_disks> | 它们/所有盘子) [全部/都] 从 <peg:start> 移到/移动到/搬到 <peg:goal>
+            [上]""",
         "<move> <tower> [from/off <peg:start>] [over] to/onto <peg:goal>",
         "<move> <tower> to/onto <peg:goal> from <peg:start>",
         "[<we>] want/need <tower> (on | [moved] to) <peg:goal>",
+        "(rebuild/restack | end [up] with) <tower> on <peg:goal>",
+        "[the] goal/target/destination <rod> is <peg:goal>",
         "<move> <tower> from one <rod> to another",
         """[<tower> | they [all]] <should> [all] (end [up] | finish/go/get | be [<move>])
             on/to/at/onto <peg:goal>""",
         "how many <effort> does [the/a] <topic> [<game>] take/need {<size>}",
+        """(how many <effort> (do <we> need | <be> needed/required) | what is the <few> number
+            of <effort>) for/in [the/a/an] [<number:disks> <disks>] <topic> [<game>] {<size>}""",
+        """<we> (have | <be> playing/doing/solving) [the/a/an] [<number:disks> <disks>] <topic>
+            [<game>] {<size>}""",
         cost=0.9,
     )
+    @rule("ending/finishing [up] on/at <peg:goal>", role=Role.TAIL, cost=1.5)
     @rule("from <peg:start> to <peg:goal>", role=Role.TAIL, cost=1.5)
     def asks(self, clause: Clause) -> None:
+        if clause.says("disk", "disc", "ring") and "disks" not in clause:
+            raise Unclear("Only the whole tower can be moved.")
         self._is_asked = True
         self.describes(clause)
 
     @rule(
         """[there <be> | <we> have [got]] (<tower> | they) [<be> | start~/begin~/sit~/rest~] [all]
             [stacked/placed/piled] [<sorted>] on/at <peg:start>""",
+        "[the] start/starting/source <rod> is <peg:start>",
         "<peg:start> (has/holds/contains | starts with) <tower>",
         "<pegs:empty> (<be> | start/starts) empty",
         "(use <peg:peg> as | <peg:peg> (is | serves/acts as | as)) [a/an/the] <helper> [<rod>]",
-        "[there <be> | <we> have] (<number:disks> <disks> | <number:pegs> <rods>)",
+        """[there <be> | <we> have [got]] (<number:disks> <disks> [of different sizes]
+            | <number:pegs> <rods>)""",
+        "all [<be> | start~] [stacked] on <peg:start>",
         """[there <be> | <we> have] [<number:pegs> | the] <rods> [,/:
             | <be>] [\\(] [<named>] <pegs:peg> [\\)]""",
         "there <be> (<number:spares> | a) spare/auxiliary/extra/helper (<rod> | <rods>)",
@@ -105,11 +121,13 @@ class HanoiReader(FrameReader):
     @rule(
         "(using/with/via | with the help of) <peg:peg> [as [a/an/the] <helper> [<rod>]]",
         "(using/with) (<number:spares> | a) spare/auxiliary/extra/helper (<rod> | <rods>)",
-        "(using/with) <number:pegs> <rods>",
+        "(using/with) <number:pegs> <rods> | starting/beginning on/at/from <peg:start>",
+        "using <peg:peg> (for help | to help | as needed)",
         role=Role.TAIL,
     )
     def describes(self, clause: Clause) -> None:
-        if self.is_in_goal and clause.says("on") and not clause.says("to") and "start" in clause:
+        is_marked = clause.says("to", "start", "starts", "starting", "begin", "beginning")
+        if self.is_in_goal and clause.says("on") and not is_marked and "start" in clause:
             raise Unclear('Say "move ... to" for the goal.')
         if self.is_in_goal and "empty" in clause:
             raise Unclear("Is that at the start, or in the end?")
@@ -122,21 +140,23 @@ class HanoiReader(FrameReader):
         self._pegs |= dict.fromkeys(clause.all("start") + clause.all("peg") + clause.all("goal"))
 
     @rule(
-        "[moving] [only] one [<disk>] <at_a_time>",
-        "(never/without | do not) [ever] <put> <larger> <onto> <smaller>",
-        """[with the] largest/biggest [<disk>] at/on the bottom
-            | [with the] smallest [<disk>] on top""",
-        "<sorted> | from largest/biggest at the bottom to smallest at/on [the] top",
+        "[moving] [only/just] one [<disk>] <at_a_time> | one by one",
+        "(never/without | do not | [<we>] <cannot>) [ever] <put> <heavier> <onto> <smaller>",
+        "with no <larger> [ever] [being] [<put>] <onto> <smaller>",
+        """[with] [the] (largest/biggest [<disk>] at/on [the] bottom
+            | smallest [<disk>] (on top | at the top))""",
+        "<sorted> | from largest/biggest [at the bottom] to smallest [at/on [the] top]",
         role=Role.TAIL,
     )
     @rule(
-        "[<we> <can>] [only] move (<at_most> one | [only] one | a single) <disk> <at_a_time>",
+        "[<we> <can>] [only] move (<at_most> one | [only] one | a single) [<disk>] <at_a_time>",
         "[only] one <disk> (<can> be moved | <can> move | moves | is moved) <at_a_time>",
         "only the top/topmost <disk> <can> be moved",
-        """<larger> (<cannot> | never) [be] <put> <onto> <smaller>
-            | <larger> <cannot> be <onto> <smaller>""",
-        "no (larger/bigger <disks> | <disk>) <can> [ever] [be] <put> <onto> <smaller>",
-        "<we> <cannot> <put> <larger> <onto> <smaller>",
+        "<heavier> (<cannot> | never | <be> never) [be] <put> <onto> <smaller>",
+        "no (larger/bigger <disks> | <disk>) (<can> | <be>) [ever] [be] <put> <onto> <smaller>",
+        """(a/each <disk> | <disks>) <can> only [be] <put> <onto> <larger> or [<onto>] an empty
+            <rod>""",
+        "the other [<number>] [<rods>] <be> empty | (standard/usual/normal/classic) rules",
     )
     def is_as_always(self, _: Clause) -> None:
         pass

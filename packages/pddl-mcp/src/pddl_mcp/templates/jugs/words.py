@@ -1,6 +1,7 @@
 """Jugs, in words."""
 
 from collections.abc import Iterator
+from math import gcd
 from typing import Any
 
 from pddl_mcp.grammar.frame import FrameReader
@@ -11,6 +12,7 @@ from pddl_mcp.grammar.phrases import listing
 from pddl_mcp.grammar.reader import Unclear, rule
 
 _VESSELS = "jug bucket container bottle jar pitcher can pail vessel flask beaker tank"
+_LIQUIDS = words("water milk wine oil juice")
 _ORDINALS = ["first", "second", "third"]
 _UNITS = {
     spelling: spellings.split()[0]
@@ -48,7 +50,7 @@ class JugsReader(FrameReader):
         "units": _unit,
         "jug": f"[water] {'/'.join(_VESSELS.split())}",
         "jugs": f"[water] {'s/'.join(_VESSELS.split())}s",
-        "liquid": "[of water/milk/wine/oil/juice/liquid]",
+        "liquid": f"[of liquid/{'/'.join(sorted(_LIQUIDS))}]",
         "size": "<number> [<units:unit>]",
         "sizes": listing("[a/an/one] <size>"),
         "plain": "{empty/unmarked/ungraduated [,]}",
@@ -68,21 +70,25 @@ class JugsReader(FrameReader):
         "largest": "larger/largest/bigger/biggest/big/large",
         "smallest": "smaller/smallest/small/little",
         "measure": """measure~ [out/off]
-            | get~/obtain~/make~/produce~/leave~/have/need/want/isolate~/collect~ | (end [up]
+            | get~/obtain~/make~/produce~/leave~/have/need/want/isolate~/collect~/fetch~/draw~
+            | bring~ back | come up with | reach~ | (end [up]
             | finish | be left) with""",
         "any": "one/either/any [of the] (<jug> | <jugs>) | one of them | a [single] <jug>",
         "tap": """[access to] [a/an/the] ([water]
             (tap/faucet/well/fountain/river/pump/sink/lake/hose/stream/pond)
             | [unlimited/endless/infinite] [water] supply/source <liquid>
-            | unlimited/endless/infinite water | plenty of water | as much water as <we>
-            need/want/like)""",
+            | unlimited/endless/infinite water | plenty of water
+            | [the] water [supply] is unlimited/plentiful
+            | as much water as <we> need/want/like)""",
         "act": """fill [<it>] [up] [from/at <tap>] | empty [<it>] [out] | pour [water] [from]
             [<it> | one [<jug>]] [between (them | [the] <jugs>) | to/into (another | the other)
             [<jug>]]""",
+        "to_fill": "to fill <it> [up] [from/with/at]",
         "it": "it/them | a/any/either/each <jug> | [the] <jugs>",
+        "own": "there <be> | <we> (have [got] | own | <be> given) | all <we> have [got] is/are",
         "letter": _letter,
         "nth": "first/second/third",
-        "zh_jug": "水壶/水桶/杯子/容器/瓶子/水杯/壶/桶",
+        "zh_jug": "[空] 水壶/水桶/杯子/容器/瓶子/水杯/壶/桶",
         "nothing": "empty",
         "measured": "<number> <units:unit>",
     }
@@ -98,22 +104,29 @@ class JugsReader(FrameReader):
         self._has_tap = self._are_all_empty = False
 
     def survey(self, clauses: list[Clause]) -> None:
+        if len(liquids := _LIQUIDS.intersection(t.word for c in clauses for t in c.tokens)) > 1:
+            self.lack(f"Only one liquid can be planned for, not {' and '.join(sorted(liquids))}.")
+        sized = [clause for clause in clauses if "size" in clause or "count" in clause]
         self._sizes_are_told = any("size" in clause for clause in clauses)
+        self._vessels = {t.word.removesuffix("s") for clause in sized for t in clause.tokens}
         if len(units := {unit for clause in clauses for unit in clause.all("unit")}) > 1:
             self.contradict(f"The amounts are in {' and '.join(sorted(units))}. Use one unit.")
 
     @rule(
-        """[there <be> | <we> (have [got] | <be> given) | given
-            | solve the <topic> <game> with/for] [only/just] <set>""",
+        "[<own> | given | solve the <topic> <game> with/for] [only/just] <set>",
+        """[用/有/使用] [容量为/容量分别为] <size:size> {,/和/与 <size:size>} [的] [<number:count>
+            个] <zh_jug>""",
         """[用/有/使用] {[一个] <size:size> [的] [<zh_jug>] (,
             | 和)} [一个] <size:size> [的] <zh_jug>""",
         role=Role.LEAD,
     )
     @rule(
-        "[there <be> | <we> have [got]] <set>",
-        "[the] [<jug> | <jugs>] capacities/sizes [<be> | :] <sizes:size>",
+        "[<own>] [only/just] <set> | <we> only have <set>",
+        """[the/their] [<jug> | <jugs>] capacities/sizes/volumes [<be>
+            | :] <sizes:size> [respectively]""",
+        "<the> [<number:count>] <jugs> (<be> | measure) <sizes:size> [respectively]",
         "they (hold | have capacities [of]) <sizes:size> [respectively]",
-        """[there <be> | <we> have [got]] (a/an <measured:size> <jug> [that/which is] full
+        """[<own>] (a/an <measured:size> <jug> [that/which is] full
             <liquid> | a full <measured:size> <jug>)""",
         cost=1.2,
     )
@@ -134,27 +147,32 @@ class JugsReader(FrameReader):
         if "count" in clause:
             self.counts(clause)
 
-    @rule("[there <be> | <we> have] <number:count> <plain> <jugs>", cost=1.5)
+    @rule("[<own>] <number:count> <plain> <jugs>", cost=1.5)
     def counts(self, clause: Clause) -> None:
         self.settle(self._known, "count", clause.get("count"), "The number of jugs")
 
     @rule(
-        "[<we>] <measure> <size:amount> <liquid> [in/into (<which> | <any>)]",
-        "(<which> | <any>) <should> (hold/contain/have | end up with) <size:amount> <liquid>",
+        """[<we>] <measure> <size:amount> <liquid> [[left] in/into (<any>
+            | <which>)] [with/using (them | these/the <jugs>)]""",
+        "fill (<any> | <which>) with <size:amount> <liquid>",
+        "(<any> | <which>) <should> (hold/contain/have | end up with) <size:amount> <liquid>",
         "[正好/恰好/准确] 量出/得到/取出/倒出/量取 [正好/恰好] <size:amount> [的] [水]",
         "target/goal [amount/volume] [is | : | =] <size:amount>",
-        "(<we> want/need | get/put) <size:amount> <liquid> to (be | end up) in (<which> | <any>)",
+        "(<we> want/need | get/put) <size:amount> <liquid> to (be | end up) in (<any> | <which>)",
     )
     def measures(self, clause: Clause) -> None:
         if clause.says("have") and not (self.is_in_goal or clause.says("should", "must", "to")):
             raise Unclear('For the start say "holds", and for the goal "should hold".')
+        vessels = {token.word for token in clause.tokens}.intersection(_VESSELS.split())
+        if "jug" not in clause and vessels - self._vessels - {"can", "container", "vessel"}:
+            raise Unclear("It may mean a vessel whose size is not given.")
         self.wants()
         if "jug" in clause:
             self.settle(self._goal, clause.get("jug"), clause.get("amount"), "A jug's goal")
         else:
             self.settle(self._known, "target", clause.get("amount"), "The amount to measure")
 
-    @rule("<size:amount> <liquid> [in (<which> | <any>)]", cost=2.5)
+    @rule("<size:amount> <liquid> [in (<any> | <which>)]", cost=2.5)
     def also_measures(self, clause: Clause) -> None:
         if not self.is_in_goal:
             raise Unclear("It has no verb.")
@@ -208,7 +226,7 @@ class JugsReader(FrameReader):
     def spills_nothing(self, _: Clause) -> None:
         self._can["can_empty"] = False
 
-    @rule("[there is | <we> have [got] | <we> <be> [standing] at/by/near/beside] <tap>")
+    @rule("[there is | <we> have [got] | <we> <be> [standing] at/by/near/beside] <tap> [<to_fill>]")
     @rule("with/using <tap>", role=Role.TAIL)
     def has_tap(self, _: Clause) -> None:
         self._has_tap = True
@@ -222,8 +240,10 @@ class JugsReader(FrameReader):
     @rule(
         """(both/all [<jugs>] | [the] [other] <jugs> | they | the others) (<be>
             | start/begin [out]) [both/all] empty/unmarked""",
+        "<we> <can> (pour [any] water away/out | discard/dump/waste/spill water)",
         "[there is | <we> have] a drain | [solve] [the/a] <topic> <game>",
-        "([the] <jugs> | they) have no marks/markings | neither [<jug>] has [any] marks/markings",
+        """([the] <jugs> | they) have no marks/markings | neither [<jug>
+            | of which/them] has [any] marks/markings [on it]""",
     )
     @rule("with no marks/markings | without [any] marks/markings | both empty", role=Role.TAIL)
     def is_as_always(self, clause: Clause) -> None:
@@ -259,8 +279,9 @@ class JugsReader(FrameReader):
             self.assume("Jugs may be filled from a tap and emptied, and start empty unless told.")
         if "target" in self._known:
             self.assume("The amount must end in one jug, whichever.")
-            if self._known["target"] > max(self._sizes, default=10**9):
-                self.assume("No jug is that large, and amounts in several jugs are not added up.")
+            target, step = self._known["target"], gcd(*self._sizes) or 1
+            if max(self._sizes, default=0) < target <= sum(self._sizes) and not target % step:
+                self.lack(f"No one jug holds {target}. Say what each jug should hold.")
         return {
             "jugs": jugs,
             "start": {

@@ -11,7 +11,7 @@ from pddl_mcp.grammar.reader import Unclear
 from pddl_mcp.grammar.references import Every
 
 _NOUNS = Nouns(
-    VERBS,
+    f"{VERBS} network scenario system fleet",
     package="package parcel crate box shipment container object item letter pallet",
     truck="truck van lorry",
     airplane="airplane plane aeroplane aircraft jet",
@@ -45,6 +45,8 @@ class KindReader(ProseReader):
         for form in (noun, plural(noun))
     )
 
+    idioms = """loading and unloading, load and unload, driving and flying, to do so"""
+
     @classmethod
     def surcharge(cls, captures: Captures) -> float:
         """A package is no place to be at, and a city is not inside anything."""
@@ -57,7 +59,7 @@ class KindReader(ProseReader):
         )
         kinds = {(label, _kind_by_words(m)) for label, m in captures if isinstance(m, Mention)}
         misfits |= {("y", "city"), ("x", "package")} <= kinds
-        said = _NOUNS.kind.get(dict(captures).get("kind", ""))
+        said = _NOUNS.kind.get(dict(captures).get("kind") or dict(captures).get("every", ""))
         misnames = said == "airport" and ("x", "place") in kinds
         return super().surcharge(captures) + 2 * misfits + 2 * misnames
 

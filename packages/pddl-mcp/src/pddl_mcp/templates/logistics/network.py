@@ -14,7 +14,9 @@ class NetworkReader(KindReader):
         "each_of": "each/every [of the/these] <kind> | each | [all] [<the>] <plural>",
         "put": "put~/place~/position~/leave~/keep~/drop~ [off]",
         "prep": """at/in/within/inside/on/aboard | over in/at | loaded in/on/into/onto | on the
-            ground at | ready at""",
+            ground at | ready [for takeoff/departure/use/loading | to go/fly/depart] at
+            | (at/in its/their [current/original/initial] location/position/place [,] [at/of]
+            | in place at)""",
         "with": "[along/together/co-located] with | alongside | accompanied/joined by",
         "contains": """contain~/include~/have~/comprise~/encompass~/house~/host~/feature~/cover~
             | hold~/possess~/offer~/incorporate~ | consist~ of | [is] home to | [is] (made up
@@ -31,7 +33,7 @@ class NetworkReader(KindReader):
         "carrying": """([can] [only] | [<be> used] to)
             (drive/move/travel/operate/fly/transport/carry/deliver) [[the] packages | them]
             [only] | [<be> used] for <transport>""",
-        "transport": """[ground/air/local/road/aerial]
+        "transport": """[ground/air/local/road/aerial/intercity/inter-city]
             transport/transportation/travel/delivery/deliveries | movement""",
     }
 
@@ -46,10 +48,10 @@ class NetworkReader(KindReader):
         self._last_named: list[str] = []
 
     def in_this_manner(self, cues: set[Cue]) -> None:
-        if self.is_in_goal and Cue.ORDER in cues:
+        if self.is_in_goal and cues != {Cue.LAST}:
             super().in_this_manner(cues)
         if self.is_in_goal:
-            self.assume("Packages may travel together, and arrive in any order.")
+            self.assume("Packages may arrive in any order.")
 
     def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
         if when is When.GOAL and clause.says(*STAYING):
@@ -103,6 +105,7 @@ class NetworkReader(KindReader):
                 things = list(self._spot) or things
             spot, subjects = self._spot, self.subjects
             self._link(things, targets, clause)
+            self._cities = targets
             self._spot, self.subjects = spot, subjects
         else:
             self.put_all(things, self.when(clause), clause)
@@ -115,7 +118,7 @@ class NetworkReader(KindReader):
 
     @rule(
         "<things:x> [,] (<with> | and) <things:x> [,] [<state>] <prep> <thing:y>",
-        "<things:x> <be> [<each>] <kind:kind> [<posture>] <prep> <thing:y>",
+        "<things:x> <be> [<each>] [a/an/the] <kind:kind> [<posture>] <prep> <thing:y>",
         "<things:x> [[,] <with> <things:x> [,]] <starts:start> from <thing:y>",
         "<group> <called> <things:x> [,] [<which>] [<state>] <prep> <where>",
         "<prep> <thing:y> [,] <crowd>",
@@ -134,6 +137,8 @@ class NetworkReader(KindReader):
     @rule(
         "<with> <things:x> [[<posture>] <there>]",
         "where <things:x> <state>",
+        """which is (where <things:x> <state> | the [<earlier>] location/point/position of
+            <things:x>)""",
         "where <we> [can] find/have <things:x>",
         role=Role.TAIL,
         cost=1.3,
@@ -160,24 +165,35 @@ class NetworkReader(KindReader):
         self.are_together_in_a_city(clause)
 
     @rule(
-        "<thing:y> [,] [<which>] <contains> [<group> <called>] <things:x>",
+        "<thing:y> [,] [<which>] <contains> <things:x>",
+        "<thing:y> [,] [<which>] <contains> <group> <called> <things:x>",
+        "<thing:y> [,] <contains> <things:x> (<with> | as well as) <things:x>",
         "<thing:y> : <things:x>",
         "<thing:y> \\( <plural:kind> <things:x> \\)",
         "<thing:y> [,] with <plural:kind> <things:x>",
         "in <thing:y> [,] (there <be> | <we> have/find) <group> <called> <things:x>",
         cost=1.1,
     )
-    @rule("[<which>] <contains> [<group> <called>] <things:x>", role=Role.TAIL, cost=2.6)
+    @rule(
+        "[<which>] <contains> <things:x>",
+        "[<which>] <contains> <group> <called> <things:x>",
+        role=Role.TAIL,
+        cost=2.6,
+    )
     def contains(self, clause: Clause) -> None:
-        if "kind" in clause and clause.tokens[0].is_capital:  # "Boston has the locations ..."
+        if clause.tokens[0].is_capital and clause.says(
+            "has", "contains", "includes"
+        ):  # "Boston has the locations ..."
             self.proper.update(each.modifier for each in clause.all("y"))
         whole, parts = self._whole(clause), self.names(clause, "x")
         if "kind" in clause:
             self.declare(parts, self.nouns.kind[clause.get("kind")])
+        if self.kind_of(whole) == "city":
+            self._cities = [whole]
         when = self.when(clause)
         for part in parts:
             self.put(part, whole, when, clause)
-        self.latest = list(parts)
+        self.subjects, self.latest = [whole], list(parts)
 
     def _whole(self, clause: Clause) -> str:
         if "y" in clause:
@@ -188,11 +204,53 @@ class NetworkReader(KindReader):
             raise Unclear("It is not clear which city has these.")
         return cities[0]
 
+    @rule(
+        "[the] [<plural>] <things:y> <contains> [<group> <called>] <things:x> <respectively>",
+        cost=1.05,
+    )
+    def contain_in_turn(self, clause: Clause) -> None:
+        self._cities = self.names(clause, "y")
+        self.declare(self._cities, "city")
+        if "kind" in clause:
+            self.declare(self.names(clause, "x"), self.nouns.kind[clause.get("kind")])
+        self.belongs(clause)
+
+    @rule(
+        """(<each_of> | they) [<each>] <contains> (a/an/one | its/their own) <kind:kind>
+            (\\( <roster:x> <respectively> \\) | [,/:] <roster:x> <respectively>)""",
+        "(a/an/one | its/their own) <kind:kind> \\( <roster:x> <respectively> \\)",
+        """[with] <things:x> [<state>] in/within (them | these cities) <respectively>""",
+    )
+    def are_in_those_cities(self, clause: Clause) -> None:
+        names = self.names(clause, "x")
+        if "kind" in clause:
+            self.declare(names, self.nouns.kind[clause.get("kind")])
+        if len(names) != len(self._cities) or any(self.kind_of(x) != "place" for x in names):
+            raise Unclear("It is not clear which cities have these.")
+        self._link(list(names), self._cities, clause)
+
+    @rule("<things:x> <is> [<posture>] in (the same | that) city/town")
+    def is_in_that_city(self, clause: Clause) -> None:
+        if len(self._cities) != 1:
+            raise Unclear("It is not clear which city is meant.")
+        self._link(list(self.names(clause, "x")), self._cities, clause)
+
+    @rule(
+        """(each <kind> [,] <span:x> [,] | [<the>] <plural> <span:x>) <state> in/within
+            <det> <bland> city [,] <span:y>"""
+    )
+    def lie_in_turn(self, clause: Clause) -> None:
+        self._cities = self.names(clause, "y")
+        self.belongs(clause)
+
     @rule("<things:x> <belongs> <where>", "each <kind> [,] <roster:x> [,] <state> <prep> <where>")
     def belongs(self, clause: Clause) -> None:
         self._link(list(self.names(clause, "x")), self.names(clause, "y"), clause)
 
-    @rule("\\( [which is] an airport \\) | which is an airport", role=Role.TAIL)
+    @rule(
+        "\\( [which is] an airport \\) | which is an airport | the latter being/is an/the airport",
+        role=Role.TAIL,
+    )
     def last_is_an_airport(self, _: Clause) -> None:
         if not (self.latest and isinstance(last := self.latest[-1], str)):
             raise Unclear("It does not say which place.")
@@ -258,10 +316,12 @@ class NetworkReader(KindReader):
     )
     def are_airports(self, clause: Clause) -> None:
         self.declare(self.names(clause, "x"), "airport")
+        self.subject(clause)
 
     @rule(
-        "a/an <kind:kind> [location/point] \\( <roster:x> \\)",
-        "<each_of> <contains> a/an <kind:kind> [location/point] \\( <roster:x> \\)",
+        "[a/an] [<bland>] <kind:kind> [location/point] \\( <roster:x> \\)",
+        """<each_of> (<contains> | with) a/an [<bland> | own] <kind:kind> [location/point] \\(
+            <roster:x> \\)""",
         """[with] <each_of> [,] (\\( <things:x> \\) | <named> <things:x> [,]) (serve~ as
             | <be>) a location""",
     )
@@ -278,14 +338,14 @@ class NetworkReader(KindReader):
         pass
 
     @rule(
-        "<things:x> [,] <be> available/ready/used [for <transport>]",
+        "<things:x> [,] [<be>] available/ready/used [for <transport>]",
         cost=1.5,
     )
     def are_available(self, clause: Clause) -> None:
         self._only_describes(clause)
         self.subject(clause)
 
-    @rule("return <things:x> to <where>")
+    @rule("return/fly/drive <subject> [from <thing:from>] [back] to <where>")
     def returns(self, clause: Clause) -> None:
         self.goes_to(clause)
 

@@ -54,16 +54,17 @@ class RiverReader(FrameReader):
     phrases = {
         "topic": "[classic] (river-crossing | river crossing)",
         "cargo": _cargo,
-        "item": """[<det> | some | one]
-            [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block/wheel/bunch/crate) of]
-            <cargo> | 一 只/头/匹/棵/颗/条/袋/个/筐/捆 <cargo>""",
+        "item": """[<det> | some | one] [hungry/pet/big/large/small/little]
+            [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block
+            | wheel/bunch/crate/bowl/pile/jar/pot/loaf/load/bucket/slice/cage/barrel) of] <cargo>
+            | 一 只/头/匹/棵/颗/条/袋/个/筐/捆 <cargo>""",
         "items": f"{listing('<item>')} | <item> <item> <and> <item>",
         "rower": f"""[<det>] [old] {"/".join(sorted(_ROWERS))}
-            | he/she/him/her/me | <we> | [一 个/位/名] 农夫/农民 | 他/人""",
+            | he/she/him/her/me/us | <we> | [一 个/位/名] 农夫/农民 | 他/人""",
         "self": "<rower> [himself/herself] | himself/herself/myself/yourself | the driver",
-        "boat": """[<det>] [small/little/tiny] [rowing]
+        "boat": """[<det>] [only] {small/little/tiny/old/wooden} [rowing]
             boat/raft/canoe/ferry/rowboat/dinghy/kayak/skiff""",
-        "river": "[<det>] [wide] river/stream/lake/water/canal",
+        "river": "[<det>] [wide/deep] river/stream/lake/water/canal",
         "side": "left/right/north/south/east/west/near/far/northern/southern/eastern/western",
         "bank": "bank/side/shore/riverbank [of <river>]",
         "beyond": "[over] to/on/onto (the other/opposite <bank> | the <side:to> (<bank> | one))",
@@ -73,31 +74,42 @@ class RiverReader(FrameReader):
             [intact/unharmed]""",
         "take": "take~/carry~/bring~/get~/move~/transport~/ferry~/row~/transfer~",
         "unit": """[other/more/additional/extra]
-            (item/items/thing/things/object/objects/animal/animals | of (them | the others | [<the>]
-            (<number> | items/things/animals/purchases/possessions/belongings)))""",
-        "amount": """[<at_most>] <number:n> [<unit> | other
-            | passenger/passengers] [<at_a_time>] [at most]""",
+            (item/items/thing/things/object/objects/animal/animals/load/companion/companions
+            | piece/pieces of cargo | possession/possessions/purchase/purchases
+            | of (them | these/those | the others | [<the>] (<number> [items/things/animals]
+            | items/things/animals/purchases/possessions/belongings)))""",
+        "amount": """all <number:n> [<unit>] | [<at_most>] <number:n> [<unit>
+            | other/more/extra/others | [other/more] passenger/passengers] [<at_a_time>] [at
+            most]""",
         "cargo_amount": "[<at_most>] <number:n> <unit> [<at_a_time>] [at most]",
-        "lot": """everything/everyone/them [all] | all [of them
+        "lot": """everything/everyone/everybody/them [all] | both [of them] | all [of them
             | [of] [<the>] [<number>] [items/things/animals]]
             | <the> [<number>] items/things/animals/belongings/purchases/possessions/goods""",
-        "holds": """[<can>] [only]
-            (carry~/hold~/fit~/take~/transport~/accommodate~/seat~/support~ | has/have [only]
-            [enough] room/space for) | <be> [only/just] big/large enough (for | to carry/hold)
+        "holds": """[<can>] [only] (carry~/hold~/fit~/take~/transport~/accommodate~/seat~/support~
+            | has/have [only] [enough] room/space for) | <be> [only/just] big/large enough (for
+            | to carry/hold) | <be> [only] (able to carry/hold | limited to)
+            | ['s] capacity (is | of | : | =) | has a capacity of
             | <be> so small that it [can] [only] hold~/carry~""",
         "eats": """[will/would/could/might/may]
             (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~/hunt~/hurt~/bother~ | fight~
             [with] | prey~ on)""",
         "alone": "<lonely> [<lonely>]",
-        "away": """if/when/whenever (<rower> (<be> (absent/away/gone | not
-            [there/present/around/watching/looking] | on the other <bank>) | leaves [them
-            <alone>]) | [they are] [left] <alone> [without <rower>] | nobody is
-            watching/there/around) | without <rower> [present/around/there/watching] | [left]
-            <alone> | without supervision | in (<the> | <rower> 's) absence | unless <rower>
-            <be> there/present/around/watching""",
-        "couple": "<item:a> [<alone>] (and/with) <item:b>",
-        "zh_away": """[如果/若/当] (<rower> 不在 [场] | 没人/无人/没有人 [看管/看着/在场])
-            [时/的时候/的话]""",
+        "away": """if/when/whenever (<rower> ((<be> | was/were) (absent/away/gone
+            | not [there/present/around/watching/looking/nearby | with them | there to stop it/them]
+            | on the other <bank>) | leaves/left [them <alone>] | turns/turned his/her back
+            | goes away | does not watch [them]) | [they are/were] ([left] <alone>
+            | left) [on a/the/one/either [same] <bank>] [without <rower>] | (nobody
+            | no one) is watching/there/around) | without <rower> [present/around/there/watching]
+            | [left] <alone> [on a/the/one/either [same] <bank>]
+            | on a/the/one/either [same] <bank> without <rower>
+            | without [his/her] supervision | given the chance | in (<the>
+            | <rower> 's) absence | unless/except [when/if] <rower> <be>
+            (there/present/around/watching/nearby | with them) [to watch/stop/supervise/guard
+            [them/it]] | if/when [left] <alone> with it/them""",
+        "couple": "<item:a> and/with/- <item:b>",
+        "couples": "<couple> {,/; <couple>} [[,/;] and/or <couple>]",
+        "zh_away": """[如果/若/当] (<rower> (不在 [场/旁边] | 离开) | (没人/无人/没有人
+            | 没有 <rower>) [看管/看着/在场/看守]) [时/的时候/的话]""",
         "zh_across": "过河 | [运/带/送] 到 [河] [的] 对岸 | 渡河 | 运过河/带过河/送过河",
         "lonely": "alone/together/unattended/unsupervised/unguarded/unwatched",
         "with_boat": "in/by/using <boat>",
@@ -113,16 +125,29 @@ class RiverReader(FrameReader):
         self._crosses = self._is_classic = self._is_peaceful = False
         self._relation = ""
         self._sent: set[str] = set()
+        self._placed: set[str] = set()
+        self._lists_the_rower = self._is_named = False
+
+    def survey(self, clauses: list[Clause]) -> None:
+        rowers = {token.word for c in clauses if c.rule for token in c.tokens} & _ROWERS
+        if len(rowers - {"man", "woman", "person"}) > 1 or {"man", "woman"} <= rowers:
+            self.lack(f"Only one may row, but these are named: {', '.join(sorted(rowers))}.")
 
     @rule(
         "[<rower> [<should>]] <take> (<items:x> | <lot>) <across>",
+        """[<rower> [<should>]] <take> <number:count> <unit> [<across>] [,/:/-] <items:x> [,/-]
+            [<across>]""",
         "[<rower> [<should>]] <take> <self> (, | and) <items:x> <across>",
         """[<rower> [<should>]] (cross~ [<river>] | get across [<river>]) [<with_boat>]
             [with/carrying (<items:x> | <lot>)] [<with_boat>]""",
         """<rower> [,] [travelling/traveling] with <items:x> [,] [<should>]
-            (cross~ | get across) [<river>]""",
-        """(<items:x> | <lot>) <should> [all] (cross [<river>] | (get/go | end up
-            | be [<take>]) <across>)""",
+            ((cross~ | get across) [<river>] | get/go <across>)""",
+        """([<rower> ,/and] <items:x> | <lot> | they [all]) [<should>] [all] (cross [<river>]
+            | (get/go | end up | be [<take>]) <across> | reach the other/opposite/far <bank>)""",
+        "[<rower>] want/wants/need/needs (<items:x> | <lot>) <across>",
+        "<rower> has/have <items:x> [,] (to | that <rower> <should>) <take> <across>",
+        "[<rower> [<should>]] (get/go <beyond> | reach the other/opposite/far <bank>) [with <lot>]",
+        "there is <river> to cross | <rower> has/have <river> to cross",
         """[<rower>] [需要/要/想/必须/想要] (带着/带/把/将) (<items:x>
             | 它们/所有东西) [需要/要/想] [都/全部/一起] <zh_across>""",
         "[<rower>] [才能] [需要/要/想] [全部/都] <zh_across>",
@@ -135,21 +160,32 @@ class RiverReader(FrameReader):
         self.has(clause)
 
     @rule(
-        """<rower> (has/have/owns/bought/buys | <be> travelling/traveling with)
-            [<number:count> <unit> [:/,]] <items:x> [with him/her] [on/at <hither>]""",
+        """[<rower>] (has/have/owns/own/bought/buys/purchased | have got
+            | <be> (travelling/traveling/walking/returning [home] with | carrying | accompanied by))
+            [<number:count> <unit> [with him/her/me] [:/,/-]] <items:x> [with him/her/me]
+            [on/at <hither>]""",
+        "(with <self> are | <topic> [<game>] :) [<rower> ,] <items:x>",
         """(there <be> | on <hither> [,] [there] <be>) <rower> (,/and/with) <items:x> [on/at
             <hither>]""",
         """(<rower> (,/and/with) <items:x> | <items:x> | <lot> | they [all]) (<be>
             | start~/stand~) [all] on/at (<hither> | <river>)""",
-        """<rower> (comes/come to | arrives at | reaches | <be> [standing] at/on
-            | stands on/at) (<river> | <hither> | a <bank>) with <items:x>""",
-        "the items/things <be> <items:x> | items : <items:x>",
-        "[<rower>] 带着/有 <items:x>",
+        """<rower> (comes/come/came to | arrives/arrived at | reaches/reached
+            | <be> [standing] at/on/by | stands on/at) (<river> | <hither> | a <bank>)
+            [together/along] with <items:x>""",
+        "[<the>] (items/things/animals/cargo/passengers) (<be> | :) <items:x>",
+        """(<we> <be> | there is) <rower> with <items:x>
+            | <rower> (,/and) <items:x> <be> at/by <river>""",
+        "[<rower>] 带着/有/带了/带 <items:x> [来到/到了/站在/在 河边/河岸]",
     )
     def has(self, clause: Clause) -> None:
         listed = clause.all("x")
         if len(set(listed)) < len(listed):
             raise Unclear("Give each item a name of its own.")
+        self._lists_the_rower |= bool(listed) and any(
+            a.word in _ROWERS and b.word in (",", "and") for a, b in pairwise(clause.tokens)
+        )
+        if "from" in clause and listed:
+            self._placed.update(listed)
         self._items |= dict.fromkeys(listed)
         for label in ("from", "to", "count"):
             for value in clause.all(label):
@@ -159,26 +195,38 @@ class RiverReader(FrameReader):
 
     @rule(
         "(<boat> | it) <holds> [only/just] <self> (and/plus/with | along with) <amount>",
-        """[<boat> | it] <holds> <amount> (besides/plus/and | in addition to | along with
-            | apart from) <self> [<at_a_time>]""",
+        """[<boat> | it] <holds> <amount> (besides/plus/and/with | in addition to | along with
+            | apart/aside from | other than | as well as) <self> [<at_a_time>]""",
+        "there is [only] [enough] room/space [in/on <boat>] for [only] <self> and/plus <amount>",
+        "there is [only] [enough] room/space [in/on <boat>] for <cargo_amount> [besides <self>]",
+        "[<boat>] capacity [is | : | =] <cargo_amount>",
         "(<boat> | it) <holds> <cargo_amount>",
         "besides <self> [,] <boat> <holds> <amount>",
-        """<rower> <can> [only] <take> <amount> [with him/her/me/you/us] [across] [in <boat>]
-            [<at_a_time>]""",
-        """[only] <cargo_amount> (fit/fits | <can> fit/go/cross/travel) [in/on <boat>] [with
-            <self>] [<at_a_time>]""",
+        """[<at_a_time> [,]] [<rower>] (<can> | <be> only able/allowed to) [only] (<take> | fit)
+            [along] <amount> [along] [with him/her/me/you/us] [across/over [<river>]] [in/on <boat>]
+            [with him/her/me/you/us] [<at_a_time>]""",
+        """[only] <cargo_amount> (fit/fits | <can> fit/go/cross/travel/ride/come) [in/on <boat>]
+            [[along] with <self>] [<at_a_time>]""",
+        """<amount> (fit/fits | <can> fit/go/cross/travel/ride/come) [in/on <boat>] [along] with
+            <self> [<at_a_time>]""",
+        "<amount> <can> (accompany <self> | be <take> [across]) [in/on <boat>] [<at_a_time>]",
         """[他的/这条] [小] [船/船上] [<rower>] [每次/一次] [除了 <rower> [外/之外] [,]] [最多]
             [只] [能/可以] (带/载/装/运/容纳) [<rower> 和] <number:n> (样/个/件/种/只)
             [东西/物品/货物]""",
     )
     @rule(
-        "[<which>] <holds> ([only/just] <self> and/plus <amount> | <cargo_amount>)",
+        """[[,] <which> | but/and it] <holds> ([only/just] <self> and/plus <amount>
+            | <cargo_amount> [(besides/plus | in addition to) <self>])""",
+        "[that is] [only/just] big/large enough for <self> and/plus <amount>",
         "with room/space for ([only] <self> and/plus <amount> | <cargo_amount>)",
         "[taking/carrying] [<at_most>] <number:n> [<unit>] <at_a_time>",
         role=Role.TAIL,
         cost=1.5,
     )
     def capacity(self, clause: Clause) -> None:
+        is_apart = clause.says(*_ROWERS, "he", "she", "him", "her", "himself", "herself")
+        if self._lists_the_rower and clause.says("them", "things") and not is_apart:
+            raise Unclear("Does that count the one who rows?")
         self.settle(self._known, "capacity", clause.get("n"), "The boat's capacity")
         self.assume(f"The boat takes {clause.get('n')} besides the one who rows.")
 
@@ -191,8 +239,11 @@ class RiverReader(FrameReader):
         self.assume(f"The boat takes {clause.get('n') - 1} besides the one who rows.")
 
     @rule(
-        "<item:a> <eats> <items:b> [<away>]",
-        "<items:a> <cannot> (be [left] | stay/remain) [<alone>] with <either:b> [<away>]",
+        "<item:a> [, <away> ,] <eats> <items:b> [[,] <away>]",
+        """<items:a> <cannot> [safely] (be [left/trusted] | stay/remain) [<alone>] with
+            <either:b> [<away>]""",
+        """<item:a> and <item:b> (do not get along | <be> enemies)
+            | <item:a> conflicts with <either:b>""",
         "<item:b> (<be> | will/would be | gets) eaten by <item:a> [<away>]",
         """([<rower>] <cannot> | never | do not) leave <item:a> [<alone>] (and/with)
             <either:b> [<alone>] [<away>]""",
@@ -213,6 +264,10 @@ class RiverReader(FrameReader):
 
     @rule(
         "[or/nor] <item:a> [<alone>] with <item:b> [<alone>] [<away>]",
+        "(neither/nor must/should | likewise) <item:a> and <item:b>",
+        "[,] or <item:a> <eats> <item:b> [<away>]",
+        "[,] or/nor <item:a> and <item:b> [<alone>]",
+        "(so will/would | the same goes for) <item:a> and <item:b>",
         """(or/nor [can/may] | neither can/may) <item:a> [be left] [<alone>] and/with <item:b>
             [<alone>]""",
         "<item:a> [,] the <cargo:b>",
@@ -229,8 +284,19 @@ class RiverReader(FrameReader):
         self._relation = ""
 
     @rule(
+        """[<the>] (conflicts | (unsafe/forbidden/dangerous/bad/conflicting) pairs) (<be>
+            | :) <couples>""",
+        "<rower> <cannot> leave <couples> <alone>",
+    )
+    def lists_conflicts(self, clause: Clause) -> None:
+        self._relation = "conflict"
+        for pair in zip(clause.all("a"), clause.all("b"), strict=True):
+            self._conflicts.setdefault(frozenset(pair), pair)
+
+    @rule(
         """nothing/none [of them] <eats> (anything/another [else] | each other | the others)
-            | they all get along
+            | (they | the animals/items) do not (<eats> | conflict with) (each other | one another)
+            | they all get along | none of them conflict/fight | anything <can> be left together
             | there <be> no conflicts"""
     )
     def is_peaceful(self, _: Clause) -> None:
@@ -242,7 +308,7 @@ class RiverReader(FrameReader):
         "[解决/求解] [经典] [的] 农夫 [,] [带] [<items:x> | 狼羊白菜/狼羊菜] 过河 [的] 问题",
     )
     def names_the_puzzle(self, clause: Clause) -> None:
-        self._crosses = self._is_classic = True
+        self._crosses = self._is_classic = self._is_named = True
         self.has(clause)
 
     @rule(
@@ -256,7 +322,8 @@ class RiverReader(FrameReader):
 
     @rule("<away> | <zh_away> | 否则", role=Role.LEAD)
     @rule(
-        """without (anything/anyone | any of them) being/getting eaten/harmed
+        """without (anything/anyone/anybody | any of them
+            | any item/animal) being/getting eaten/harmed/hurt | with nothing [being/getting] eaten
             | without losing anything/any""",
         "so [that] nothing is/gets eaten/harmed | (in/using/with) <boat>",
         role=Role.TAIL,
@@ -268,17 +335,22 @@ class RiverReader(FrameReader):
         """<boat> <cannot> cross/move (empty | without <rower>)
             | <rower> <should> [always] be in <boat>""",
         "(<rower> has/have | there is) [only] <boat> | nothing (may/should/must be | gets) eaten",
-        "how (<can> | does/should) <rower> (do it/this | manage [it])",
+        """how (<can> | does/should/did) <rower> (do it/this | manage [it])
+            | [<find>] <plan> across/over""",
         """船 必须/只能 由 <rower> 驾驶/划 | 只有 <rower> 会/能 划船
             | [河边] 有 一 条/艘 [小] 船 | 有 <rower>""",
-        "(comes/come to | arrives at | reaches) <river> | <boat> is small/tiny",
+        "[<rower>] (comes/come/came to | arrives/arrived at | reaches/reached) <river>",
+        """<boat> is small/tiny | [<rower> has/have | there is] <boat>
+            | [<rower>] finds/found <boat>""",
     )
     def is_as_always(self, _: Clause) -> None:
         pass
 
     @rule(
-        "how (<can> | does/should) <rower> | help <rower> [to] | <rower> <should>",
-        "<boat> is so small that",
+        """how (<can> | does/should/do/did/will) (<rower> | they) | can <rower> | help <rower> [to]
+            | <rower> <should>""",
+        "<rower> knows/knew/realises/realizes/fears [that]",
+        "<boat> is so small that | (is there a way | is it possible | <plan>) for <rower> to",
         role=Role.LEAD,
     )
     def asks(self, _: Clause) -> None:
@@ -298,6 +370,11 @@ class RiverReader(FrameReader):
             self.lack(
                 f"It is not said where {', '.join(sorted(set(items) - self._sent))} should end."
             )
+        if self._placed and self._placed != set(items):
+            self.lack("Only a start with everything on one bank can be planned for.")
+        for eater, _ in conflicts:
+            if eater.endswith("s") and not eater.endswith(("ss", "us")):
+                self.lack(f"It is not said how many {eater} there are. Name each.")
         if self._known.get("count", len(items)) != len(items):
             self.contradict(
                 f"{self._known['count']} items are counted, but {len(items)} are named."
@@ -335,6 +412,9 @@ class RiverReader(FrameReader):
         for roles in _CLASSICS:
             chain = [item for role in roles for item in items if item in role]
             if len(chain) == len(items) == len(roles):
+                usual = {frozenset(pair) for pair in pairwise(chain)}
+                if self._is_named and self._conflicts and not usual <= self._conflicts.keys():
+                    self.lack("Do the classic puzzle's conflicts hold too? Give every conflict.")
                 if not self._conflicts:
                     self._conflicts = {frozenset(p): p for p in pairwise(chain)}
                     self.assume(

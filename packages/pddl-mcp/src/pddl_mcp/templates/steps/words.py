@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from pddl_mcp.grammar.frame import FrameReader
 from pddl_mcp.grammar.lexicon import inflections, words
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Scan
-from pddl_mcp.grammar.phrases import is_open, listing
+from pddl_mcp.grammar.phrases import as_number, is_open, listing
 from pddl_mcp.grammar.reader import Unclear, rule
 from pddl_mcp.grammar.tokens import Cue
 
@@ -40,6 +41,16 @@ def _name(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
         yield end + 1, "-".join(parts)
 
 
+def _is_phrase(name: str, clause: Clause) -> bool:
+    return "-" in name and not (name[-1].isdigit() or clause.says(name))
+
+
+def _numbered(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
+    noun, number = scan.words[at], as_number(scan.words[at + 1])
+    if noun in ("step", "task", "stage", "job", "phase") and number is not None:
+        yield at + 2, f"{noun}-{number}"
+
+
 class StepsReader(FrameReader):
     signs = words(
         "step steps task tasks need needs require requires depend depends before after "
@@ -47,9 +58,10 @@ class StepsReader(FrameReader):
     )
     phrases = {
         "topic": """runbook/recipe/pipeline/workflow/project/release/process/procedure
-            | checklist/job/plan/build""",
+            | checklist/job/plan/build/routine/deployment/migration/installation/setup""",
         "name": _name,
-        "one": "[the/a/an/some] [step/task] <name> [step/task/stage]",
+        "numbered": _numbered,
+        "one": "[the/a/an/some] [step/task] <name> [step/task/stage] | <numbered>",
         "many": listing("<one>"),
         "steps": "steps/tasks/stages/jobs/activities/phases/chores",
         "done": """[to be | <be> | has/have [been]] done/finished/complete/completed/run/passed
@@ -64,8 +76,8 @@ class StepsReader(FrameReader):
         "unit": """minute/minutes/hour/hours/second/seconds/day/days
             | dollar/dollars/euro/euros/point/points""",
         "deed": """<needs> <many:needs> [<done>] | <gives> <many:gives>
-            | <uses> <many:uses_up> | <price> | (needs/requires nothing
-            | has no prerequisites/dependencies/requirements)""",
+            | <uses> <many:uses_up> | <price> | (<needs> nothing
+            | has/have no prerequisites/dependencies/requirements)""",
         "which_order": """in what/which order should/can/do <we> do/run (them | the <steps>)
             | what order should/can/do <we> do/run (them | the <steps>) in | (find | give me
             | what is) a/an/the [valid/right/correct] order""",
@@ -86,7 +98,7 @@ class StepsReader(FrameReader):
             value
             for clause in clauses
             for label, value in clause.captures
-            if label not in ("cost", "unit", "count")
+            if label not in ("cost", "unit", "count", "title")
         ]
         self._uses = Counter(named)
         self._forms = {
@@ -106,7 +118,7 @@ class StepsReader(FrameReader):
         names = clause.all(label)
         for name in names:
             # Words that are never repeated might be a remark, and not a name.
-            if label != "step" and self._uses[name] < 2 and "-" in name and not clause.says(name):
+            if label != "step" and self._uses[name] < 2 and _is_phrase(name, clause):
                 raise Unclear(f'"{name.replace("-", " ")}" is named nowhere else.')
         return [name if name in self._listed else self._forms.get(name, name) for name in names]
 
@@ -121,9 +133,10 @@ class StepsReader(FrameReader):
 
     @rule(
         """([<the>] [<number:count>] <steps> [of/in/for <det> <topic>] (<be> [:] | :)
-            | (there <be> | <we> have | <det> <topic> (has/involves/includes | consists of))
-            [the [following] | these] [<number:count>] <steps> [to do] [:/, | <named>])
-            <many:listed>"""
+            | here <be> <the> [<number:count>] <steps> : | (there <be> | <we> have
+            | (<det> [<name:title>] <topic> | <name:title>) (has/involves/includes/takes
+            | consists of)) [the [following] | these] [<number:count>] <steps> [to do] [:/,/-
+            | <named>]) <many:listed>"""
     )
     def lists(self, clause: Clause) -> None:
         listed = clause.all("listed")
@@ -158,14 +171,20 @@ class StepsReader(FrameReader):
             | follow/follows | <should> follow | <cannot> <happen> until/without
             | <cannot> start/begin/run before) <many:needs> [<done>]""",
         "<many:step> (can [only] | only) <happen> [only] once/when <many:needs> <done>",
-        "<we> <cannot> [do/start] <one:step> (until/before <we> [do] | without) <many:needs>",
-        "before <we> [can] <one:step> [,] <we> <should> <many:needs>",
+        """<we> <cannot> [do/start] <one:step> (until/before/unless <we> [do/have]
+            | without) <many:needs>""",
+        """before [<we> [can]] <one:step> [[can] <happen>] [,] <we> <should> [do/finish]
+            <many:needs>""",
+        "<we> can [only] <one:step> [only] after/once [<we> [have]] <many:needs> [<done>]",
+        """(once/after/when <many:needs> <done> [,] | after <many:needs> ,) (<we> can <one:step>
+            | <one:step> can <happen>)""",
+        "after <many:needs> comes <one:step>",
         "<we> <should> <many:needs> before <we> [can] <one:step>",
         """<many:needs> ([<should>] [<happen>] before | precedes
             | precede | <should> precede
             | <be> [a] prerequisite/prerequisites for/of
-            | <be> needed/required for/by/before) <many:step>""",
-        "before <one:step> , <many:needs> <should> <happen>",
+            | <be> needed/required for/by/before) [<we> [can]] <many:step> [[can] <happen>]""",
+        "before <one:step> [[can] <happen>] , <many:needs> <should> <happen>",
     )
     def is_ordered(self, clause: Clause) -> None:
         self.does(clause)
@@ -181,7 +200,7 @@ class StepsReader(FrameReader):
         (self._goal if self.is_in_goal else self._have).extend(self._names(clause, "have"))
 
     @rule(
-        "(get to | reach/finish/complete/achieve/obtain | finish/end with) <many:goal>",
+        "(get [me/us] to | reach/finish/complete/achieve/obtain | finish/end with) <many:goal>",
         "get <many:goal> done | <many:goal> <should> be done/finished/completed",
         "(get/make/do/run/produce/have | <we> want/need) <many:goal>",
         "(<which_order> to | how to) (finish/complete/reach | get to) <many:goal>",
@@ -201,12 +220,37 @@ class StepsReader(FrameReader):
 
     @rule(
         """(do/finish/complete/run/order/schedule) (everything | them [all] | all of them
-            | [all] [of] [the] <steps> | every/each step/task)""",
-        "<which_order>",
+            | [all] [of] [the] [<number>] <steps> | every/each step/task | the [whole] <topic>)""",
+        """<which_order> | get everything/them [all] done | (everything
+            | all [the] <steps>) <should> be done""",
         cost=0.8,
     )
-    def asks_for_all(self, _: Clause) -> None:
-        self._wants_all = True
+    def asks_for_all(self, clause: Clause) -> None:
+        if (last := clause.tokens[-1].word) in self._uses:  # "Run the build" may name one step.
+            self._goal.append(last)
+        else:
+            self._wants_all = True
+
+    @rule(
+        """each [one | step/task/stage] (<needs> | follows
+            | comes after) the (previous [one | step/task/stage]
+            | one/step/task/stage before [it])""",
+        "(they | the <steps>) [<should>] (<happen> | be done) in that/this order",
+    )
+    @rule("in that/this order", role=Role.TAIL)
+    def each_needs_the_last(self, _: Clause) -> None:
+        if len(self._listed) < 2 or self.is_in_goal:
+            raise Unclear("No list of steps comes before it.")
+        for earlier, later in pairwise(self._listed):
+            self._step(later).setdefault("needs", []).append(earlier)
+
+    @rule(", which <deed>", role=Role.TAIL)
+    def that_does(self, clause: Clause) -> None:
+        needs = [self._steps[name].get("needs", []) for name in self._subjects]
+        if len(needs) != 1 or len(needs[0]) != 1:
+            raise Unclear("It is not clear which step is meant.")
+        self._subjects = list(needs[0])
+        self.does(clause)
 
     @rule(
         "as cheaply as possible | (at | for) [the] lowest/least/minimum [total] cost",
@@ -243,6 +287,8 @@ class StepsReader(FrameReader):
         if any(costs) and not all(costs):
             self.assume("A step with no cost given costs 1.")
         goal = list(dict.fromkeys([*self._goal, *(steps if self._wants_all else ())]))
+        if len(steps) > len(goal) > 0 and not any(needed) and not has_things:
+            self.lack("It is not said which steps need which.")
         if not goal:
             self.lack("It is not said which step, or thing, is the goal.")
         return {"steps": steps, "have": self._have, "goal": goal}
