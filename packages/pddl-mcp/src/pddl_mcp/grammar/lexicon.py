@@ -9,7 +9,7 @@ def plural(noun: str) -> str:
     """Also a verb's form after "it"."""
     if noun.endswith(("s", "x", "z", "ch", "sh", "o")):
         return f"{noun}es"
-    return f"{noun[:-1]}ies" if noun[-1] == "y" and noun[-2] not in "aeiou" else f"{noun}s"
+    return f"{noun[:-1]}ies" if noun[-1] == "y" and noun[-2:-1] not in "aeiou" else f"{noun}s"
 
 
 _IRREGULAR = {
@@ -48,6 +48,9 @@ IDLE_ASIDES = """also, please, kindly, directly, simply, additionally, in additi
     straight away, once again, as before, as mentioned, as described, as specified, as required,
     as needed, as necessary, for this purpose, in this case, that is to say, luckily,
     unfortunately, sadly, in one piece, safe and sound, readily,
+    as often as you like, as often as you want, as often as needed, as many times as you like,
+    as many times as you want, as many times as needed, whenever you like, at will, freely,
+    for us, if you would, if you could, alright, quickly,
     请 问, 请, 帮 我, 谢 谢, 安 全 地, 安 全"""
 APART_ASIDES = """separately, individually, independently, side by side, in turn, by itself,
     by themselves, on its own, on their own, elsewhere, immediately,

@@ -54,7 +54,8 @@ PHRASES: dict[str, str | Terminal] = {
     "effort": """steps/moves/actions/trips/crossings/operations/pours/pourings
         | instructions/movements""",
     "plan": """[a/an/the] {shortest/best/optimal/quickest/fastest/minimal/valid/safe/short/good
-        | possible/efficient/most/simplest/easiest/right/correct/complete/full/step-by-step/necessary/required}
+        | possible/efficient/most/simplest/easiest/right/correct
+        | complete/full/step-by-step/necessary/required}
         ((plan/solution/way/route/path/sequence/series/strategy/list
         | procedure/method) [of <effort>] | <effort>)""",
     "game": """game/problem/puzzle/scenario/task/challenge/domain/world/instance/riddle

@@ -86,10 +86,8 @@ class ProseReader(SceneReader):
     @rule("<preamble:said>", role=Role.LEAD, cost=3.9)
     def chats_and_goes_on(self, clause: Clause) -> None:
         said = clause.get("said")
-        if (
-            not said
-            or (self.vehicles.intersection(said)
-            and said[-1] not in ("to", "that", "include"))
+        if not said or (
+            self.vehicles.intersection(said) and said[-1] not in ("to", "that", "include")
         ):
             raise Unclear("It may tell what a vehicle has on board.")
         self.chats(clause)

@@ -102,8 +102,8 @@ def _words(raw: str) -> list[str]:
             stem = word.removesuffix(ending)
             is_verb = ending == "'s" and stem in _NEVER_OWNERS
             return [stem, "is" if is_verb else meaning]
-    if re.fullmatch("[a-z](-[a-z]){2,}", word):  # "A-B-C"
-        return list(word)
+    if re.fullmatch(r"([a-z]\d*)(-[a-z]\d*)+", word):  # "A-B-C"
+        return word.replace("-", " - ").split()
     number, _, measure = word.partition("-")
     if number in lexicon.NUMBERS and measure.isalpha() and word not in lexicon.NEVER_NAMES:
         return [word] if measure == "way" else [number, measure]  # "three-disk"

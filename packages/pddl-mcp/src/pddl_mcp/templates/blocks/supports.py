@@ -78,6 +78,7 @@ class SupportReader(ProseReader):
         "zh_table": "桌子/桌面/桌/地面/地",
         "zh_put": """放在/叠在/堆在/放到/叠到/堆到/移到/堆叠在/堆叠到/叠放在
             | 移动到/放置在/放置到/搬到/摞在""",
+        "ontable": "ontable/on-table/on_table",
         "zh_them": "它们",
         "zh_is": "在/位于",
         "peak": "top/topmost/uppermost/highest/top-most",
@@ -249,6 +250,8 @@ class SupportReader(ProseReader):
             | be topped/covered by/with)) <thing:x> [on top [of it] | <prep> it]""",
         "<thing:x> (<tops:plain> | <shall:goal> top/cover) <thing:y>",
         "<things:x> [<each>] <touches:plain> <table:table>",
+        """on \\( <thing:x> , <where> \\) | \\( on <thing:x> <where> \\)
+            | <ontable:table> \\( <thing:x> \\) | \\( <ontable:table> <thing:x> \\)""",
         """<thing:x> [<is:plain> | being] the only [stacked] block [that <be> stacked] [,]
             [<posture>] <prep> <thing:y>""",
         "<thing:x> \\( [<posture>] <prep> <where> \\)",

@@ -18,7 +18,7 @@ class CastReader(SceneReader):
     phrases = {
         "thing": mentions,
         "topic": "delivery/navigation/gripper/grippers/robot",
-        "building": """house/office/building/warehouse/flat/apartment/floor/factory/hospital/home/facility""",
+        "building": "house/office/building/warehouse/flat/apartment/floor/factory/hospital/home",
         "prep": "at/in/inside/on",
         "actor": """<thing:actor> [[,] [\\(] [<which> <be>] [<posture>
             | starting] <prep> <thing:base> [,] [\\)]] | it/he/she | <we>""",
@@ -97,6 +97,9 @@ class CastReader(SceneReader):
         robots = self.members(Every("robot"))
         is_carried = clause.says(*CARRYING, "take", "pick", "grab") or "actor" in clause
         item = self._last_items[0] if len(self._last_items) == 1 else None
+        is_placed = any(p.thing == item and p.when is When.START for p in self.placements)
+        if "start" in clause and is_placed and len(robots) == 1:
+            return robots[0]
         if (is_carried or self._picked) and isinstance(item, str):
             return item
         if not self._last_items and len(robots) == 1 and (self.is_in_goal or "goal" in clause):

@@ -78,7 +78,7 @@ class HanoiReader(FrameReader):
         """[solve~/play~ | do | [<find>] <plan> to/for/of] [the/a/an] [<number:disks> <disks>]
             <topic> [<game>] {<size>}""",
         "[解决/求解/解] <zh_disks> [的] 汉诺塔 [问题]",
-        "汉诺塔 有 <zh_disks>",
+        "[汉诺塔] [有] <zh_disks> | 从 <peg:start> 移到/移动到/搬到 <peg:goal> [上]",
         """把/将 (<zh_disks> | 它们/所有盘子) [全部/都] 从 <peg:start> 移到/移动到/搬到 <peg:goal>
             [上]""",
         "<move> <tower> [from/off <peg:start>] [over] to/onto <peg:goal>",
@@ -122,7 +122,8 @@ class HanoiReader(FrameReader):
         "(using/with/via | with the help of) <peg:peg> [as [a/an/the] <helper> [<rod>]]",
         "(using/with) (<number:spares> | a) spare/auxiliary/extra/helper (<rod> | <rods>)",
         "(using/with) <number:pegs> <rods> | starting/beginning on/at/from <peg:start>",
-        "using <peg:peg> (for help | to help | as needed)",
+        """(with/using) <peg:peg> (free/available [to use] | in between | for help | to help
+            | as needed)""",
         role=Role.TAIL,
     )
     def describes(self, clause: Clause) -> None:

@@ -68,6 +68,7 @@ class RiverReader(FrameReader):
         "side": "left/right/north/south/east/west/near/far/northern/southern/eastern/western",
         "bank": "bank/side/shore/riverbank [of <river>]",
         "beyond": "[over] to/on/onto (the other/opposite <bank> | the <side:to> (<bank> | one))",
+        "yonder": "the (other/opposite <bank> | <side:to> <bank>)",
         "hither": "one/the <bank> | the <side:from> [<bank>]",
         "across": """(across/over [<river>] [from <hither>] [<beyond>]
             | [from <hither>] (<beyond> | to the other)) [by/in/using/with <boat>]
@@ -96,10 +97,11 @@ class RiverReader(FrameReader):
         "alone": "<lonely> [<lonely>]",
         "away": """if/when/whenever (<rower> ((<be> | was/were) (absent/away/gone
             | not [there/present/around/watching/looking/nearby | with them | there to stop it/them]
-            | on the other <bank>) | leaves/left [them <alone>] | turns/turned his/her back
-            | goes away | does not watch [them]) | [they are/were] ([left] <alone>
-            | left) [on a/the/one/either [same] <bank>] [without <rower>] | (nobody
-            | no one) is watching/there/around) | without <rower> [present/around/there/watching]
+            | on the other/opposite/far <bank>) | leaves/left [them <alone>]
+            | turns/turned his/her back | goes away | does not watch [them])
+            | [they are/were] ([left] <alone> | left) [on a/the/one/either [same] <bank>] [without
+            <rower>] | (nobody | no one) is watching/there/around)
+            | without <rower> [present/around/there/watching]
             | [left] <alone> [on a/the/one/either [same] <bank>]
             | on a/the/one/either [same] <bank> without <rower>
             | without [his/her] supervision | given the chance | in (<the>
@@ -134,19 +136,19 @@ class RiverReader(FrameReader):
             self.lack(f"Only one may row, but these are named: {', '.join(sorted(rowers))}.")
 
     @rule(
-        "[<rower> [<should>]] <take> (<items:x> | <lot>) <across>",
-        """[<rower> [<should>]] <take> <number:count> <unit> [<across>] [,/:/-] <items:x> [,/-]
+        "[<rower>] [<should>] <take> (<items:x> | <lot>) <across>",
+        """[<rower>] [<should>] <take> <number:count> <unit> [<across>] [,/:/-] <items:x> [,/-]
             [<across>]""",
-        "[<rower> [<should>]] <take> <self> (, | and) <items:x> <across>",
-        """[<rower> [<should>]] (cross~ [<river>] | get across [<river>]) [<with_boat>]
+        "[<rower>] [<should>] <take> <self> (, | and) <items:x> <across>",
+        """[<rower>] [<should>] (cross~ [<river>] | get across [<river>]) [<with_boat>]
             [with/carrying (<items:x> | <lot>)] [<with_boat>]""",
         """<rower> [,] [travelling/traveling] with <items:x> [,] [<should>]
             ((cross~ | get across) [<river>] | get/go <across>)""",
         """([<rower> ,/and] <items:x> | <lot> | they [all]) [<should>] [all] (cross [<river>]
-            | (get/go | end up | be [<take>]) <across> | reach the other/opposite/far <bank>)""",
+            | (get/go | end up | be [<take>]) <across> | reach <yonder>)""",
         "[<rower>] want/wants/need/needs (<items:x> | <lot>) <across>",
         "<rower> has/have <items:x> [,] (to | that <rower> <should>) <take> <across>",
-        "[<rower> [<should>]] (get/go <beyond> | reach the other/opposite/far <bank>) [with <lot>]",
+        "[<rower>] [<should>] (get/go <beyond> | reach <yonder>) [with <lot>]",
         "there is <river> to cross | <rower> has/have <river> to cross",
         """[<rower>] [需要/要/想/必须/想要] (带着/带/把/将) (<items:x>
             | 它们/所有东西) [需要/要/想] [都/全部/一起] <zh_across>""",
