@@ -11,4 +11,7 @@ Each reader adds one layer of rules to the one before it, and a template starts 
     introductions   "there are two trucks, t1 and t2"
     scene           "p1 is at l1", "take it to l2"
     prose           small talk that states no fact
+
+`names` reads noun phrases, and `register` gives each thing one name. `chatter` holds the words of
+small talk, and `suspicion` finds a rule that hides in them.
 """

@@ -1,18 +1,17 @@
-"""Noun phrases that name things, and the register of what each one refers to."""
+"""Noun phrases that name things."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from pddl_mcp.grammar.lexicon import COLOURS, plural, words
 from pddl_mcp.grammar.patterns import Scan
 from pddl_mcp.grammar.phrases import as_number, is_open
-from pddl_mcp.grammar.reader import Unclear
 from pddl_mcp.grammar.tokens import Token
 
 _LONGEST_RANGE = 200
 _DETERMINERS = words("the a an your our my this these those")
+CALL_SIGNS = COLOURS | words("alpha beta gamma delta bravo charlie echo omega")
 _PLAIN = words("assembly supply family forest harvest northwest southwest")
 _VAGUE = words("room place location area zone position point")
 _WHICH = words("first second third fourth fifth last final other remaining only sole lone single")
@@ -65,7 +64,7 @@ class Nouns:
             for end, mention in self._after_article(scan, start, start > at):
                 yield end, mention
                 opening, alias, closing = scan.words[end : end + 3]
-                if (opening, closing) == ("(", ")") and _is_code(alias) and not mention.is_plural:
+                if (opening, closing) == ("(", ")") and is_code(alias) and not mention.is_plural:
                     yield end + 3, replace(mention, label=alias, alias=mention.label)
 
     def first_of_several(self, scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
@@ -106,15 +105,15 @@ class Nouns:
                 noun in _VAGUE and scan.words[at - 1] in ("a", "an") and scan.words[at - 2] == "to"
             ):
                 return
-            elif noun == word and not (label and (_is_code(label) or label.isdigit())):
+            elif noun == word and not (label and (is_code(label) or label.isdigit())):
                 yield at + 1, Mention(noun, is_definite=article and scan.words[at - 1] == "the")
         if self._is_modifier(word) and second in self.kind and not tokens[at + 1].begins_line:
-            if not (_is_code(third) or third.isdigit()) or tokens[at + 2].begins_line:
+            if not (is_code(third) or third.isdigit()) or tokens[at + 2].begins_line:
                 yield at + 2, Mention(second, modifier=word, is_definite=True)
             label = third and self._label(tokens[at + 2], False)
             if label and self.kind[second] == "place":
                 yield at + 3, Mention(second, label, word)
-            elif _is_code(third) and (word in _TRADES | COLOURS or self.kind.get(word) == "place"):
+            elif is_code(third) and (word in _TRADES | COLOURS or self.kind.get(word) == "place"):
                 yield at + 3, Mention(second, third)
         if noun in self.kind:
             return
@@ -146,7 +145,7 @@ class Nouns:
         """ "A robot, r1," is one thing, while "the hall, room1" begins a list."""
         article, noun, comma, name, after = scan.words[at - 1 : at + 4]
         is_enclosed = after == "," and self.kind[noun] != "place" and stem(name) == noun[0]
-        return comma == "," and _is_code(name) and (article in ("a", "an") or is_enclosed)
+        return comma == "," and is_code(name) and (article in ("a", "an") or is_enclosed)
 
     def _is_modifier(self, word: str) -> bool:
         is_inflected = len(word) > 5 and word.endswith(("ed", "ly", "est")) and word not in _PLAIN
@@ -160,15 +159,12 @@ class Nouns:
         if (number := as_number(word)) is not None and (follows_noun or word.isdigit()):
             return str(number)
         is_letter = len(word) == 1 and "a" <= word <= "z"
-        is_odd = token.is_capital or word in _CALL_SIGNS or _NO_WORD.fullmatch(word)
+        is_odd = token.is_capital or word in CALL_SIGNS or _NO_WORD.fullmatch(word)
         is_name = follows_noun and is_odd and is_open(word)
-        return word if is_letter or _is_code(word) or is_name else ""
+        return word if is_letter or is_code(word) or is_name else ""
 
 
-_CALL_SIGNS = COLOURS | words("alpha beta gamma delta bravo charlie echo omega")
-
-
-def _is_code(word: str) -> bool:
+def is_code(word: str) -> bool:
     return is_open(word) and bool(re.search(r"\d|_|-[a-z]$", word))
 
 
@@ -197,55 +193,3 @@ def spelled_out(mentions: Iterable[Mention]) -> Iterator[Mention]:
 
 def stem(name: str) -> str:
     return re.split(r"[\d_-]", name)[0]
-
-
-class Register:
-    """One name for each thing, however it is mentioned: "room 1", "room1", "Room one"."""
-
-    def __init__(self, nouns: Nouns, mentions: Iterable[Mention], implied: str = "") -> None:
-        """`implied` is the kind whose noun is left out of names: "block A" is `a`."""
-        self._nouns, self._implied = nouns, implied
-        self._spellings: dict[str, str] = {}
-        self._by_part: Mapping[str, dict[str, None]] = defaultdict(dict)
-        self.nouns: dict[str, str] = {}
-        for mention in mentions:
-            if mention.noun and (mention.label or mention.modifier):
-                name = self._full_name(mention)
-                self.nouns.setdefault(name, mention.noun)
-                self._by_part[mention.label or mention.modifier][name] = None
-                if mention.alias:
-                    self._spellings[_key(f"{mention.noun}-{mention.alias}")] = name
-
-    def name(self, mention: Mention) -> str:
-        if mention.noun:
-            name = self._full_name(mention)
-            self.nouns.setdefault(name, mention.noun)
-            return name
-        word = mention.label or mention.modifier
-        is_short = not _is_code(word) and (mention.label or word in _CALL_SIGNS)
-        if is_short and len(meant := list(self._by_part.get(word, ()))) > 1:
-            raise Unclear(f"{word} could be {meant[0]} or {meant[1]}.")
-        if is_short and meant:
-            return meant[0]
-        if word.isdigit() and not self._implied:
-            raise Unclear(f"Nothing is numbered {word}.")
-        return self._spelled(f"{self._implied}-{word}" if word.isdigit() else word)
-
-    def kind(self, name: str) -> str | None:
-        """By the noun that it was mentioned with, or that its name begins with."""
-        return self._nouns.kind.get(self.nouns.get(name) or stem(name))
-
-    def _full_name(self, mention: Mention) -> str:
-        label, is_implied = mention.label, self._nouns.kind[mention.noun] == self._implied
-        stands_alone = _is_code(label) or (len(label) > 1 and label.isalpha())
-        if stands_alone or (is_implied and not label.isdigit() and (label or mention.modifier)):
-            return self._spelled(label or mention.modifier)
-        noun = self._implied if is_implied else mention.noun
-        return self._spelled("-".join(filter(None, (mention.modifier, noun, label))))
-
-    def _spelled(self, name: str) -> str:
-        return self._spellings.setdefault(_key(name), name)
-
-
-def _key(name: str) -> str:
-    return re.sub(r"(?<=[a-z])-?_?(?=\d)", "", name).replace("_", "-")

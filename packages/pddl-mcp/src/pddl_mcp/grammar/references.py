@@ -7,11 +7,12 @@ from typing import ClassVar
 
 from pddl_mcp.grammar.frame import FrameReader
 from pddl_mcp.grammar.lexicon import COLOURS, plural
-from pddl_mcp.grammar.names import Mention, Nouns, Register, spelled_out, stem
+from pddl_mcp.grammar.names import Mention, Nouns, spelled_out, stem
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.patterns import Captures, Terminal
 from pddl_mcp.grammar.phrases import listing
 from pddl_mcp.grammar.reader import Unclear
+from pddl_mcp.grammar.register import Register
 
 _EACH = ("each", "all", "each one", "every one")
 

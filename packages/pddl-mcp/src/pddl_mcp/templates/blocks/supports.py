@@ -1,4 +1,4 @@
-"""What one block stands on, and which blocks are clear, in words."""
+"""What one block stands on, in words."""
 
 from pddl_mcp.grammar.lexicon import STAYING, VERBS, words
 from pddl_mcp.grammar.names import Mention, Nouns
@@ -10,7 +10,6 @@ from pddl_mcp.grammar.references import Every
 from pddl_mcp.grammar.tokens import Cue
 
 TABLE = "table"
-ARM = "the arm"
 _FIRM = words("must has have need needs where put unchanged keep keeping")
 _BASES = words("base bottom foundation")
 _NOUNS = Nouns(
@@ -60,60 +59,23 @@ class SupportReader(ProseReader):
             | <is> (topped/covered/capped/crowned) by/with | (serves/acts as | is | forms) the/a
             base/foundation/support for/of""",
         "stands": "<is>",
-        "owns": "has/have",
-        "clears": "clear/uncover",
-        "arm": """[<det>] [robot/robotic/mechanical] ['s]
-            arm/hand/gripper/claw/manipulator/crane | <the> hands""",
-        "idle": """empty/free/empty-handed/idle/unoccupied/vacant | (not holding/carrying
-            (anything | any/a block/blocks) | holding/carrying (nothing | no block/blocks))""",
-        "able": """[,] [and] [<be>] ([ready/available/free/able] to/for | allowing/enabling you
-            to | so <we> can) [start/begin] (work
-            | (move~/pick~/rearrange~/stack~/manipulate~/grab~/lift~) [up] [and
-            move/place/stack] [<the> | any | a] blocks/block/them [around] [as needed] [to/into
-            <destination>] [to <achieve> <an_end>]) | [,] [and] [<be>] ready/available [for
-            use/action | to start/begin/go/act/assist/help | to be used]""",
-        "zh": "[积木/方块] <thing> [积木/方块] [号]",
-        "zhs": "<zh> {, <zh>} [<and> <zh>]",
-        "zh_on": "(<zh:y> [的] | <zh_table:table>) 上面/上方/上边/之上/上",
-        "zh_table": "桌子/桌面/桌/地面/地",
-        "zh_put": """放在/叠在/堆在/放到/叠到/堆到/移到/堆叠在/堆叠到/叠放在
-            | 移动到/放置在/放置到/搬到/摞在""",
         "ontable": "ontable/on-table/on_table",
-        "zh_them": "它们",
-        "zh_is": "在/位于",
         "peak": "top/topmost/uppermost/highest/top-most",
         "top": "top/peak/summit/pinnacle/apex",
-        "open": "clear/uncovered/unobstructed/exposed/accessible",
-        "lifts": "take~/remove~/lift~/unstack~/move~ | pick~ up",
         "forms": "form/forms/make",
-        "upon_them": "[<posture>] (<prep> it/them | on top)",
-        "grips": "hold/holds",
         "touches": """touch/touches | occupy/occupies [[its/their own | a | separate]
             spot/spots/place/places on]""",
-        "movable": """([<be>] free/able/ready/available to | can) (be (moved/lifted/accessed
-            | picked up) [and moved] | move) | [<be>] available/accessible [for moving/movement]""",
-        "none_above": """<no_block> [<be>] <upon_them> | there <be> <no_block> <upon_them>
-            | it/they (has/have <no_block> <upon_them> | <movable>)""",
-        "handles": """[can] [only] (hold~/move~/lift~/carry~ | pick~ up) ([only] one block
-            <at_a_time> | [the] blocks)""",
-        "no_block": "nothing [else] | no [other] block/blocks",
-        "any_block": "anything [else] | any [other] block/blocks",
-        "zh_has": "有/是/放着",
     }
 
     def __init__(self) -> None:
         super().__init__()
         self._clear: dict[When, list[str | Every]] = {when: [] for when in When}
         self._top: str | None = None
-        self._rests_on_block = self._is_arm_empty = False
+        self._rests_on_block = False
         self._pinned: list[str | Every] = []
         self._is_inferred = False
         """Some support in the goal was told by "it" or "on top", and not by name."""
-        self._cleared: list[str] = []
         self._bases: list[str] = []
-        self._only_clear: list[str | Every] = []
-        self._cleared_at = -1
-        """How many placements there were when a block was last called clear."""
         self._somewhere_above: list[str] = []
 
     def name_of(self, mention: Mention) -> str:
@@ -300,156 +262,3 @@ class SupportReader(ProseReader):
     )
     def none_stacked(self, clause: Clause) -> None:
         self.put(Every(), TABLE, self.when(clause), clause)
-
-    @rule(
-        """[leaving/making | only] <things:x> [<is:plain> | <shall:goal> be] [<each>] <open>
-            [on top | of [any] [other] blocks [on top]]""",
-        "[the] top/tops [surface/surfaces] of <things:x> <is:plain> [<each>] <open>",
-        "leaving/making it/them <open>",
-        """(nothing | no [other] block/blocks) [<is:plain>] [<posture>] <prep> <thing:x>
-            {, <thing:x>} [,] or/nor <thing:x>""",
-        "<every> [[,] <except> <things:but> [,]] (<is:plain> | <shall:goal> be) <open>",
-        "[<which> | it/they] [<is:plain> | <shall:goal> be] [<each>] <open> [on top]",
-        "[<the>] (<open> | <peak>) block/blocks <is:plain> [:] <things:x>",
-        "[each | it/they] (with/having | <owns:plain>) <no_block> <upon_them>",
-        "[the] blocks (with | that have) <no_block> <upon_them> <is:plain> [:] <things:x>",
-        """<things:x> (<owns:plain> | <shall:goal> have) (nothing
-            | no block/blocks) (<prep> it/them | on top)""",
-        """(nothing | no [other] block/blocks) [<is:plain>
-            | <shall:goal> be] [<posture>] (<prep> (<things:x> | it/them) | on top)""",
-        "<clears:goal> <things:x>",
-    )
-    @rule(
-        "without <any_block> <upon_them> | (not supporting <any_block> | supporting <no_block>)",
-        role=Role.TAIL,
-    )
-    def is_clear(self, clause: Clause) -> None:
-        is_named = any(label in clause for label in ("x", "every", "all"))
-        when, blocks = self.when(clause), self.subject(clause) if is_named else self.subjects
-        if clause.says("which", "that", "without", "supporting") and self._rests_on_block:
-            raise Unclear("It could be about either of two blocks.")
-        if not blocks:
-            raise Unclear("It does not say which block.")
-        self._clear[when] += blocks
-        self._cleared_at = len(self.placements)
-        if clause.says("only"):
-            if when is not When.START:
-                raise Unclear("Say where each of the other blocks should end.")
-            self._only_clear += blocks
-        if clause.tokens[0].word in ("clear", "uncover"):
-            self._cleared += self.names(clause, "x")
-
-    @rule(
-        "(meaning/indicating | which means) [that] <none_above> | [<which> | it/they] <movable>",
-        "as <be> <things:x>",
-        cost=1.1,
-    )
-    def is_clear_again(self, clause: Clause) -> None:
-        """Only straight after "clear", of which these say no more."""
-        if self._cleared_at != len(self.placements):
-            if "x" not in clause:
-                raise Unclear("It is not clear which blocks are meant.")
-            self.so_is(clause)
-        else:
-            self._clear[self.when(clause)] += self.names(clause, "x")
-
-    @rule(
-        "unstacked | each [one/block] | not stacked with (<any_block> | each other)",
-        cost=3,
-    )
-    def each_is_apart(self, clause: Clause) -> None:
-        is_apart = Cue.APART in clause.cues or clause.says("not", "unstacked")
-        if not (is_apart and self.placements) or self._rests_on_block:
-            raise Unclear("Nothing is said about them.")
-        self._clear[self.placements[-1].when] += self.subjects
-
-    @rule(
-        """(<subject> | <which:relative>) (<is:plain> | <shall:goal> be) [<each>] <open> and
-            [<state>] <prep> <where>""",
-    )
-    def is_clear_and_at(self, clause: Clause) -> None:
-        self.is_at(clause)
-        self._clear[self.placements[-1].when] += self.subjects
-
-    @rule(
-        "(<arm> | <we>) (<is:plain> holding | <grips:plain> | <starts:start> holding) <thing:x>",
-        "<thing:x> <is:plain> (in | [being] held by/in) <arm>",
-    )
-    def is_held(self, clause: Clause) -> None:
-        if self.when(clause) is When.GOAL:
-            raise Unclear("A plan ends with the arm empty.")
-        self.put(self.names(clause, "x")[0], ARM, When.START, clause)
-        self.remember(list(self.names(clause, "x")))
-
-    @rule(
-        """(<lifts> <thing:x> | pick <thing:x> up) [(off [of] | from [the top of
-            | on top of]) (<thing:from> | <table:base>) | off/down] [,] (and <put> it [down] <prep>
-            | onto/to) <where>""",
-    )
-    @rule(
-        "move <thing:x> to (<table:table> | the top of <thing:y>)",
-    )
-    def takes_off(self, clause: Clause) -> None:
-        self.wants()
-        (block,) = self.subject(clause)
-        for below in self.names(clause, "from") or [TABLE] * ("base" in clause):
-            self.put(block, below, When.START, clause)
-        self.put_all([block], When.GOAL, clause)
-
-    @rule(
-        "(do not | never | <we> <cannot>) move/touch/lift <things:x>",
-        "<things:x> <cannot> (move | be moved/touched/lifted)",
-    )
-    @rule(
-        "without moving/touching/lifting <things:x>",
-        role=Role.TAIL,
-    )
-    def is_not_moved(self, clause: Clause) -> None:
-        self._pinned += self.names(clause, "x")
-
-    @rule(
-        """<arm> [[that] <we> use to <handles> | , (which
-            | [which is] used to) <handles> ,] [<be> | <starts> | being | , | <should> be
-            | [,] <which> (<be> | <starts>)] (<idle> | available/clear) [and <idle>] [<able>]""",
-        "[with] an/your empty/free [robot/robotic] arm/hand/gripper [<able>]",
-        """(nothing | no block/blocks) [<be>] (in | [being] held [by/in]) [<arm>]
-            | <we> (<be> | <starts>) <idle>
-            | (<arm> | <we>) (hold/holds (nothing | no block/blocks) | do/does not hold
-            (anything | any block/blocks)) | <arm> <be> ready <able>""",
-        "[<we> | <arm>] can [only] (move/lift/hold | pick up) [only] one block <at_a_time>",
-        "only one block can/may be moved <at_a_time> | [moving] one [block] at a time",
-        """(meaning/so [that] | which means [that]) (<we> | it) (<can> pick up [a/any] block/blocks
-            [and move them [around]] | <be> <idle> | <be> <able>)""",
-        "(achieving/reaching) (<an_end> | this <layout>) is <our_aim>",
-        """[<we> <can> make | <det> rules [of <det> <game>] allow [for]] [only] one action/move
-            <at_a_time>""",
-        "[all] [the] (<peak> blocks | blocks at/on [the] top [of the stacks/towers]) <be> <open>",
-        "(meaning | which means) [that] (<we> | it) (<be> <idle> | holds nothing)",
-        """<we> (have | <starts> with) (an/your <idle> [robot/robotic] arm/hand
-            | <arm> <which> <be> <idle>)""",
-        "a table | 机械臂/手 [是] 空的/为空",
-    )
-    def is_as_always(self, clause: Clause) -> None:
-        self._is_arm_empty |= clause.says("empty", "free", "nothing", "not", "no", "空")
-
-    @rule(
-        "[把/将] <zhs:x> [都] [应该/要/必须] <zh_put:goal> <zh_on>",
-        "[<zhs:x> | <zh_them:them>] [都/全部/全都] <zh_is:plain> <zh_on>",
-        "[把/将] <zh:y> [应该/要/必须] <zh_put:goal> <zh:x> [的] 下面/下方",
-        "<zh:y> <zh_is:plain> <zh:x> [的] 下面/下方",
-        "<zh_table:table> 上/上面 <zh_has:plain> <zhs:x>",
-        "<zh:y> [的] 上面/上 <zh_has:plain> <zh:x>",
-    )
-    def is_at_in_chinese(self, clause: Clause) -> None:
-        if "goal" in clause and Cue.START in clause.cues:  # 放在 also tells how things lie
-            clause = Clause(
-                clause.rule, clause.tokens, tuple(c for c in clause.captures if c[0] != "goal")
-            )
-        self.is_at(clause)
-
-    @rule("[<number:count> 个/块] 积木/方块 [[:] <zhs:x>]", "堆叠 积木/方块", cost=1.5)
-    def introduces_in_chinese(self, clause: Clause) -> None:
-        if names := self.names(clause, "x"):
-            self.remember(list(names))
-        if "count" in clause:
-            self.count("block", clause.get("count"))

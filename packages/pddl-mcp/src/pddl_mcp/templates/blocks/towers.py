@@ -6,10 +6,11 @@ from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.reader import Unclear, When, rule
 from pddl_mcp.grammar.references import Every
 from pddl_mcp.grammar.tokens import Cue
-from pddl_mcp.templates.blocks.supports import TABLE, SupportReader
+from pddl_mcp.templates.blocks.arm import ArmReader
+from pddl_mcp.templates.blocks.supports import TABLE
 
 
-class TowerReader(SupportReader):
+class TowerReader(ArmReader):
     phrases = {
         "nth": """another/one | [a/the]
             first/second/third/fourth/fifth/next/last/other/separate/new/final""",

@@ -6,8 +6,9 @@ from pddl_mcp.grammar.lexicon import COLOURS, words
 from pddl_mcp.grammar.parsing import Clause
 from pddl_mcp.grammar.reader import When
 from pddl_mcp.grammar.references import Every
-from pddl_mcp.templates.blocks.supports import ARM, TABLE
-from pddl_mcp.templates.blocks.towers import TowerReader
+from pddl_mcp.templates.blocks.arm import ARM
+from pddl_mcp.templates.blocks.chinese import ChineseReader
+from pddl_mcp.templates.blocks.supports import TABLE
 
 
 def _stacks_all(clause: Clause) -> bool:
@@ -17,7 +18,7 @@ def _stacks_all(clause: Clause) -> bool:
     return builds and is_a_wish and clause.says("all", "them", "every", "everything")
 
 
-class BlocksReader(TowerReader):
+class BlocksReader(ChineseReader):
     signs = words(
         "block blocks cube cubes brick bricks blocksworld table stack tower on atop 积 块 叠 堆"
     )

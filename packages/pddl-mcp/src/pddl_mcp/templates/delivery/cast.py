@@ -27,6 +27,7 @@ class CastReader(SceneReader):
     def __init__(self) -> None:
         super().__init__()
         self._symbols: dict[str, str] = {}
+        self.actors: set[str] = set()
         self._picked: list[str | Every] = []
         self._last_items: list[str | Every] = []
 
@@ -130,3 +131,18 @@ class CastReader(SceneReader):
     @property
     def _has_errands(self) -> bool:
         return any(p.when is When.GOAL and not self._is(p.thing, "robot") for p in self.placements)
+
+    def places(self, clause: Clause, label: str) -> list[str]:
+        names = self.names(clause, label)
+        self.declare(names, "place")
+        return names
+
+    def actor(self, clause: Clause, is_bound: bool = True) -> list[str | Every]:
+        """`is_bound`: the clause is for this robot alone, which matters if there are others."""
+        names = self.names(clause, "actor")
+        if is_bound:
+            self.declare(names, "robot")
+            self.actors.update(names)
+        for base in self.places(clause, "base"):
+            self.put(names[0], base, When.START, clause)
+        return list(names)

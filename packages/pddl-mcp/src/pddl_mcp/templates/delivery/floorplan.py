@@ -1,371 +1,13 @@
-"""Doors, locks and places to keep out of, in words."""
+"""From what was said of doors and places to the facts of the map."""
 
-from itertools import combinations, pairwise, product
 from typing import Any
 
-from pddl_mcp.grammar.parsing import Clause, Role
-from pddl_mcp.grammar.phrases import listing
-from pddl_mcp.grammar.reader import Unclear, When, rule
-from pddl_mcp.grammar.references import Every
-from pddl_mcp.templates.delivery.cast import CastReader
-
-Pair = tuple[str, str]
+from pddl_mcp.grammar.names import stem
+from pddl_mcp.templates.delivery.barriers import BarrierReader
+from pddl_mcp.templates.delivery.doors import Pair
 
 
-class FloorplanReader(CastReader):
-    phrases = {
-        "one_way": "one-way | one way | unidirectional",
-        "two_way": "two-way/bidirectional/open/unlocked | two way",
-        "locked": "locked",
-        "opening": """door/doors/doorway/doorways/passage/passages/path/paths/road/roads
-            | link/links/connection/connections/corridor/corridors/hallway/hallways
-            | bridge/tunnel/route/routes""",
-        "door": """[<det>] [only/single/direct] [<one_way:one_way> | <two_way>
-            | <locked:locked>] <opening>""",
-        "by_door": "[by/via/through <door>]",
-        "direction": """[,] [\\(] (<only_so:one_way> | [in] both ways/directions | and back
-            | and vice versa) [\\)]""",
-        "only_so": """[only] <one_way> [only] | in one direction [only] | but not (back
-            | the other way [round/around] | vice versa)""",
-        "joins": """[<each>] [<solely>] (connect~/link~/lead~/open~ to/with/into/onto
-            | adjoins/adjoin/borders/border/connects/neighbors/neighbours
-            | [<be>] [<each> | <solely>] (connected/linked/joined/adjacent/next/attached) [only]
-            to/with | has/have <door> [leading] to/into | give/gives access to
-            | share/shares <door> with)""",
-        "solely": "only",
-        "pair": "[between] <thing:a> and <thing:b> | <thing:a> -/<-> <thing:b>",
-        "pairs": listing("<pair>"),
-        "ways": listing("<way>"),
-        "way": "[from] <thing:a> to/into <thing:b> ",
-        "the_door": """<door> (between <thing:a> and <thing:b>
-            | from <thing:a> to/into <thing:b> | to/into/of <thing:b>)
-            | [the] <thing:b> ['s] door""",
-        "needs": """need~/require~ | [can] [only] (opens | [be/is] opened/unlocked/entered)
-            [only] with/by/using""",
-        "enter": """enter~/visit~/cross~/use~ | go~/pass~/move~/travel~/drive~/walk~
-            through/into/via | step~ in/into""",
-        "shut": "blocked/closed/sealed/impassable/jammed [off]",
-        "barred": """off-limits/forbidden/prohibited/restricted/inaccessible | off limits | flooded
-            | on fire | under construction | out of bounds | not allowed/accessible
-            | a no-go zone/area | <shut>""",
-        "places": "<thing> {, <thing>} [[,] and/or/nor <thing>]",
-        "parted": """(do/does not (connect/link/lead/open) | <be> not
-            connected/linked/joined/adjacent/next) to/with/into""",
-        "line": "line/row/chain",
-        "ring": "ring/circle/loop",
-        "in_turn": "[,] in that/this order",
-    }
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.doors: dict[Pair, bool] = {}
-        """Whether each is one-way."""
-        self.locks: dict[tuple[str | None, str], str | None] = {}
-        """The key of each; a lock on a room has no first place."""
-        self.shut: list[tuple[str | None, str]] = []
-        self.forbidden: list[str] = []
-        self.maybe_one_way: list[Pair] = []
-        self.likely_two_way: list[Pair] = []
-        self._was_one_way = self._was_barred_last = self._are_all_one_way = False
-        self.is_map_whole = False
-        self._isolated: list[str] = []
-        self._walls: list[Pair] = []
-        self._reached: list[str] = []
-        self.actors: set[str] = set()
-        self.all_connected = self.all_two_way = self._was_door_last = self._lists_doors = False
-        self._door: tuple[str | None, str] | None = None
-
-    def begin_sentence(self) -> None:
-        super().begin_sentence()
-        self._was_door_last = self._was_barred_last = False
-
-    def places(self, clause: Clause, label: str) -> list[str]:
-        names = self.names(clause, label)
-        self.declare(names, "place")
-        return names
-
-    def _connect(self, pairs: list[Pair], clause: Clause) -> None:
-        for a, b in pairs:
-            if a == b:
-                raise Unclear(f"It connects {a} to itself.")
-            is_one_way = "one_way" in clause
-            if self._are_all_one_way:
-                raise Unclear("Give every door before saying that all are one-way.")
-            if self.doors.get((b, a)) is False and is_one_way:
-                del self.doors[b, a]
-            self.doors[a, b] = is_one_way or self.doors.get((a, b), False)
-            if "locked" in clause:
-                self.locks.setdefault((a, b), None)
-            self._door, self.latest = (a, b), [b]
-        self._reached = list(dict.fromkeys(b for _, b in pairs))
-        self._was_door_last = len(pairs) == 1 and clause.says("door")
-        self._was_one_way = "one_way" in clause
-        self.is_map_whole |= clause.says("only") and clause.says("door", "doors")
-        if self._was_one_way or clause.says("ways", "two-way", "back", "versa", "between"):
-            return
-        if clause.says("can"):
-            self.maybe_one_way += pairs
-        elif clause.says("lead", "leads", "from"):
-            self.likely_two_way += pairs
-            self.assume("Doors go both ways, unless they are called one-way.")
-
-    @rule(
-        "<things:a> <joins> <things:b> <by_door> [<direction>]",
-        "from <thing:a> [,] <door> lead~/go~ to <things:b> [<direction>]",
-        "<things:a> [<and> <things:a>] 连接/连通/通向/通往/连着 <things:b>",
-    )
-    def joins(self, clause: Clause) -> None:
-        if clause.says("only") and clause.says("lead", "leads", "open", "opens"):
-            raise Unclear('Say "one-way" if the door cannot be used both ways.')
-        these, those = self.places(clause, "a"), self.places(clause, "b")
-        self.remember(list(these))
-        self._connect([(a, b) for a in these for b in those], clause)
-
-    @rule("[,] <which> <joins> <things:b> <by_door> [<direction>]", role=Role.TAIL)
-    @rule("[it] <joins> <things:b> <by_door> [<direction>]", cost=2)
-    def also_joins(self, clause: Clause) -> None:
-        about = self.latest if clause.says("which", "that") else self.subjects
-        is_plural = clause.says("are", "both", "all", "each", "connect", "lead", "link", "open")
-        if is_plural and clause.says("which", "that"):
-            about = list(self._reached)
-        elif len(about) != 1 and not is_plural:
-            about = []
-        these = [each for each in about if isinstance(each, str)]
-        if not these:
-            raise Unclear("It is not clear which place is meant.")
-        self.declare(these, "place")
-        self._connect(list(product(these, self.places(clause, "b"))), clause)
-
-    @rule("<thing:a> to <things:b>", cost=1.4)
-    def verb_left_out(self, clause: Clause) -> None:
-        if self.is_in_goal:
-            relabelled = tuple(({"a": "x", "b": "y"}[label], x) for label, x in clause.captures)
-            if len(clause.all("b")) > 1:
-                raise Unclear("It gives several destinations.")
-            self.goes_to(Clause(clause.rule, clause.tokens, relabelled))
-        elif not (self.doors or self._lists_doors) or any(self.doors.values()):
-            raise Unclear("It has no verb.")
-        else:
-            self.joins(clause)
-
-    @rule(
-        """<door> [[that/which] (connect~/link~/join~/run~/exist~) | <be>
-            | :] [:] <pairs> [<direction>]""",
-        """<door> [[that/which] (connect~/link~/join~/lead~/go~/run~) | <be> | :] [:] <ways>
-            [<direction>]""",
-        "<pairs> <be> connected/linked/joined/adjacent [to each other] <by_door> [<direction>]",
-        "<thing:a> <and> <thing:b> [是] (相连/连通/相通/相邻/连接/相连接 | 之间有门) [的]",
-        "<thing:a> <and> <thing:b> 之间有 一 扇/道 门",
-    )
-    def doors_between(self, clause: Clause) -> None:
-        if "one_way" in clause and not clause.says("to", "into"):
-            raise Unclear('It does not say which way. Use "from" and "to".')
-        pairs = zip(self.places(clause, "a"), self.places(clause, "b"), strict=True)
-        self._connect(list(pairs), clause)
-
-    @rule(
-        "[the] rooms/places/locations <be> connected/linked/joined <as_follows>",
-    )
-    def doors_follow(self, _: Clause) -> None:
-        self._lists_doors = True
-
-    @rule(
-        "(another [one] | one) [connect~/link~/join~/lead~] (<ways> | <pairs>)",
-        cost=1.2,
-    )
-    def another_door(self, clause: Clause) -> None:
-        if self._was_one_way and all(self.doors.values()) and clause.says("another"):
-            clause = clause.adding("one_way")
-        elif not self.doors or any(self.doors.values()) or self.locks:
-            raise Unclear("It is not clear what kind of door this is.")
-        self.doors_between(clause)
-
-    @rule(
-        "<thing:a> <parted> <places:b>",
-        "no [direct] <opening> (between <thing:a> and | from <thing:a> to) <thing:b>",
-        "<thing:a> and <thing:b> <be> not connected/linked/adjacent",
-    )
-    def are_parted(self, clause: Clause) -> None:
-        self._walls += product(self.places(clause, "a"), self.places(clause, "b"))
-
-    @rule(
-        "<things:a> (has/have no <opening> | <be> (isolated | cut off | not connected to anything))"
-    )
-    def has_no_door(self, clause: Clause) -> None:
-        self._isolated += self.places(clause, "a")
-
-    @rule("(all [the] | every/each | the) <opening> <be> <one_way>")
-    def all_are_one_way(self, _: Clause) -> None:
-        if not self.doors or set(self.doors) - {*self.likely_two_way, *self.maybe_one_way}:
-            raise Unclear('Give the doors first, each with "from" and "to".')
-        self.doors = dict.fromkeys(self.doors, True)
-        self._are_all_one_way = True
-
-    @rule("(<we> | [the] robot | it) can [only] go/move/travel/get <ways> [<direction>]")
-    @rule("(<we> | [the] robot | it) can go/move/travel <pairs>")
-    def can_go(self, clause: Clause) -> None:
-        self.doors_between(clause)
-
-    @rule(
-        """from <thing:a> [,] (<we> | [the] robot | it | one) can
-            (reach/enter | go/move/travel/get/walk to/into) <places:b>"""
-    )
-    def can_reach(self, clause: Clause) -> None:
-        self.joins(clause)
-
-    @rule(
-        """<things:a> (<be> [connected/arranged/linked] in | form) a (<line>
-            | <ring:ring>) [<in_turn>]"""
-    )
-    @rule(
-        "<group> [arranged/connected] in a (<line> | <ring:ring>) <called> <roster:x> [<in_turn>]"
-    )
-    def in_a_row(self, clause: Clause) -> None:
-        row = self.places(clause, "a") or self.places(clause, "x")
-        if clause.get("count", len(row)) != len(row):
-            raise Unclear(f"It counts {clause.get('count')} but names {len(row)}.")
-        self.remember(list(row))
-        self._connect(list(pairwise(row + row[:1] * ("ring" in clause))), clause)
-
-    @rule("each [one | <kind>] <joins> (the next [one | <kind>] | its neighbours/neighbors)")
-    def each_joins_the_next(self, clause: Clause) -> None:
-        row = [each for each in self.subjects if isinstance(each, str) and self._is(each, "place")]
-        if len(row) < 2:
-            raise Unclear("No list of places comes just before it.")
-        self._connect(list(pairwise(row)), clause)
-
-    @rule("<things:a> <be> all connected [to (each other | one another)]")
-    def all_join(self, clause: Clause) -> None:
-        self._connect(list(combinations(self.places(clause, "a"), 2)), clause)
-
-    @rule(
-        """(all [the] | the) rooms/places/locations <be> [all] [fully] connected [to (each
-            other | one another)]""",
-        """every/each room/place/location <joins> (every other [room/place/location]
-            | all [the] others)""",
-    )
-    def everything_joins(self, clause: Clause) -> None:
-        self.all_connected = clause.says("all", "every", "each", "fully", "other", "another")
-
-    @rule(
-        "[all] [the] <opening> (<be> <two_way> | go/work both ways)",
-        "there <be> no other <opening>",
-    )
-    def as_assumed(self, clause: Clause) -> None:
-        self.is_map_whole |= clause.says("other")
-        self.all_two_way |= not clause.says("other")
-        if not clause.says("other") and (any(self.doors.values()) or self.locks):
-            raise Unclear("It goes against what was said of one door.")
-
-    def _named_door(self, clause: Clause) -> tuple[str | None, str]:
-        if "b" in clause:
-            self._door = next(iter(self.places(clause, "a")), None), self.places(clause, "b")[0]
-        if self._door is None:
-            raise Unclear("It is not clear which door is meant.")
-        return self._door
-
-    @rule("<the_door> <be> <one_way:one_way> [only]")
-    def is_one_way(self, clause: Clause) -> None:
-        if not clause.says("from"):
-            raise Unclear('It does not say which way. Use "from" and "to".')
-        self.doors_between(clause)
-
-    @rule(
-        "(<the_door> | <thing:b> | that/this/the door) <be> locked [with/by <thing:key>]",
-        """(<the_door> | that/this/the door | entering <thing:b>
-            | <thing:b>) <needs> <thing:key> [to open/enter/unlock [it]]""",
-        """[only] <thing:key> (opens/unlocks | can open/unlock | is needed/required (for
-            | to open/enter/unlock)) (<the_door> | that/this/the door | it | <thing:b>)""",
-    )
-    @rule("[it | <which>] <needs> <thing:key> [to open/unlock [it]]", cost=2)
-    def is_locked(self, clause: Clause) -> None:
-        if "b" not in clause and not self.locks:
-            raise Unclear("No locked door comes before it.")
-        door = self._named_door(clause) if "b" in clause else list(self.locks)[-1]
-        door = next((known for known in self.locks if _is_same(known, door)), door)
-        self.locks.setdefault(door, None)
-        for key in self.names(clause, "key"):
-            self._fit(key, door)
-
-    @rule(
-        "[it] opens/unlocks (<the_door> | that/this/the door)",
-        cost=2,
-    )
-    def also_opens(self, clause: Clause) -> None:
-        if len(self.subjects) != 1 or not self.is_key(key := self.subjects[0]):
-            raise Unclear("It is not clear which key is meant.")
-        self.is_locked(clause)
-        door = self._named_door(clause) if "b" in clause else list(self.locks)[-1]
-        self._fit(str(key), next(known for known in self.locks if _is_same(known, door)))
-
-    def _fit(self, key: str, door: tuple[str | None, str]) -> None:
-        if self.locks[door] not in (None, key):
-            raise Unclear("That door has a key already.")
-        self.declare([key], "item")
-        self.locks[door] = key
-        self.remember([key])
-
-    @rule(
-        """<thing:key> (to/for | <which> opens/unlocks) (<the_door> | that/this/the door
-            | it | <thing:b>) <state> <prep> <thing:y>""",
-        "its <thing:key> <state> <prep> <thing:y>",
-    )
-    def key_lies(self, clause: Clause) -> None:
-        self.is_locked(clause)
-        self.put_all(self.subjects, self.when(clause), clause)
-
-    @rule("it/which is locked [with/by <thing:key>]")
-    def that_is_locked(self, clause: Clause) -> None:
-        if not self._was_door_last:
-            raise Unclear("It is not clear which door is meant.")
-        self.locks.setdefault(self._named_door(clause), None)
-        self.is_locked(clause)
-
-    @rule("<the_door> <be> <shut>")
-    def is_shut(self, clause: Clause) -> None:
-        if clause.says("closed"):
-            raise Unclear('A closed door might be opened. Say "blocked" or "locked".')
-        self.shut.append(self._named_door(clause))
-
-    @rule(
-        "(without | [and/but] never/not) <enter> <places:no>",
-        """[while] avoiding <places:no> | (staying/keeping) (out of | away from
-            | clear of) <places:no>""",
-        "(不要/不能/不得/不/禁止) (经过/进入/通过) <places:no> | 避开/绕过/绕开 <places:no>",
-        role=Role.TAIL,
-    )
-    @rule(
-        "[<actor> <should>] (avoid | stay/keep (out of | away from | clear of)) <places:no>",
-        """([<actor>] <cannot> | do not [let <actor>] | never | no robot may/can)
-            (<enter> | go in/to) <places:no>""",
-        "<places:no> (<be> <barred> | <should> be avoided | <cannot> be entered/visited/used)",
-        "<places:no> (禁止/不能/不许/不得) (进入/通行/经过/通过)",
-        "[<actor>] <be> not allowed/permitted in/into/inside <places:no>",
-    )
-    def keeps_out(self, clause: Clause) -> None:
-        self.actor(clause)
-        self.forbidden += self.places(clause, "no")
-        self._was_barred_last = True
-
-    @rule(
-        "[so] ([<actor> <should>] avoid | [<actor>] <cannot> <enter> | do not <enter>) it", cost=1.2
-    )
-    @rule("[so] [<actor>] (<cannot> | do not) go there", cost=1.2)
-    def keeps_out_of_it(self, clause: Clause) -> None:
-        if not self._was_barred_last:
-            raise Unclear("It is not clear which place is meant.")
-        self.actor(clause)
-
-    def actor(self, clause: Clause, is_bound: bool = True) -> list[str | Every]:
-        """`is_bound`: the clause is for this robot alone, which matters if there are others."""
-        names = self.names(clause, "actor")
-        if is_bound:
-            self.declare(names, "robot")
-            self.actors.update(names)
-        for base in self.places(clause, "base"):
-            self.put(names[0], base, When.START, clause)
-        return list(names)
-
+class FloorplanReader(BarrierReader):
     def floorplan(self, keys: list[str]) -> dict[str, Any]:
         """`keys` are the items that are called keys."""
         if self.all_connected and self.doors:
@@ -415,6 +57,46 @@ class FloorplanReader(CastReader):
             self.lack(f"{b} has {len(found)} doors, and it is not said which is meant.")
         return found[:1]
 
+    def _check_directions(
+        self, start: dict[str, str], goal: dict[str, str], robots: list[str]
+    ) -> None:
+        """ "You can go from A to B" is read only where the way back makes no difference."""
+        is_plain = goal.keys() <= set(robots) and not (self.locks or self.shut)
+        unsure = set(self.maybe_one_way + self.likely_two_way * is_plain)
+        if self.all_two_way or not unsure:
+            return
+        ways = {*self.doors, *((b, a) for (a, b), one_way in self.doors.items() if not one_way)}
+        ways = {(a, b) for a, b in ways if b not in self.forbidden}
+        fewer = ways - {(b, a) for a, b in unsure if (b, a) not in unsure}
+        trips = [(start.get(thing, ""), end) for thing, end in goal.items()]
+        if ways != fewer and not (
+            is_plain and all(_far(ways, *t) == _far(fewer, *t) for t in trips)
+        ):
+            self.lack('Can the robot also go back? Say "both ways" or "one way".')
 
-def _is_same(one: tuple[str | None, str], other: tuple[str | None, str]) -> bool:
-    return set(one) - {None} <= set(other) or set(other) - {None} <= set(one)
+    def _check_places(self, used: set[str]) -> None:
+        places = [name for name in self.named if self._is(name, "place")]
+        short = {place for place in places if place.isalpha() and len(place) > 1}
+        for place in places:
+            for part in short.intersection(place.split("-") if "-" in place else [stem(place)]) - {
+                place
+            }:
+                self.lack(f"Are {part} and {place} the same place? Give each place one name.")
+        if self.doors:
+            mapped = {place for door in self.doors for place in door}
+            for place in sorted(used.intersection(places) - mapped):
+                # A word that is not on the map may be another name for a place, or a part of one.
+                is_labelled = place[-1].isdigit() or len(place.rpartition("-")[2]) == 1
+                if is_labelled or self.is_map_whole or place in self._isolated:
+                    self.assume(f"{place} has no door.")
+                else:
+                    self.lack(f'Where is {place}? Give its doors, or say that it "has no door".')
+
+
+def _far(ways: set[tuple[str, str]], start: str, end: str) -> int | None:
+    reached, moves = {start}, 0
+    while end not in reached:
+        if not (further := {b for a, b in ways if a in reached} - reached):
+            return None
+        reached, moves = reached | further, moves + 1
+    return moves

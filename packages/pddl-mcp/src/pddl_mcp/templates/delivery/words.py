@@ -4,23 +4,13 @@ from collections import Counter
 from typing import Any
 
 from pddl_mcp.grammar.lexicon import plural, words
-from pddl_mcp.grammar.names import stem
 from pddl_mcp.grammar.reader import When
 from pddl_mcp.grammar.references import Every
-from pddl_mcp.templates.delivery.errands import ErrandReader
+from pddl_mcp.templates.delivery.loads import LoadReader
 from pddl_mcp.templates.delivery.nouns import CARRYING, CHINESE, NOUNS
 
 
-def _far(ways: set[tuple[str, str]], start: str, end: str) -> int | None:
-    reached, moves = {start}, 0
-    while end not in reached:
-        if not (further := {b for a, b in ways if a in reached} - reached):
-            return None
-        reached, moves = reached | further, moves + 1
-    return moves
-
-
-class DeliveryReader(ErrandReader):
+class DeliveryReader(LoadReader):
     signs = frozenset(
         [*NOUNS.kind, *NOUNS.singular, *CARRYING, *(w[0] for w in CHINESE), "r", "从"]
     )
@@ -59,23 +49,6 @@ class DeliveryReader(ErrandReader):
         self._check_directions(start, goal, robots)
         self._check_places(set(start.values()) | set(goal.values()))
         return facts | plan
-
-    def _check_directions(
-        self, start: dict[str, str], goal: dict[str, str], robots: list[str]
-    ) -> None:
-        """ "You can go from A to B" is read only where the way back makes no difference."""
-        is_plain = goal.keys() <= set(robots) and not (self.locks or self.shut)
-        unsure = set(self.maybe_one_way + self.likely_two_way * is_plain)
-        if self.all_two_way or not unsure:
-            return
-        ways = {*self.doors, *((b, a) for (a, b), one_way in self.doors.items() if not one_way)}
-        ways = {(a, b) for a, b in ways if b not in self.forbidden}
-        fewer = ways - {(b, a) for a, b in unsure if (b, a) not in unsure}
-        trips = [(start.get(thing, ""), end) for thing, end in goal.items()]
-        if ways != fewer and not (
-            is_plain and all(_far(ways, *t) == _far(fewer, *t) for t in trips)
-        ):
-            self.lack('Can the robot also go back? Say "both ways" or "one way".')
 
     def _opens_a_door(self, item: str) -> bool:
         return self.is_key(item) or item in self.locks.values()
@@ -135,21 +108,3 @@ class DeliveryReader(ErrandReader):
         if len(items) > 1 and (unlimited := [robot for robot in robots if robot not in limits]):
             self.assume(f"{', '.join(unlimited)} can carry any number of items.")
         return limits
-
-    def _check_places(self, used: set[str]) -> None:
-        places = [name for name in self.named if self._is(name, "place")]
-        short = {place for place in places if place.isalpha() and len(place) > 1}
-        for place in places:
-            for part in short.intersection(place.split("-") if "-" in place else [stem(place)]) - {
-                place
-            }:
-                self.lack(f"Are {part} and {place} the same place? Give each place one name.")
-        if self.doors:
-            mapped = {place for door in self.doors for place in door}
-            for place in sorted(used.intersection(places) - mapped):
-                # A word that is not on the map may be another name for a place, or a part of one.
-                is_labelled = place[-1].isdigit() or len(place.rpartition("-")[2]) == 1
-                if is_labelled or self.is_map_whole or place in self._isolated:
-                    self.assume(f"{place} has no door.")
-                else:
-                    self.lack(f'Where is {place}? Give its doors, or say that it "has no door".')

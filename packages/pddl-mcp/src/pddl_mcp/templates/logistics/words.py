@@ -8,11 +8,11 @@ from pddl_mcp.grammar.lexicon import plural, words
 from pddl_mcp.grammar.names import stem
 from pddl_mcp.grammar.reader import When
 from pddl_mcp.grammar.references import Every
+from pddl_mcp.templates.logistics.cities import CityReader
 from pddl_mcp.templates.logistics.kinds import VEHICLES
-from pddl_mcp.templates.logistics.network import NetworkReader
 
 
-class LogisticsReader(NetworkReader):
+class LogisticsReader(CityReader):
     signs = words(
         "city cities town towns airport airports airplane airplanes plane planes logistics"
     )
