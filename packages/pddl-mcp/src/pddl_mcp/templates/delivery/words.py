@@ -73,9 +73,9 @@ class DeliveryReader(LoadReader):
                 self.lack(f"It is not said whether {item} is a robot, or an item to carry.")
             elif item not in start:
                 self.lack(f"It is not said where {item} starts.")
-        named = {*start.values(), *goal.values(), *items}
-        is_labelled = any(name[-1].isdigit() or not name[1:] for name in named)
-        if not (has_robot or is_labelled or any(map(self.register.kind, named - set(items)))):
+        used = {*start.values(), *goal.values(), *items}
+        is_labelled = any(name[-1].isdigit() or not name[1:] for name in used)
+        if not (has_robot or is_labelled or any(map(self.register.kind, used - set(items)))):
             self.lack("Nothing says that a robot is to carry this between places.")
         for name in (*start, *goal):
             if self._is(name, "place"):
