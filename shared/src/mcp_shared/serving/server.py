@@ -8,8 +8,8 @@ from itertools import count
 from typing import Any
 
 import fastmcp
-from fastmcp import FastMCP
-from fastmcp.server.dependencies import get_context
+from fastmcp import Context, FastMCP
+from fastmcp.server.dependencies import CurrentContext
 from fastmcp.tools import Tool as FastMCPTool
 from fastmcp.tools import ToolResult
 from mcp_types import ToolAnnotations
@@ -49,8 +49,9 @@ class ServedTool(FastMCPTool):
         return self._tool.searches or not self._tool.read_only
 
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
-        with _attended():
-            result = await self._tool.call(arguments)
+        async with CurrentContext() as context:  # a task has none until it asks like this
+            with _attended(context):
+                result = await self._tool.call(arguments)
         return ToolResult(
             structured_content=result.model_dump(mode="json"),
             is_error=result.outcome is Outcome.ERROR,
@@ -58,9 +59,9 @@ class ServedTool(FastMCPTool):
 
 
 @contextmanager
-def _attended() -> Iterator[None]:
+def _attended(context: Context) -> Iterator[None]:
     """Pass a call's progress on, if anyone is listening."""
-    context, steps = get_context(), count(1)
+    steps = count(1)
     with ExitStack() as stack:
         if context.is_background_task and (call := asyncio.current_task()):
             BACKGROUND_CALLS.add(call)
