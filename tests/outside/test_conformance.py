@@ -42,6 +42,20 @@ NEED_THE_EXAMPLE_SERVER = {
     "sep-2575-server-rejects-undeclared-capability",
     "sep-2575-missing-capability-http-400",
 }
+# Every scenario of the tasks extension needs the example server too, but these checks do not.
+OF_TASKS = {
+    "tasks-extension-advertised",
+    "sep-2663-tasks-methods-non-declaring",
+    "sep-2663-tasks-result-removed-method-not-found",
+    "tasks-removed-tasks-list",
+    "sep-2663-tasks-get-invalid-task-id-32602",
+    "tasks-headers-reject-mismatched-method",
+}
+
+
+def passed(reports):
+    checks = (check for report in reports for check in json.loads(report.read_text()))
+    return {check["id"] for check in checks if check["status"] == "SUCCESS"}
 
 
 @pytest.mark.parametrize("revision", REVISIONS)
@@ -57,3 +71,5 @@ def test_each_scenario_that_applies_passes(url_with, revision, tmp_path):
         applying = [check for check in checks if check["id"] not in NEED_THE_EXAMPLE_SERVER]
         assert [check for check in applying if check["status"] == "FAILURE"] == [], scenario
         assert "SUCCESS" in [check["status"] for check in applying], scenario
+    if revision == CURRENT:
+        assert OF_TASKS - passed(tmp_path.glob("server-tasks-*/checks.json")) == set()
