@@ -14,11 +14,11 @@ SMALL = {
     "blocks": "Block Z is on block X. X and Y are on the table. Put X on Y and Y on Z.",
     "jugs": "Measure 6 litres with a 4 litre jug and a 9 litre jug.",
 }
-# Each is repeated to the length wanted. The last two are refused, which takes every reader.
+# Each is repeated to the length wanted. Small talk names two subjects, so two readers try it.
 PIECES = {
     "sentences": "Block {n} is on the table. ",
     "one sentence": "block {n} is on the table, ",
-    "one list": "block {n}, ",
+    "long lists": ", ".join(f"b{{n}}-{k}" for k in range(60)) + " are blocks. ",
     "small talk": "the blocks in the city and ",
 }
 LENGTHS = (2_500, 5_000, 10_000, 20_000)

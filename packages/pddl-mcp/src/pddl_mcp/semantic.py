@@ -5,6 +5,8 @@ from typing import Any
 
 from mcp_shared.contract import Finding, InvalidInput
 from pddl_mcp.grammar.names import stem
+from pddl_mcp.grammar.parsing import has_overlong_list
+from pddl_mcp.grammar.patterns import LONGEST_LIST
 from pddl_mcp.grammar.reader import Doubt, Reading
 from pddl_mcp.grammar.tokens import sentences
 from pddl_mcp.templates import TEMPLATES
@@ -25,6 +27,11 @@ class Interpretation:
 
 def interpret(text: str) -> Interpretation:
     parsed = sentences(text)
+    if any(map(has_overlong_list, parsed)):
+        message, hint = f"A list has over {LONGEST_LIST} names.", "Split it into sentences."
+        return Interpretation(
+            None, Reading(), [Finding.error("too_large", message, hint, file="text")]
+        )
     said = {stem(token.word) for sentence in parsed for token in sentence}
     readers = [(t, t.reader) for t in TEMPLATES.values() if t.reader]
     tries = []

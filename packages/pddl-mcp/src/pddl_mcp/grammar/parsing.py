@@ -4,13 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from itertools import product
+from itertools import groupby, product
 from typing import Any
 
-from pddl_mcp.grammar.patterns import Captures, Matcher, Scan
+from pddl_mcp.grammar.lexicon import NEVER_NAMES
+from pddl_mcp.grammar.patterns import LONGEST_LIST, Captures, Matcher, Scan
 from pddl_mcp.grammar.tokens import Cue, Token
 
 _COST_OF_SKIPPING = 5
+_HOPELESS = 12
+"""A cover this much dearer than one that got further is dropped: long lists have very many."""
 _BREAKS = {",", ";", ":", "and", "but", ""}
 
 
@@ -70,6 +73,11 @@ _Arrival = tuple[_State, Rule | None, Captures]
 Surcharge = Callable[[Captures], float]
 
 
+def has_overlong_list(tokens: list[Token]) -> bool:
+    runs = groupby(tokens, lambda t: t.word in (",", "a", "the") or t.word not in NEVER_NAMES)
+    return any(sum(token.word == "," for token in run) > LONGEST_LIST for _, run in runs)
+
+
 def parse(
     tokens: list[Token], rules: Sequence[Rule], surcharge: Surcharge
 ) -> tuple[list[Clause], list[Clause]]:
@@ -101,10 +109,13 @@ def _cheapest(
     """The cheapest ways into each state, or nothing if the end is not reached."""
     costs = {(0, True): 0}
     arrivals: dict[_State, list[_Arrival]] = {}
+    farthest = (0, True)
     for state in product(range(len(tokens)), (True, False)):
+        at, is_open = state
         if state not in costs:
             continue
-        at, is_open = state
+        if at < farthest[0] and costs[state] > costs[farthest] + _points(_HOPELESS):
+            continue
         for after, cost, rule, captures in moves(at, is_open or tokens[at].begins_line):
             after = (after[0], after[1] and after[0] < len(tokens))
             total = costs[state] + cost
@@ -112,6 +123,7 @@ def _cheapest(
                 costs[after], arrivals[after] = total, []
             if total == costs[after]:
                 arrivals[after].append((state, rule, captures))
+            farthest = max(farthest, after)
     return arrivals if (len(tokens), False) in arrivals else {}
 
 
