@@ -1,23 +1,27 @@
 """The three servers as a team shares them."""
 
 import asyncio
+import gzip
 import json
 import re
 import shutil
 import socket
-import subprocess
+from base64 import b64decode
 from contextlib import ExitStack
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx2
 import pytest
 from fastmcp_tasks import call_tool_task
+from mcp.client.extension import advertise
 from mcp.shared.exceptions import MCPError
 
-from support.http import HttpServer
+from mcp_shared.serving import apps
+from support.http import HttpServer, Program
 from support.processes import all_end, searching
 from support.servers import MAIN_JOBS
-from support.stdio import EXAMPLES, environment, script
+from support.stdio import EXAMPLES, script
 
 TOKEN, SECRET = "a-long-random-word", "classified"
 PDDL, PYTYR, SOLVER = MAIN_JOBS
@@ -75,13 +79,15 @@ def call(server, tool, arguments, **options):
 
 
 def read(server, path):
-    return using(server, lambda client: client.read_resource(f"artifact://{path}"))[0]
+    return using(server, lambda client: client.read_resource(f"artifact://{quote(str(path))}"))[0]
 
 
-def post(server, padding=0, **headers):
+def post(server, padding=0, chunked=False, **headers):
     body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO})
     headers |= {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
-    return httpx2.post(server.url, content=body + " " * padding, headers=headers, trust_env=False)
+    chunks = [body.encode(), b" " * padding]
+    content = iter(chunks) if chunked else b"".join(chunks)
+    return httpx2.post(server.url, content=content, headers=headers, trust_env=False)
 
 
 def test_only_the_token_from_an_allowed_place_gets_in(job, servers):
@@ -94,6 +100,7 @@ def test_only_the_token_from_an_allowed_place_gets_in(job, servers):
         (good | {"Origin": "null"}, 403),
         (good | {"Host": "stranger.example"}, 421),
         (good | {"padding": 2**20}, 413),
+        (good | {"padding": 2**20, "chunked": True}, 413),
         (good, 200),
         (good | {"Host": "other.example:443", "Origin": "https://app.example"}, 200),
     ]
@@ -111,10 +118,8 @@ def test_a_start_that_would_be_unsafe_or_useless_is_refused(tmp_path):
         ]
         for options, settings, said in cases:
             command = [script("pddl-mcp"), "--transport", "http", *options]
-            ended = subprocess.run(
-                command, cwd=tmp_path, env=environment(**settings), capture_output=True, text=True
-            )
-            assert (ended.returncode, said in ended.stderr) == (2, True), ended.stderr
+            with Program(command, tmp_path, **settings) as refused:
+                assert (refused.process.wait(120), said in refused.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -219,7 +224,7 @@ def test_the_sampling_role_reads_its_samples_and_no_plan_or_label(servers, home)
     labels = Path(call(prover, TYR + "prove_batch", batch | {"output_dir": "set"})["output_dir"])
     assert sample_into("set/run-002/plans")["output_dir"] == str(labels / "plans")
     assert "run-002/" not in json.loads(read(sampler, tasks["output_dir"]).text)
-    commented = Path(sample_into("wider", prover)["problem_dir"], "b-001.pddl")
+    commented = Path(sample_into("wider #1 é", prover)["problem_dir"], "b-001.pddl")
     for path in (labels, labels / "labels.jsonl", labels / "plans/b-001.plan", commented):
         assert read(prover, path).text
         with pytest.raises(MCPError, match="not in a run"):
@@ -246,6 +251,13 @@ def test_a_long_call_can_be_a_task(job, servers, home):
         return (await hard.wait()).status
 
     assert using(server, poll_and_cancel) == "cancelled"
+
+
+def test_a_client_with_tasks_and_pages_gets_its_page(servers, home):
+    shows = [advertise(apps.EXTENSION)]
+    task = PDDL.tiny(home)
+    reply = using(servers[PDDL.server], lambda it: it.call_tool(PDDL.tool, task), extensions=shows)
+    assert b"Checked independently" in gzip.decompress(b64decode(reply.meta[apps.BODY_KEY]))
 
 
 def test_a_full_queue_is_busy_at_once_and_sigterm_ends_every_job(servers, home):

@@ -57,8 +57,6 @@ class _Pages(Middleware):
         bodies: list[str] = []
         with pages_to(bodies.append):
             result = await call_next(context)
-        if not isinstance(result, ToolResult):  # the handle of a task
-            return result
         with sparing_the_answer():
             body = bodies[-1] if bodies else self._bare_page(context.message.name, result)
             packed = b64encode(gzip.compress(body.encode(errors="replace"), 5)).decode()

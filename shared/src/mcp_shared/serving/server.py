@@ -48,6 +48,10 @@ class ServedTool(FastMCPTool):
     def may_run_long(self) -> bool:
         return self._tool.searches or not self._tool.read_only
 
+    @property
+    def has_page(self) -> bool:
+        return self._tool.has_page
+
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
         async with CurrentContext() as context:  # a task has none until it asks like this
             with _attended(context):

@@ -4,10 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
 
-from fastmcp import FastMCP
+from fastmcp import Context, FastMCP
+from fastmcp.server.extensions import ToolCallContinuation, ToolCallOutcome
 from fastmcp.utilities.tasks import TaskConfig
 from fastmcp_tasks import TasksExtension
+from mcp_types import CallToolRequestParams
 
+from mcp_shared.serving import apps
 from mcp_shared.serving.server import BACKGROUND_CALLS, ServedTool
 
 _POLL_INTERVAL = timedelta(seconds=1)
@@ -26,6 +29,16 @@ class _Tasks(TasksExtension):
             finally:  # else the server would outlive its client until the last deadline
                 for call in list(BACKGROUND_CALLS):
                     call.cancel()
+
+    async def intercept_tool_call(
+        self, params: CallToolRequestParams, context: Context, call_next: ToolCallContinuation
+    ) -> ToolCallOutcome:
+        """A page travels only with a direct reply, so a client that would show one gets that."""
+        if context.client_supports_extension(apps.EXTENSION):
+            tool = await self.server.get_tool(params.name)
+            if isinstance(tool, ServedTool) and tool.has_page:
+                return await call_next()
+        return await super().intercept_tool_call(params, context, call_next)
 
 
 def enable_tasks(server: FastMCP) -> None:

@@ -49,8 +49,13 @@ async def _work(queue: Queue, jobs: LocalJobs, at_once: int) -> None:
             message_batch=1,  # so that a burst of jobs spreads over the workers
         ) as worker:
             working = asyncio.create_task(worker.run_forever())
+
+            def stop() -> None:
+                logger.info("Stopping once the running jobs have ended")
+                working.cancel()
+
             with suppress(NotImplementedError):  # on Windows
-                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, working.cancel)
+                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop)
             logger.info("Working on %s at %s, %d jobs at once", queue.name, queue.address, at_once)
             await working
 
