@@ -181,6 +181,22 @@ def test_a_frozen_workers_job_starts_over_and_its_late_events_are_ignored(
     assert got == ["first", "again", "first", "second"]
 
 
+def test_a_worker_that_is_told_to_stop_finishes_its_job(runner_for, redis, tmp_path):
+    url, gate = redis.url.replace("/0", "/3"), tmp_path / "gate"
+
+    async def stop_midway(worker):
+        call = asyncio.create_task(act(runner_for(url), "wait_for", gate))
+        await until(waiting(gate).exists)
+        worker.process.terminate()
+        await asyncio.to_thread(worker.logged, "Stopping")
+        gate.touch()
+        return await call
+
+    with ToyWorker(MCP_QUEUE_URL=url) as worker:
+        assert asyncio.run(stop_midway(worker.ready())).answer.text == "released"
+        assert worker.process.wait(30) == 0
+
+
 def test_a_queue_with_no_worker_says_so(runner_for, redis, monkeypatch):
     monkeypatch.setattr(sending, "WORKER_WAIT_SECONDS", 0)
     end = asyncio.run(act(runner_for(redis.url.replace("/0", "/2")), "echo"))

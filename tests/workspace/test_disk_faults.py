@@ -54,6 +54,17 @@ def test_a_full_disk_loses_pytyrs_files_but_not_its_answers(tmp_path):
 
 
 @needs_full
+def test_a_full_disk_loses_a_plans_file_but_not_the_plan(tmp_path):
+    job = MAIN_JOBS[0]
+    (folder := tmp_path / "output/full").mkdir(parents=True)
+    (folder / ".result.json.partial").symlink_to(FULL)
+    with StdioServer(job.server, tmp_path) as server:
+        result = server.call(job.tool, task=job.tiny(tmp_path)["task"] | {"task_id": "full"})
+    assert (result["outcome"], result["verified"]) == ("optimal", True)
+    assert "No space left" in warnings_of(result)[0]
+
+
+@needs_full
 def test_a_full_disk_keeps_no_part_of_a_file(tmp_path):
     (tmp_path / ".plan.partial").symlink_to(FULL)
     with pytest.raises(Failure, match="No space left"):

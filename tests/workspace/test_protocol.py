@@ -11,13 +11,16 @@ from support.stdio import StdioServer, environment, script
 WITNESS = """
 import os, socket, sys
 
+ENGINES = "numpy", "ortools", "pytyr", "kairos"
+NOT_FOR_STDIO = "docket", "redis", "fastmcp_tasks", "mcp_shared.serving.http"
+
 def note(event, arguments):
     sends = event in ("socket.connect", "socket.sendto")
     reaches_out = sends and arguments[0].family != socket.AF_UNIX
     if reaches_out or event in ("socket.getaddrinfo", "socket.gethostbyname"):
         record("network")
         raise OSError("no network in this test")
-    if event == "import" and arguments[0] in ("fastmcp", "numpy", "ortools", "pytyr", "kairos"):
+    if event == "import" and arguments[0] in ("fastmcp", *ENGINES, *NOT_FOR_STDIO):
         record(f"{os.getpid()} {arguments[0]}")
 
 def record(line):
