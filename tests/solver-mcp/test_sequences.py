@@ -112,6 +112,23 @@ def test_null_forbids_a_leg_or_a_placement(server, spec):
     assert {"sequence.duration", "sequence.travel"} <= set(changed)
 
 
+@pytest.mark.parametrize(
+    ("matrix", "code", "words"),
+    [
+        ("notes,to,p,q,r\n,u,1,1,1\n,v,1,1,1\n,p,,2,2\n,q,2,,2\n,r,2,2,", None, ""),
+        (",p,Q,r\nu,1,1,1\nv,1,1,1\np,,2,2\nq,2,,2\nr,2,2,", "cut_off", 'every leg to "q".'),
+        (",p,q,r\nu,1,1,1\np,,2,2\nq,2,,2\nr,2,2,", "cut_off", 'every leg from "v".'),
+        (",p,q,r\nu,1,1,1\nv,1,1,1\np,,2,2\nq,,,2", "null_legs", "on 3 of 6 legs"),
+    ],
+)
+def test_gaps_in_a_matrix_are_pointed_out(server, spec, tmp_path, matrix, code, words):
+    (file := tmp_path / "road.csv").write_text(matrix)
+    by_road = spec({"type": "travel"}, travel="tables.road[a.id][b.id]", closed=False)
+    result = server.call("validate_spec", spec=by_road | {"tables": {"road": {"file": str(file)}}})
+    said = {each["code"]: each["message"] for each in result["findings"]}
+    assert words in said[code] if code else said == {}
+
+
 def test_haversine_gives_kilometres(server, spec):
     quarter = spec(
         {"type": "objective", "expr": "haversine(0, 0, 0, 90)", "filter": "entity.id == 'p'"}

@@ -14,8 +14,17 @@ from solver_mcp.model import Costs, Model, Pairs, Penalty
 from solver_mcp.model.deadlines import deadlines_of
 from solver_mcp.model.formulas import Lookup, apply, reads_time
 from solver_mcp.model.grids import Grid, is_by_placement
-from solver_mcp.model.order import Order, OrderPenalty, PairCosts, StopCosts, Timing, Waits
+from solver_mcp.model.order import (
+    LegCosts,
+    Order,
+    OrderPenalty,
+    PairCosts,
+    StopCosts,
+    Timing,
+    Waits,
+)
 from solver_mcp.primitives.base import Rule
+from solver_mcp.spec.null_legs import null_leg_findings
 from solver_mcp.spec.obstacles import find_obstacle
 from solver_mcp.spec.ordering import lower_order
 from solver_mcp.spec.problem import Problem
@@ -120,6 +129,9 @@ def _with_order(grounding: Grounding, order: Order, problem: Problem) -> Groundi
         else:
             kept.append(penalty)
         if isinstance(order.timing, Timing):
+            if rule.is_implicit and isinstance(term, LegCosts) and not _is_void(penalty):
+                closed = order.timing.closed
+                grounding.warnings.extend(null_leg_findings(term.amount, closed, problem.data))
             if obstacle := find_obstacle(term, order.timing, problem.data):
                 _add_counting_argument(rule, obstacle.reason, grounding)
                 grounding.culprits.update(

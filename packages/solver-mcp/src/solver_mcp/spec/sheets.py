@@ -80,8 +80,8 @@ def _shape(file: str, path: str, header: Row, body: list[Row]) -> Sheet:
         for line, cells in body
         if cells != header.cells
     ]
-    in_use = (x for x in range(width) if names[x] or any(row.cells[x] for row in rows))
-    sheet = Sheet(file, path, header, rows, names.index("id") if "id" in names else next(in_use))
+    first_in_use = next((x for x in range(width) if any(row.cells[x] for row in rows)), 0)
+    sheet = Sheet(file, path, header, rows, names.index("id") if "id" in names else first_in_use)
     faults = []
     for name, count in Counter(cell.removesuffix("[]").strip() for cell in header.cells).items():
         if name and count > 1:
