@@ -54,6 +54,8 @@ def _anneal(fleet: Fleet, errand: Errand, herald: Herald) -> None:
 def _shed_routes(annealer: Annealer, errand: Errand, herald: Herald) -> None:
     """While that pays. No one ruin saves a vehicle whose stops fit elsewhere only with effort."""
     stage, cost = Stage(errand, _SHARE_FOR_SHEDDING), NEVER
+    while annealer.cost >= NEVER and stage.progress() < _SHARE_BEFORE_DOUBT:
+        annealer.anneal(_SHED)
     while annealer.cost < cost and stage.is_open():
         cost, lists = annealer.cost, annealer.lists()
         used = [stops for stops in lists if stops]

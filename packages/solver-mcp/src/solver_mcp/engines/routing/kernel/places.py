@@ -32,7 +32,7 @@ def for_stop(layout: Layout, state: State, node: int, vehicle: int, least: int) 
                 continue
         if control.collects:
             cost += _fine(state, vehicle, _excess_at(layout, state, node, vehicle, place))
-        if cost < least and below(control, _BLINK):
+        if cost < least and not _blinks(state, vehicle):
             least, chosen = cost, place
     return least, chosen
 
@@ -71,7 +71,7 @@ def for_shipment(
             if cost < least:
                 start = max(clock + times_into[second, last], delivery.earliest)
                 latest = min(delivery.latest, after.latest - times[second, after.node])
-                if start <= latest and below(control, _BLINK):
+                if start <= latest and not _blinks(state, vehicle):
                     least, chosen, chosen_later = cost, place, later + 1
             if later + 1 == end or detour + fine >= least:
                 break
@@ -80,6 +80,12 @@ def for_shipment(
                 break
             last, leg, time = after.node, after.cost, after.time
     return least, chosen, chosen_later
+
+
+@helper
+def _blinks(state: State, vehicle: int) -> bool:
+    """Never at an empty route, which may be a stop's last resort."""
+    return not below(state.control[0], _BLINK) and state.routes[NOW, vehicle].size > 0
 
 
 @helper
