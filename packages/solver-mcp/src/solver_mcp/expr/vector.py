@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver_mcp.expr.compiler import Closure, combine, compile_tree
-from solver_mcp.expr.tree import ENTITIES, Bindings, Call, Element, Node, Operation, Slot
+from solver_mcp.expr.operators import look_up
+from solver_mcp.expr.tree import ENTITIES, Access, Bindings, Call, Element, Node, Operation, Slot
 from solver_mcp.expr.values import EvaluationError, Items, key_of
 
 Integers = NDArray[np.int64]
@@ -135,6 +136,8 @@ def _operand(place: int) -> Closure:
 
 
 def _symbol(node: Node) -> str:
+    if type(node) is Access:
+        return "[]"
     return node.symbol if isinstance(node, Operation) else node.name if type(node) is Call else ""
 
 
@@ -150,6 +153,8 @@ def _by_numpy(symbol: str, operands: Sequence[Spread]) -> Spread | None:
     if symbol in ("==", "!=") and kinds <= {int, Fraction, str, bool, type(None)}:
         keys = {key_of(cell) for operand in operands for cell in operand.cells}
         return _compare(operator.eq if symbol == "==" else operator.ne, operands, keys)
+    if symbol == "[]":
+        return _matrix_cells(*operands)
     return _membership(*operands) if symbol == "in" else None
 
 
@@ -166,6 +171,22 @@ def _compare(test: Callable[..., Any], operands: Sequence[Spread], keys: Iterabl
     rank = {key: index for index, key in enumerate(keys)}
     ranks = [np.array([rank[key_of(cell)] for cell in cells])[codes] for codes, cells in operands]
     return Spread(test(*ranks).view(np.int8), _TRUTHS)
+
+
+def _matrix_cells(row: Spread, column: Spread) -> Spread | None:
+    """Where most of a matrix of numbers is read."""
+    count = len(row.cells) * len(column.cells)
+    if count > 2 * np.broadcast(row.codes, column.codes).size:
+        return None
+    try:
+        cells = [look_up(line, key) for line in row.cells for key in column.cells]
+    except EvaluationError:
+        return None
+    if FAILED in column.cells or not set(map(type, cells)) <= {int, Fraction, type(None)}:
+        return None
+    code_of: dict[Any, int] = {}
+    codes = np.array([code_of.setdefault(cell, len(code_of)) for cell in cells])
+    return Spread(codes.reshape(len(row.cells), -1)[row.codes, column.codes], list(code_of))
 
 
 def _membership(item: Spread, owner: Spread) -> Spread | None:

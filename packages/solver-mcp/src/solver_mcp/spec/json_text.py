@@ -68,5 +68,5 @@ def _with_items(data: Any, depth: int) -> Any:
     if not depth:
         raise RecursionError
     if type(data) is list:
-        return Items([_with_items(item, depth - 1) for item in data])
+        return Items([x if type(x) is int else _with_items(x, depth - 1) for x in data])
     return {key: _with_items(item, depth - 1) for key, item in data.items()}

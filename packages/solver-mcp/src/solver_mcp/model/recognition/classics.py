@@ -28,9 +28,11 @@ def recognise(model: Model, order: Order) -> Recognition:
             None, [Unfit("sequence", f"is interpreted, as {timing.reason}")], resembles
         )
     shop, unfit_for_shop = shop_of(model, order, timing)
-    if not unfit_for_shop:
+    if shop and not unfit_for_shop and not (shop.shop.changeovers and order.values == 1):
         return Recognition(shop, [], resembles)
     fleet, unfit = fleet_of(model, order, timing)
+    if not unfit_for_shop:  # One machine's changeovers may be no more than a tour.
+        return Recognition((tour_of(fleet) if fleet and not unfit else None) or shop, [], resembles)
     if unfit and is_shop:
         return Recognition(shop, unfit_for_shop, resembles)
     return Recognition(fleet and (tour_of(fleet) or fleet), unfit, resembles)

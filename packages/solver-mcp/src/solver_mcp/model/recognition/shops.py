@@ -10,7 +10,7 @@ import numpy as np
 from solver_mcp.levels import Level
 from solver_mcp.model.formulas import Floats, Lookup, Who
 from solver_mcp.model.grids import Grid, is_by_leg
-from solver_mcp.model.order import Latest, Order, OrderPenalty, Timing, Waits
+from solver_mcp.model.order import Latest, LegCosts, Order, OrderPenalty, Timing, Waits
 from solver_mcp.model.recognition.fit import (
     Misfit,
     Unfit,
@@ -42,7 +42,7 @@ def shop_of(
         changeovers = _changeovers(timing, grid)
     except Misfit as misfit:
         return None, [Unfit("sequence", str(misfit))]
-    goal, waits, unfit = _sort_rules(model, order)
+    goal, waits, unfit = _sort_rules(model, order, timing.closed)
     if not lawful.any(axis=1).all() or not (goal or len(waits)):
         return None, unfit or [Unfit("sequence", "describes no shop")]
     if not goal:
@@ -65,7 +65,9 @@ def shop_of(
     return RecognisedShop(shop, goal.level if goal else Level.SOFT, unit), unfit
 
 
-def _sort_rules(model: Model, order: Order) -> tuple[OrderPenalty | None, Floats, list[Unfit]]:
+def _sort_rules(
+    model: Model, order: Order, closed: bool
+) -> tuple[OrderPenalty | None, Floats, list[Unfit]]:
     """The makespan, the precedences, and the rest."""
     unfit = [
         Unfit(static.rule, "does more than say where an entity may go")
@@ -86,7 +88,7 @@ def _sort_rules(model: Model, order: Order) -> tuple[OrderPenalty | None, Floats
             elif isinstance(term, Waits):
                 _check_for_cycles(more := np.r_[links, _links(term)])
                 links = more
-            else:
+            elif not (isinstance(term, LegCosts) and _is_idle(term, order, closed)):
                 raise Misfit("is neither a hard precedence nor the makespan")
         except Misfit as misfit:
             unfit.append(Unfit(penalty.rule, str(misfit)))
@@ -98,6 +100,16 @@ def _times(timing: Timing, grid: Grid) -> tuple[Floats, Floats]:
     if (releases < 0).any():
         raise Misfit("begins before 0")
     return by_placement(timing.duration, grid), releases
+
+
+def _is_idle(term: LegCosts, order: Order, closed: bool) -> bool:
+    """Such as the rule against a null changeover, where only legs that no list has are null."""
+    if not is_by_leg(amount := term.amount):
+        return False
+    grid = Grid(order.entities, order.values)
+    if grid.outward(amount).any() or (closed and grid.homeward(amount).any()):
+        return False
+    return not any(grid.between(amount, value).any() for value in grid.examples(amount))
 
 
 def _changeovers(timing: Timing, grid: Grid) -> tuple[Integers, Floats] | None:
