@@ -1,6 +1,7 @@
 """The engines for tours, shops and fleets, against brute force and costs worked out here."""
 
 import math
+from importlib import import_module
 from itertools import count, pairwise, permutations, product
 
 import numpy as np
@@ -23,6 +24,8 @@ def search(engine, problem, price, *, glances, goal=-1, known=None):
         return 0 if costs[-1] <= goal else max(0, 1 - next(clock) / glances)
 
     engine.run(problem, Errand(7, seconds_left, report, lambda: known))
+    kernel = import_module(f"{engine.__name__}.kernel").advance
+    assert len(kernel.signatures) == 1, "It was compiled again for these arrays."
     return costs[-1]
 
 
@@ -85,6 +88,13 @@ TOURS = ["plane", "open", "service", "one-way", "ties", "forbidden"]
 def test_a_short_tour_is_the_shortest(kind, stops):
     tour = random_tour(np.random.default_rng(stops), stops, kind)
     assert_finds(tours, tour, tour_cost, shortest_tour(tour.legs.tolist()))
+
+
+@pytest.mark.parametrize("kind", TOURS)
+def test_a_tour_is_improved_before_its_kernel_is_compiled(kind, monkeypatch):
+    monkeypatch.setattr("solver_mcp.engines.tours.search.is_compiled", lambda _: False)
+    tour = random_tour(np.random.default_rng(0), 9, kind)
+    assert_finds(tours, tour, tour_cost, shortest_tour(tour.legs.tolist()), glances=2000)
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -267,3 +277,22 @@ def test_a_small_fleet_gets_its_optimum(seed, collects, glances):
 def test_a_larger_fleet_gets_feasible_routes_at_their_true_cost(seed, collects, glances):
     fleet = random_fleet(np.random.default_rng(seed), 80, 40, collects=collects)
     assert search(routing, fleet, fleet_cost, glances=glances // 20) < NEVER
+
+
+def test_vehicles_that_cost_most_are_filled_to_the_brim():
+    random, stops, vehicles = np.random.default_rng(0), 60, 10
+    cuts = np.sort(random.integers(1, 100, size=(vehicles, stops // vehicles - 1)))
+    loads = random.permutation(np.diff(cuts, prepend=0, append=100).ravel())[:, None]
+    legs, dear = distances(random, stops + 1), 100_000
+    fleet = Fleet(
+        profiles=(Profile(legs, legs),),
+        vehicles=(Vehicle(0, stops, stops, 0, NEVER, (101,), dear),) * 20,
+        earliest=np.zeros(stops, np.int64),
+        latest=np.full(stops, NEVER),
+        deliveries=loads,
+        pickups=0 * loads,
+        shipments=np.zeros((0, 2), np.int64),
+        prizes=np.full(stops, NEVER),
+    )
+    goal = (vehicles + 1) * dear - 1
+    assert search(routing, fleet, fleet_cost, glances=400, goal=goal) <= goal

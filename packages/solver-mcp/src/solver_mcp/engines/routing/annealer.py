@@ -9,13 +9,17 @@ from solver_mcp.engines.routing.savings import join_by_savings
 from solver_mcp.model.structures import NEVER, Fleet, Lists, Profile, Vehicle
 
 _REMOVALS = 10
-_LONGEST = 10
+_LONGEST_STRING = 10
 _KEEP_MORE = 0.9
 _NEARBY = 20
 _EXCHANGES = 0.1
-_RISE = 1e-3
-_FEASIBLE = 0.5
-_LEAST = 0.1
+_RISE = 1.001
+_FEASIBLE = 0.85
+"""The penalty for overloads rises and falls so that the routes have none this share of the time."""
+_FIRST_PENALTY, _LEAST_PENALTY = 10, 0.1
+"""In usual legs, for one usual load too many."""
+_DEAR = 10
+"""A fixed cost of so many usual legs makes a vehicle worth an effort to save."""
 
 
 class Annealer:
@@ -32,14 +36,13 @@ class Annealer:
         control = self._control = self._state.control[0]
         control["timed"], control["best"] = is_timed(fleet), NEVER
         control["removals"], control["keep_more"] = _REMOVALS, _KEEP_MORE
-        control["rise"] = 1 + _RISE
-        control["fall"] = (1 + _RISE) ** (1 - 1 / _FEASIBLE)
+        control["rise"], control["fall"] = _RISE, _RISE ** (1 - 1 / _FEASIBLE)
         control["most_penalty"], control["exchanges"] = NEVER, _EXCHANGES
         control["collects"] = fleet.pickups.any()
         lists: Lists = [[] for _ in fleet.vehicles]
-        if len(set(fleet.vehicles)) == 1 and not (
-            control["timed"] or control["collects"] or len(fleet.shipments)
-        ):
+        is_plain = not (control["timed"] or control["collects"] or len(fleet.shipments))
+        self.has_outline = is_plain and len(set(fleet.vehicles)) == 1
+        if self.has_outline:
             lists = (join_by_savings(self._layout, fleet.vehicles[0]) + lists)[: len(lists)]
         self.load(lists)
 
@@ -74,15 +77,16 @@ class Annealer:
         self._control["penalty"] = self._control["most_penalty"]
         self._advance(1)
         self.leg = self._usual_leg()
-        self._control["penalty"] = 10 * self.leg
-        self._control["least_penalty"] = _LEAST * self.leg
+        self.dear = self._control["dear"] = _DEAR * self.leg
+        self._control["penalty"] = _FIRST_PENALTY * self.leg
+        self._control["least_penalty"] = _LEAST_PENALTY * self.leg
 
     def anneal(self, temperature: float) -> int:
         """For a moment, at a temperature that is counted in usual legs. Returns its rounds."""
         control, sizes = self._control, self._state.routes["size"][NOW]
         used = max(1, int(np.count_nonzero(sizes)))
         control["temperature"] = temperature * self.leg
-        control["longest"] = min(_LONGEST, max(1, sizes.sum() / used))
+        control["longest"] = min(_LONGEST_STRING, max(1, sizes.sum() / used))
         control["nearby"] = min(_NEARBY, len(self._state.stops)) if used > _NEARBY else 0
         return self._slices.run(self._advance)
 

@@ -1,12 +1,14 @@
 """PyVRP's local search, iterated. Its own loop is paced for minutes, this one by the clock."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import pyvrp
 from pyvrp import search
 
-from solver_mcp.engines.pacing import Herald
+from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.pacing import Herald, Stage
 from solver_mcp.engines.routing.translation import Translation
 from solver_mcp.model.structures import NEVER, Fleet, Lists
 
@@ -14,24 +16,32 @@ _ROUNDS_PER_REVIEW = 10
 _RISE, _FALL = 1.3, 0.85
 _LARGEST = 2.0**60
 """PyVRP adds penalties up in 64 bits."""
-_PERTURB = 25
-_NEIGH = 50
+_HOT, _COLD = 0.3, 0.01
+_MOST_PERTURBATIONS = 25
 
 
-class Iterator:
+def iterate(fleet: Fleet, errand: Errand, herald: Herald, until: Callable[[], bool]) -> None:
+    if until() or not errand.seconds_left():
+        return
+    iterator, stage = _Iterator(fleet, Translation(fleet), errand.seed), Stage(errand)
+    if known := errand.best() or herald.lists:
+        iterator.load(known)
+    while stage.is_open() and not until():
+        iterator.iterate(_HOT * (_COLD / _HOT) ** stage.progress(), herald)
+
+
+class _Iterator:
     def __init__(self, fleet: Fleet, translation: Translation, seed: int) -> None:
         self._translation = translation
         problem = self._problem = translation.problem()
         self._random = np.random.default_rng(seed)
         generator = self._generator = pyvrp.RandomNumberGenerator(int(self._random.integers(2**31)))
-        neighbours = search.compute_neighbours(
-            problem, search.NeighbourhoodParams(num_neighbours=_NEIGH)
-        )
+        neighbours = search.compute_neighbours(problem, search.NeighbourhoodParams())
         self._search = search.LocalSearch(
             problem,
             generator,
             neighbours,
-            search.PerturbationManager(search.PerturbationParams(1, _PERTURB)),
+            search.PerturbationManager(search.PerturbationParams(1, _MOST_PERTURBATIONS)),
         )
         for operator in search.OPERATORS:
             if operator.supports(problem):

@@ -27,16 +27,18 @@ def lay_out(fleet: Fleet) -> records.Layout:
     loads, changes = np.maximum(fleet.deliveries, fleet.pickups), fleet.pickups - fleet.deliveries
     changes[fleet.shipments[:, 1]] -= fleet.pickups[fleet.shipments[:, 0]]
     usual = loads.sum(axis=0) / np.count_nonzero(loads, axis=0).clip(1)
-    return records.Layout(
+    layout = records.Layout(
         costs=costs,
         times=times,
         costs_into=costs_into,
         times_into=_transposed(times),
-        demands=np.ascontiguousarray(fleet.deliveries),
-        changes=np.ascontiguousarray(changes),
+        demands=fleet.deliveries,
+        changes=changes,
         weights=1 / usual.clip(1),
         neighbours=_neighbours(np.minimum(costs, costs_into).min(axis=0), len(fleet.prizes)),
     )
+    # Numba would compile again, in mid-search, for any other order in memory.
+    return records.Layout(*(np.require(each, requirements="CW") for each in layout))
 
 
 def new_state(

@@ -52,6 +52,7 @@ CONTROL = record(
     penalty="f8",
     least_penalty="f8",
     most_penalty="f8",
+    dear="f8",
     rise="f8",
     fall="f8",
     timed="i8",

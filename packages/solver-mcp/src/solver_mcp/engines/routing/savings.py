@@ -6,7 +6,6 @@ from solver_mcp.engines.routing.records import Layout
 from solver_mcp.model.structures import NEVER, Lists, Vehicle
 
 _PARTNERS = 30
-_SHAPE = 1.0
 
 
 def join_by_savings(layout: Layout, vehicle: Vehicle) -> Lists:
@@ -21,7 +20,7 @@ def join_by_savings(layout: Layout, vehicle: Vehicle) -> Lists:
     loads = dict(enumerate(layout.demands))
     partners = layout.neighbours[:, 1 : 1 + _PARTNERS]
     stops, partners = np.repeat(np.arange(count), partners.shape[1]), partners.ravel()
-    savings = back[stops] + out[partners] + vehicle.fixed_cost - _SHAPE * costs[stops, partners]
+    savings = back[stops] + out[partners] + vehicle.fixed_cost - costs[stops, partners]
     order = np.argsort(-savings)[: np.count_nonzero(savings >= 0)]
     for last, first in zip(stops[order].tolist(), partners[order].tolist(), strict=True):
         one, other = routes.get(last), routes.get(first)

@@ -5,15 +5,16 @@ from itertools import permutations
 
 import numpy as np
 
-from solver_mcp.compiling import wait_for
+from solver_mcp.compiling import ask_for, is_compiled
 from solver_mcp.engines.errand import Errand
 from solver_mcp.engines.pacing import Herald, Slices, Stage
 from solver_mcp.engines.records import new_control
+from solver_mcp.engines.routing.iterating import iterate
 from solver_mcp.engines.tours.graph import Graph, nearest_first, undirected
 from solver_mcp.engines.tours.records import CONTROL, DEPTH, State
-from solver_mcp.model.structures import NEVER, Tour, Whole
+from solver_mcp.model.structures import NEVER, Fleet, Profile, Tour, Vehicle, Whole
 
-NAME = "Lin-Kernighan"
+NAME = "single tour"
 
 _FEW_STOPS = 6
 _SHARE_UNDIRECTED = 0.15
@@ -22,7 +23,7 @@ _HEAT = 0.3
 
 
 def run(tour: Tour, errand: Errand) -> None:
-    """Reports a first tour even while the kernel is being compiled."""
+    """PyVRP stands in while the kernel is being compiled."""
     legs, stops = tour.legs, len(tour.legs) - 1
     price = partial(_price, legs)
     with Herald(errand) as herald:
@@ -32,9 +33,11 @@ def run(tour: Tour, errand: Errand) -> None:
             return
         best = nearest_first(legs)
         herald.offer(price(best), lambda: [best])
-        if not wait_for("tours", errand.seconds_left) or not errand.seconds_left():
+        ask_for("tours")
+        iterate(_as_fleet(legs), errand, herald, until=lambda: is_compiled("tours"))
+        if not errand.seconds_left():
             return
-        best = min([best, *(errand.best() or [])], key=price)
+        best = min([best, *(herald.lists or []), *(errand.best() or [])], key=price)
         graph, exact = undirected(legs)
         if not exact:
             best = _improve(legs, graph, best, Stage(errand, _SHARE_UNDIRECTED), errand, herald)
@@ -47,6 +50,14 @@ def load_kernel() -> None:
 
     graph = Graph(np.zeros((9, 9), np.int64), 8, directed=True)
     advance(_state(graph, list(range(8)), seed=0), 0)
+
+
+def _as_fleet(legs: Whole) -> Fleet:
+    stops = len(legs) - 1
+    never, nothing = np.full(stops, NEVER), np.zeros((stops, 0), np.int64)
+    vehicle, shipments = Vehicle(0, stops, stops, 0, NEVER, (), 0), np.zeros((0, 2), np.int64)
+    windows = np.zeros_like(never), never
+    return Fleet((Profile(legs, legs),), (vehicle,), *windows, nothing, nothing, shipments, never)
 
 
 def _improve(

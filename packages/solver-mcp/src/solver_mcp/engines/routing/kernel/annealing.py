@@ -81,7 +81,7 @@ def _settle(layout: Layout, state: State) -> bool:
 def _judge(layout: Layout, state: State, sound: bool) -> None:
     """Required stops come first, and among them those that were most often left out."""
     control = state.control[0]
-    change = missing = lack = overloaded = 0
+    change = missing = lack = overloaded = saved = 0
     excess, broken = 0.0, not sound
     for index in range(control.touched):
         now, kept = (
@@ -91,6 +91,10 @@ def _judge(layout: Layout, state: State, sound: bool) -> None:
         change, excess = change + now.cost - kept.cost, excess + now.excess - kept.excess
         overloaded += int(now.excess > 0) - int(kept.excess > 0)
         broken |= now.cost >= NEVER
+        closed = int(kept.size > 0) - int(now.size > 0)
+        saved += closed * state.vehicles[state.touched[index]].fixed_cost
+    # No usual penalty would win back a dear vehicle that was saved by overloading others.
+    broken |= saved > control.dear and control.overloaded + overloaded > 0
     for index in range(control.pooled):
         stop = state.stops[state.pool[index]]
         dropped = int(stop.route == ABSENT) - stop.was_absent
