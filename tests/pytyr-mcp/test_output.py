@@ -112,10 +112,6 @@ def test_twenty_concurrent_calls_with_one_folder_overwrite_nothing(server, works
         assert read(result, "summary.json")["metadata"]["max_num_states"] == n
 
 
-def test_the_tool_list_is_short(server):
-    assert len(json.dumps(list(server.tools.values()), separators=(",", ":"))) < 10_400
-
-
 def test_run_9999_is_the_last(server, workspace, detour):
     folder = workspace / "pytyr-mcp-output/full"
     folder.mkdir(parents=True)

@@ -24,4 +24,16 @@ def test_each_command_in_the_readme_answers(setting, command, tmp_path):
         text=True,
     )
     assert ran.returncode == 0, ran.stderr
-    assert re.search(r'optimal|"outcome": "ok"', ran.stdout)
+    assert re.search(r'optimal|"verified": true', ran.stdout)
+
+
+def test_every_link_between_pages_leads_somewhere():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("packages/*/README.md"), *ROOT.glob("docs/**/*.md")]
+    for page in pages:
+        for target in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"\s]+)', page.read_text()):
+            name, _, anchor = target.partition("#")
+            linked = page.parent / name if name else page
+            assert linked.exists(), (page, target)
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE) if anchor else []
+            slugs = [re.sub(r"[^\w\- ]", "", each).lower().replace(" ", "-") for each in headings]
+            assert not anchor or anchor in slugs, (page, target)

@@ -1,4 +1,4 @@
-"""An MCP server that solves assignment problems from a declarative spec."""
+"""An MCP server that solves assignment, routing and scheduling problems from a spec."""
 
 import sys
 from pathlib import Path
