@@ -326,6 +326,11 @@ def test_small_talk_changes_no_fact(frame, before, after):
     assert read(frame.format(before, after)) == read(frame.format("", ""))
 
 
+def test_the_forms_of_a_word_name_one_step():
+    steps = read("Ship needs packing. Pack needs picks. Get to shipping.")[1]["steps"]
+    assert (steps["ship"]["needs"], steps["pack"]["needs"]) == (["pack"], ["picks"])
+
+
 @pytest.mark.parametrize(
     ("frame", "remark"),
     [
@@ -389,6 +394,10 @@ def test_a_rule_made_of_harmless_words_is_not_small_talk(frame, remark):
         (BOAT + "The boat holds one item. Only the boy can row.", "Only one may row"),
         ("Solve the wolf, goat and cabbage puzzle. The wolf also eats the cabbage.", "hold too"),
         ("There are 3 disks on peg A. Move the disk to peg C.", "whole tower"),
+        ("Ship needs approval. Approve needs review. Get to ship.", "approval and approve"),
+        (BOXES + "The corridor links the hall and the lab. Go to the lab.", "place of its own"),
+        (PAIR + "I want Y at the bottom and Z on top.", "where x goes"),
+        (BOXES + "A cup is in the lab. A cup is in the lab. Take the cups to the hall.", "one cup"),
         ("With jugs of 4 and 7 litres, measure 9 litres.", "No one jug"),
         ("The steps are sand, prime and paint. Get to paint.", "which steps need which"),
     ],

@@ -116,7 +116,7 @@ class SupportReader(ProseReader):
             raise Unclear(f"A block is on {self._top} already. Name the block below.")
         if is_pronoun and self._top in things:
             raise Unclear("It is not clear which block is meant to be below.")
-        if when is When.GOAL and clause.says(*_BASES) and clause.says("tower", "stack", "pile"):
+        if when is When.GOAL and clause.says(*_BASES) and "table" in clause:
             self._bases += blocks
         self._is_inferred |= is_pronoun and when is not When.START
         super().put_all(things, when, clause)

@@ -47,8 +47,9 @@ class BlocksReader(ChineseReader):
             self.lack(
                 f"The order of the tower of {', '.join(self.one_tower)} is not given in full."
             )
-        if self._stacks_all and (loose := self.named.keys() - {*goal, *goal.values()}):
-            self.lack(f"All are to be stacked, but it is not said where {min(loose)} goes.")
+        is_whole = self._stacks_all or (self._bases and self._is_inferred)
+        if is_whole and (loose := self.named.keys() - {*goal, *goal.values()}):
+            self.lack(f"A tower is wanted, but it is not said where {min(loose)} goes.")
         if bare := set(self._bases) - set(goal.values()):
             self.lack(f"{min(bare)} is to be a base, but nothing is said to end on it.")
         fixed = self._fixed(start, goal)

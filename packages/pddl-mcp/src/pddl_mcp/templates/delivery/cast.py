@@ -1,6 +1,8 @@
 """Which robot, item or place is meant."""
 
 import re
+from collections import Counter
+from itertools import pairwise
 
 from pddl_mcp.grammar.lexicon import words
 from pddl_mcp.grammar.names import Mention, stem
@@ -11,6 +13,10 @@ from pddl_mcp.grammar.scene import SceneReader
 from pddl_mcp.templates.delivery.nouns import CARRYING, CHINESE, NOUNS, mentions
 
 _DIRECTIONS = words("left right north south east west front rear middle end start")
+
+
+def _is_indefinite(value: object) -> bool:
+    return isinstance(value, Mention) and not (value.label or value.is_definite)
 
 
 class CastReader(SceneReader):
@@ -35,6 +41,11 @@ class CastReader(SceneReader):
         super().survey(clauses)
         capitals = (t.word for clause in clauses for t in clause.tokens if t.is_capital)
         self._proper = {word for word in capitals if word.isalpha() and len(word) > 1}
+        said = [token.word for clause in clauses for token in clause.tokens]
+        unnamed = {m.noun for c in clauses for _, m in c.captures if _is_indefinite(m)}
+        for noun, times in Counter(b for a, b in pairwise(said) if a in ("a", "an")).items():
+            if times > 1 and noun in unnamed and NOUNS.kind[noun] != "place" and noun != "key":
+                self.lack(f"Is there one {noun}, or more? Give each a name.")
         self._written = {token.word for clause in clauses for token in clause.tokens}
 
     @rule("<det> <building> (has/contains | consists of) <group> <called> <roster:x>")

@@ -2,6 +2,7 @@
 
 from itertools import combinations, pairwise, product
 
+from pddl_mcp.grammar.names import Mention
 from pddl_mcp.grammar.parsing import Clause, Role
 from pddl_mcp.grammar.phrases import listing
 from pddl_mcp.grammar.reader import Unclear, rule
@@ -67,6 +68,10 @@ class DoorReader(CastReader):
         self._was_door_last = False
 
     def _connect(self, pairs: list[Pair], clause: Clause) -> None:
+        places = {value.noun for _, value in clause.captures if isinstance(value, Mention)}
+        for article, noun in pairwise(token.word for token in clause.tokens):
+            if article == "the" and noun in ("corridor", "hallway") and noun not in places:
+                raise Unclear(f'Is the {noun} a place of its own? Say "connects to", or "a door".')
         for a, b in pairs:
             if a == b:
                 raise Unclear(f"It connects {a} to itself.")

@@ -158,6 +158,11 @@ class ErrandReader(FloorplanReader):
         place, things = self.placements[-1].where, self.names(clause, "x")
         if not all(self._is(thing, "item") or self._is(thing, "robot") for thing in things):
             raise Unclear("It is not clear what these are.")
+        is_driven = any(
+            not m.label and self.nouns.kind_of(m.noun) == "robot" for m in clause.all("x")
+        )
+        if is_driven and self._is(self.placements[-1].thing, "robot"):
+            raise Unclear("Is that a second robot, or what the first one drives?")
         self.assume("An item said to be with a robot starts beside it, not held.")
         for thing in things:
             self.put(thing, place, When.START, clause)

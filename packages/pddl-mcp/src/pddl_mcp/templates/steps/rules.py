@@ -97,10 +97,10 @@ class StepsRules(FrameReader):
             if label not in ("cost", "unit", "count", "title")
         ]
         self._uses = Counter(named)
+        listed = [name for clause in clauses for name in clause.all("listed")]
         self._forms = {
             form: name
-            for clause in clauses
-            for name in clause.all("listed")
+            for name in sorted(listed or self._uses, key=len, reverse=True)
             for form in inflections(name)
             if name[1:]
         }
@@ -123,6 +123,10 @@ class StepsRules(FrameReader):
         if not (self._has_one_need and cues == {Cue.ORDER}):
             super().in_this_manner(cues)
         self._has_one_need = False
+
+    def _is_named_again(self, name: str) -> bool:
+        plain = self._forms.get(name, name)
+        return sum(self._uses[form] for form in {name, *inflections(plain)}) > 1
 
     def _step(self, name: str) -> dict[str, Any]:
         return self._steps.setdefault(name, {})
@@ -193,6 +197,10 @@ class StepsRules(FrameReader):
             (done/finished/complete/available | at/on hand)"""
     )
     def has(self, clause: Clause) -> None:
+        if clause.says("with") and set(clause.all("have")) & {*self._listed, *self._steps}:
+            raise Unclear(
+                'Is that step done already, or to be done first? Say "is done" or "needs".'
+            )
         (self._goal if self.is_in_goal else self._have).extend(self._names(clause, "have"))
 
     @rule(
@@ -203,7 +211,7 @@ class StepsRules(FrameReader):
         cost=0.9,
     )
     def asks(self, clause: Clause) -> None:
-        if not all(self._uses[name] > 1 or name in self._forms for name in clause.all("goal")):
+        if not all(map(self._is_named_again, clause.all("goal"))):
             raise Unclear("It names something that no step names.")
         self._goal += self._names(clause, "goal")
         self.wants()

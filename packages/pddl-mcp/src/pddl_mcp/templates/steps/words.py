@@ -1,9 +1,16 @@
 """From what was said of steps to their facts."""
 
+from itertools import pairwise
 from typing import Any
 
 from pddl_mcp.grammar.lexicon import words
 from pddl_mcp.templates.steps.rules import StepsRules
+
+
+def _are_akin(one: str, other: str) -> bool:
+    """ "Approve" and "approval"."""
+    stem = min(one, other, key=len)[:-1]
+    return len(stem) > 3 and (one + other).isalpha() and one[: len(stem)] == other[: len(stem)]
 
 
 class StepsReader(StepsRules):
@@ -34,6 +41,9 @@ class StepsReader(StepsRules):
                 and (twins := [p for p in name.split("-") if p in steps])
             ):
                 self.lack(f"Are {twins[0]} and {name} the same step? List the steps.")
+        for one, other in pairwise(sorted({*steps, *given, *needed, *self._have})):
+            if _are_akin(one, other) and not {one, other} <= {*self._listed, *given}:
+                self.lack(f"Are {one} and {other} the same? Give each one name.")
         if self._is_ordered:
             self.assume("A step that comes after another needs it.")
         costs = ["cost" in step for step in steps.values()]
