@@ -31,7 +31,7 @@ class FrameReader(Reader):
         """[<the>] rule/rules/constraint/constraints/restriction/restrictions/catch (<be>
             [that] | :)""",
         "其中/已知/假设/但是/但",
-        "picture | <we> (would like | want/need) you to help [me] | note : | to do this/so",
+        "just | picture | <we> (would like | want/need) you to help [me] | note : | to do this/so",
         "<we> (can see | see/notice/observe) that | let us say/assume/suppose [that] | remember :",
         "[the] only problem/trouble/catch is [that] | the problem/trouble is [that]",
         "can <anyone> tell me | do you know | <we> <be> wondering",

@@ -91,6 +91,7 @@ class SceneReader(IntroductionReader):
         "<send> <subject> [from <thing:from>] <to> <where>",
         "<send> <subject> to <thing:y> from <thing:from>",
         "<put> <subject> [back/down/off] <prep> <where>",
+        "make/let <things:x> (sit/rest/stand/lie | <ends>) <prep> <where>",
         "(<send> | <put>) <subject> so [that] it/they <state> <prep> <where>",
         "<prep> <thing:y> [,] [<we> [<should>]] <put> <things:x>",
         "<subject> ([<should> | to] ([<be> | be] moved | go/goes)) <prep> <where>",

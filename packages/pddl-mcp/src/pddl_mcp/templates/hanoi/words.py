@@ -58,7 +58,7 @@ class HanoiReader(FrameReader):
         "onto": "on/onto/above/over | on top of",
         "put": "put~/place~/stack~/set~/go~/sit~/rest~/move~/lie~/be",
         "heavier": "<larger> | a/any/no <disk>",
-        "size": """(with/for/of/using/on | ,/: | and) ([n =] <number:disks> <disks>
+        "size": """(with/for/of/using/on | ,/: | and) ([n = | just/only] <number:disks> <disks>
             | <number:pegs> <rods>) | with/for n = <number:disks> | \\( <number:disks> <disks>
             \\)""",
         "helper": "spare/auxiliary/helper/buffer/intermediate/extra/temporary",
