@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import pyvrp
-import vrplib
+import vrplib  # type: ignore[import-untyped]
 from ortools.sat.python import cp_model
 from pyvrp.stop import MaxRuntime
 

@@ -38,7 +38,7 @@ def lay_out(fleet: Fleet) -> records.Layout:
         neighbours=_neighbours(np.minimum(costs, costs_into).min(axis=0), len(fleet.prizes)),
     )
     # Numba would compile again, in mid-search, for any other order in memory.
-    return records.Layout(*(np.require(each, requirements="CW") for each in layout))
+    return records.Layout(*(np.require(each, requirements=["C", "W"]) for each in layout))
 
 
 def new_state(
