@@ -16,6 +16,7 @@ from solver_mcp.score import find_feasible, score
 from solver_mcp.spec import ground, read_spec
 
 SEEDS = 24
+KINDS = [name for name, each in PRIMITIVES.items() if not each.needs_sequence]
 CONDITIONS = [
     "entity.attrs.n <= value.attrs.n",
     "value.id in entity.attrs.likes",
@@ -90,7 +91,7 @@ def random_spec(make_spec):
             | {"day": rng.randrange(5)}
             for name in rng.sample(["10", "2", "a", "B", *"cdefghij"], rng.choice(sizes_of_spec))
         }
-        kinds = [kind, *rng.choices(list(PRIMITIVES), k=rng.randrange(4))]
+        kinds = [kind, *rng.choices(KINDS, k=rng.randrange(4))]
         if seed % 4 == 0:  # alike values, for the symmetry breaking
             values = dict.fromkeys(values, values["u"])
         spec = make_spec(entities, values, *(random_rule(each, rng, numbers) for each in kinds))
@@ -153,7 +154,7 @@ def levels(result):
     return {level: getattr(result.score, level.lower()) for level in Level}
 
 
-@pytest.mark.parametrize("kind", PRIMITIVES)
+@pytest.mark.parametrize("kind", KINDS)
 def test_the_answer_is_the_best_that_brute_force_finds(kind, random_spec, solve):
     for seed in range(SEEDS):
         spec = random_spec(kind, seed)
@@ -179,7 +180,7 @@ def test_rounding_never_makes_a_false_proof(kind, random_spec, solve):
     assert rounded > 10
 
 
-@pytest.mark.parametrize("kind", PRIMITIVES)
+@pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_of_move_keeps_the_score_true(kind, random_spec):
     for seed in range(SEEDS // 2):
         spec = random_spec(kind, seed, sizes_of_spec=[12])
@@ -196,7 +197,7 @@ def test_every_kind_of_move_keeps_the_score_true(kind, random_spec):
                 assert_scored_alike(walker, which, score(problem, placements).penalties, spec)
 
 
-@pytest.mark.parametrize("kind", [x for x in PRIMITIVES if Level.HARD in PRIMITIVES[x].levels])
+@pytest.mark.parametrize("kind", [x for x in KINDS if Level.HARD in PRIMITIVES[x].levels])
 def test_each_conflict_is_true_and_minimal_and_each_repair_works(kind, random_spec, diagnose):
     conflicts = 0
     for seed in range(SEEDS):

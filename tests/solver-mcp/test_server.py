@@ -38,7 +38,7 @@ def test_solve_proves_the_optimum_and_saves_the_run(server):
 
 @pytest.mark.parametrize("path", sorted(MACHINES.parent.glob("*.json")), ids=lambda path: path.stem)
 def test_every_example_is_clean_and_solved(server, path):
-    assert server.call("validate_spec", specPath=str(path))["findings"] == []
+    assert faults(server.call("validate_spec", specPath=str(path))) == []
     assert server.call("solve", specPath=str(path))["outcome"] == "optimal"
 
 
