@@ -59,6 +59,7 @@ def evaluate(source):
         ("len(entity.attrs.tags) + len('abc')", 5),
         ("overlap(0, 5, 3, 9) + overlap(0, 1, 2, 3)", 2),
         ("minutes('08:30')", 510),
+        ("minutes('8:30 PM') + minutes('12:05 a.m.') + minutes('12pm')", 1230 + 5 + 720),
         ("minutes('1970-01-02T01:00')", 1500),
         ("minutes('1970-01-02T01:00+01:00')", 1440),
         ("if(entity.attrs.no == null, 0, entity.attrs.no + 1)", 0),

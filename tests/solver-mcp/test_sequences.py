@@ -219,6 +219,29 @@ def test_faults_of_the_clock_are_found_before_a_search(server, spec, clock, path
     assert [each["path"] for each in result["errors"]] == [path] * bool(path)
 
 
+DATED = "minutes('2027-03-01T08:10')"
+
+
+@pytest.mark.parametrize(
+    ("clock", "deadline", "is_mixed"),
+    [
+        ({}, DATED, True),
+        ({"earliest": DATED}, DATED, True),
+        ({"start": DATED, "earliest": "0"}, "minutes('17:00')", True),
+        ({"start": DATED, "earliest": "0"}, "value.start + 30", False),
+        ({"start": "0", "earliest": DATED}, f"{DATED} + 30", False),
+    ],
+)
+def test_times_with_and_without_dates_do_not_mix_silently(server, spec, clock, deadline, is_mixed):
+    timed = spec({"type": "require", "when": f"entity.end <= {deadline}"}, **clock)
+    assert ("mixed_clocks" in codes(server.call("validate_spec", spec=timed))) is is_mixed
+
+
+@pytest.mark.parametrize("start", ["08:00", "'08:00'"])
+def test_a_bare_time_is_told_of_minutes(server, spec, start):
+    assert "minutes(" in server.call("validate_spec", spec=spec(start=start))["errors"][0]["hint"]
+
+
 def rows(name):
     with (EXAMPLES / "solver-mcp/delivery-day" / name).open(newline="") as file:
         return {row.get("id") or row["from"]: row for row in csv.DictReader(file)}

@@ -123,7 +123,8 @@ class Expression:
             try:
                 return convert(closure(bound))
             except (EvaluationError, OverflowError) as fault:
-                hint = "Correct the data, or guard it with a filter or if(x == null, 0, x)."
+                usual = "Correct the data, or guard it with a filter or if(x == null, 0, x)."
+                hint = getattr(fault, "hint", "") or usual
                 raise self.failure(str(fault), bound, hint) from None
 
         return read

@@ -16,6 +16,7 @@ ROOT_DIGITS = 15
 EARTH_RADIUS_KM = 6371
 
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?", re.ASCII)
+_TWELVE_HOURS = re.compile(r"(0?[1-9]|1[0-2])(:[\d:]+)?\s*([ap])\.?m\.?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,16 @@ def _length(value: Any) -> int:
 def _minutes(value: Any) -> Number:
     minutes = read_time(value.strip()) if type(value) is str else None
     if minutes is None:
-        raise EvaluationError(f"{describe(value)} is not a time like 08:00 or 2025-03-01T08:00")
+        hint = "Write times so, with the year first in a date." if type(value) is str else ""
+        problem = f"{describe(value)} is not a time like 08:00 or 2025-03-01T08:00"
+        raise EvaluationError(problem, hint)
     return minutes
 
 
 @lru_cache(maxsize=2**16)
 def read_time(text: str) -> Number | None:
+    if half := _TWELVE_HOURS.fullmatch(text):
+        text = f"{int(half[1]) % 12 + 12 * (half[3].lower() == 'p')}{half[2] or ':00'}"
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = map(int, clock.groups("0"))
         return simplest(60 * hours + minutes + Fraction(seconds, 60))

@@ -43,6 +43,7 @@ _HINTS = {
     "|": "Write || for or.",
     "not": "Negate with !(...).",
     "?": "Write if(condition, then, otherwise).",
+    ":": "Write a time as minutes('08:00').",
     ".": "Write a digit on both sides of a decimal point.",
     **dict.fromkeys("^*", "There is no power operator: write x * x."),
     **dict.fromkeys("\"'", "Close the quote."),

@@ -21,6 +21,10 @@ _NUMERAL = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?\s*", re.ASC
 class EvaluationError(Exception):
     """An operation met a value that it cannot take."""
 
+    def __init__(self, problem: str, hint: str = "") -> None:
+        super().__init__(problem)
+        self.hint = hint
+
 
 class Items(list[Any]):
     """A list that never changes, so that `in` can look it up in constant time."""
@@ -52,7 +56,8 @@ def as_number(value: Any) -> Number:
             return read_number(value)
         except ValueError:
             pass
-    raise EvaluationError(f"a number is needed, not {describe(value)}")
+    hint = "Read a time with minutes(...)." if type(value) is str and ":" in value else ""
+    raise EvaluationError(f"a number is needed, not {describe(value)}", hint)
 
 
 def as_truth(value: Any) -> bool:

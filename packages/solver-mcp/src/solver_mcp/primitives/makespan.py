@@ -16,8 +16,9 @@ from solver_mcp.primitives.timetable import as_timetable
 class Makespan(Rule):
     name = "makespan"
     guide = (
-        "Costs the latest `value.end`; an empty list ends when it starts. With a `filter` that "
-        "reads `entity`, it is the latest end of those entities. SOFT by default, never HARD."
+        "Costs the latest `value.end`, or 0 if that is negative; an empty list ends when it "
+        "starts. With a `filter` that reads `entity`, it is the latest end of those entities. "
+        "SOFT by default, never HARD."
     )
     example: ClassVar[dict[str, Any]] = {}
     Fields = CommonFields

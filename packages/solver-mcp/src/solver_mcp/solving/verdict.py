@@ -46,7 +46,8 @@ def _message(ledger: Ledger) -> str:
             limit = "" if bound is None else f" No soft score can exceed {points(bound)}."
             return f"Every {met}, and the score is {score}. Not proved best.{limit}"
         case Outcome.UNSOLVABLE:
-            methods = " and by ".join(sorted(ledger.refuted_by))
+            *others, last = sorted(ledger.refuted_by)
+            methods = f"{', '.join(others)} and {last}" if others else last
             alone = "" if len(ledger.refuted_by) > 1 else " No second method has confirmed it."
             return (
                 f"No assignment meets every hard rule: proved by {methods}.{alone} "
@@ -74,6 +75,8 @@ def _findings(ledger: Ledger) -> Iterator[Finding]:
     message = f"The least bad assignment {which}breaks {name_rules(ledger.best.broken)}."
     if ledger.outcome is Outcome.UNSOLVABLE:
         hint = "diagnose_infeasible names the conflict and tries repairs."
+        if ledger.problem.clock and ledger.problem.clock.earliest:
+            hint += " Lists begin at sequence.start and never leave later by choice."
         yield Finding.error("hard_infeasible", message, hint)
     else:
         yield Finding.warning("no_feasible_found", message, "Allow more time, or loosen a rule.")

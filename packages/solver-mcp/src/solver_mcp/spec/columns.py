@@ -90,8 +90,10 @@ class _Column:
             return numbers
         if 2 * len(numbers) >= len(distinct):
             odd = next(item for item in distinct if item not in numbers)
-            problem = "is not a number, so the whole column is read as text"
-            self._warn("mixed_column", texts, odd, problem, "Correct it, or leave the cell empty.")
+            problem = (
+                "is not a number, so the column is text, which only arithmetic reads as numbers"
+            )
+            self._warn("mixed_column", texts, odd, problem, "Write a number, or nothing for null.")
         return {}
 
     def _warn(self, code: str, texts: list[str], item: str, problem: str, hint: str) -> None:

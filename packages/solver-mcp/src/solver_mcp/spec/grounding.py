@@ -24,6 +24,7 @@ from solver_mcp.model.order import (
     Waits,
 )
 from solver_mcp.primitives.base import Rule
+from solver_mcp.spec.clocks import mixed_clock_findings
 from solver_mcp.spec.null_legs import null_leg_findings
 from solver_mcp.spec.obstacles import find_obstacle
 from solver_mcp.spec.ordering import lower_order
@@ -117,6 +118,8 @@ def _add_penalty(rule: Rule, grounding: Grounding) -> None:
 
 def _with_order(grounding: Grounding, order: Order, problem: Problem) -> Grounding:
     rules, kept = {rule.id: rule for rule in problem.rules}, []
+    if isinstance(order.timing, Timing):
+        grounding.warnings.extend(mixed_clock_findings(order, order.timing))
     for penalty in order.penalties:
         rule, term = rules[penalty.rule], penalty.term
         if _is_void(penalty):
