@@ -57,7 +57,7 @@ async def _solve(arguments: SolveArguments) -> SolveResult:
         initial=arguments.initial or requests.Solution(),
     )
     sketches: list[str] = []
-    end = await RUNNER.run(requests.SOLVE, request, seconds, sketches.append)
+    end = await RUNNER.run(requests.SOLVE, request, seconds, sketches.append, sketches.clear)
     result = _answer(end).with_findings(*notes)
     if result.solver_stats:
         result.solver_stats.elapsed_millis = round(1000 * (time.monotonic() - started))

@@ -39,7 +39,8 @@ class Call:
         request = PlanRequest(domain=domain, problem=problem, quality=quality)
         self.exhibits.sources |= {"domain": domain, "problem": problem}
         seconds = self.deadline - reserve - started
-        end = await RUNNER.run(PLAN, request, seconds, self.exhibits.traces.append)
+        traces = self.exhibits.traces
+        end = await RUNNER.run(PLAN, request, seconds, traces.append, traces.clear)
         result = end.answer
         if result is None or (end.ending is not Ending.FINISHED and not _settles(result)):
             failure = Failure(end.outcome_without_answer, end.findings)

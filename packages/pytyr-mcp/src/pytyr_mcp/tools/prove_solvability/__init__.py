@@ -35,7 +35,7 @@ async def _prove(host: Host, arguments: ProveArguments) -> ProveResult:
         traced=arguments.include_plans,
     )
     traces: list[str] = []
-    end = await RUNNER.run(PROVE, request, seconds, traces.append)
+    end = await RUNNER.run(PROVE, request, seconds, traces.append, traces.clear)
     with placing_faults(domain=files.domain_path, problem=files.problem_path):
         proof = proof_of(end)
     proof.findings = files.place(proof.findings) + notes
