@@ -14,6 +14,8 @@ _HOT, _WARM, _COLD = 3.0, 1.0, 0.04
 """Temperatures, in usual legs. Routes that have a good outline start warm, and keep it."""
 _SHEDDING_HEAT = 10.0
 _SHARE_FOR_SHEDDING = 0.4
+_SHARE_FOR_THE_MIX = 0.75
+"""PyVRP goes first where vehicles differ in size or price: it chooses among them better."""
 _SHARE_BEFORE_DOUBT = 0.3
 _ALIKE = 0.8
 
@@ -25,7 +27,9 @@ def run(fleet: Fleet, errand: Errand) -> None:
         if not fleet.vehicles or Translation(fleet).is_hopeless():
             return
         ask_for("routing")
-        iterate(fleet, errand, herald, until=lambda: is_compiled("routing"))
+        is_mixed = len({(each.capacities, each.fixed_cost) for each in fleet.vehicles}) > 1
+        lead = Stage(errand, _SHARE_FOR_THE_MIX * is_mixed)
+        iterate(fleet, errand, herald, until=lambda: is_compiled("routing") and not lead.is_open())
         _anneal(fleet, errand, herald)
         iterate(fleet, errand, herald, until=lambda: False)
 
@@ -33,14 +37,17 @@ def run(fleet: Fleet, errand: Errand) -> None:
 def _anneal(fleet: Fleet, errand: Errand, herald: Herald) -> None:
     if not errand.seconds_left():
         return
-    annealer = Annealer(fleet, errand.seed)
+    annealer, found = (
+        Annealer(fleet, errand.seed),
+        herald.lists if any(herald.lists or ()) else None,
+    )
     herald.offer(annealer.cost, annealer.lists)
-    if known := errand.best():
+    if known := errand.best() or found:
         annealer.load(known)
     fixed = [vehicle.fixed_cost for vehicle in fleet.vehicles]
     if min(fixed) > max(annealer.dear, _ALIKE * max(fixed)):
         _shed_routes(annealer, errand, herald)
-    stage, hot = Stage(errand), _WARM if annealer.has_outline else _HOT
+    stage, hot = Stage(errand), _WARM if annealer.has_outline or found else _HOT
     while (progress := stage.progress()) < (1 if herald.lists else _SHARE_BEFORE_DOUBT):
         annealer.anneal(hot * (_COLD / hot) ** progress)
         herald.offer(annealer.cost, annealer.lists)
