@@ -254,10 +254,12 @@ def random_fleet(random, stops, vehicles, *, collects):
     )
 
 
-@pytest.fixture(params=["compiled", "not yet compiled"])
+@pytest.fixture(params=["kernel alone", "compiled", "not yet compiled"])
 def glances(request, monkeypatch):
     """Enough for the search that runs: PyVRP does less than the kernel between two glances."""
-    if request.param == "compiled":
+    if request.param == "kernel alone":
+        monkeypatch.setattr("solver_mcp.engines.routing.search._SHARE_FOR_THE_MIX", 0)
+    if request.param != "not yet compiled":
         return 200
     monkeypatch.setattr("solver_mcp.engines.routing.search.is_compiled", lambda _: False)
     return 2000
