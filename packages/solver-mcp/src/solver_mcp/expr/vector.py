@@ -129,7 +129,7 @@ def _encode(closure: Closure, bindings: Iterable[Bindings]) -> Spread:
 def _operand(place: int) -> Closure:
     def read(cells: Bindings) -> Any:
         if cells[place] is FAILED:
-            raise EvaluationError
+            raise EvaluationError("an operand failed")
         return cells[place]
 
     return read
