@@ -27,6 +27,11 @@ class Run:
 
     folder: Path
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether all that was written can be read back."""
+        return True
+
     def write_text(self, name: str, text: str) -> Path:
         """Readers see the whole file or none of it."""
         path = self.folder / name
@@ -57,6 +62,10 @@ class _OptionalRun(Run):
     """After one fault it writes nothing, so that no later file passes the run off as whole."""
 
     faults: list[Failure] = field(default_factory=list)
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.faults
 
     def write_text(self, name: str, text: str) -> Path:
         if not self.faults:

@@ -124,7 +124,8 @@ def _report(
     )
     figures = {name.replace("_", " ").capitalize(): count for name, count in counts.items()}
     states, transitions = (folder.run.folder / name for name in _FILES.values())
-    sections = space_sections(states, transitions, folder.counts)
-    add_page(folder.run, result, files.problem_path.name, figures, sections, files.by_path)
+    if folder.run.is_whole:
+        sections = space_sections(states, transitions, folder.counts)
+        add_page(folder.run, result, files.problem_path.name, figures, sections, files.by_path)
     write_summaries(folder.run, result, facts | counts)
     return result
