@@ -13,6 +13,8 @@ from urllib.parse import quote
 
 import httpx2
 import pytest
+from fastmcp import Client
+from fastmcp.client.transports import StdioTransport
 from fastmcp_tasks import call_tool_task
 from mcp.client.extension import advertise
 from mcp.shared.exceptions import MCPError
@@ -21,7 +23,7 @@ from mcp_shared.serving import apps
 from support.http import HttpServer, Program
 from support.processes import all_end, searching
 from support.servers import MAIN_JOBS
-from support.stdio import EXAMPLES, script
+from support.stdio import EXAMPLES, environment, script
 
 TOKEN, SECRET = "a-long-random-word", "classified"
 PDDL, PYTYR, SOLVER = MAIN_JOBS
@@ -80,6 +82,13 @@ def call(server, tool, arguments, **options):
 
 def read(server, path):
     return using(server, lambda client: client.read_resource(f"artifact://{quote(str(path))}"))[0]
+
+
+async def reporting(task):
+    """Returns once the task's job has sent progress."""
+    async with asyncio.timeout(60):
+        while not (await task.status()).status_message:
+            await asyncio.sleep(0.05)
 
 
 def post(server, padding=0, chunked=False, **headers):
@@ -253,6 +262,18 @@ def test_a_long_call_can_be_a_task(job, servers, home):
     assert using(server, poll_and_cancel) == "cancelled"
 
 
+def test_stdio_offers_tasks_when_asked_and_ends_them_when_its_client_leaves(tmp_path):
+    settings, log = environment(MCP_TASKS="true"), tmp_path / "log"
+    stdio = StdioTransport(script(PDDL.server), [], settings, str(tmp_path), False, log)
+
+    async def leave_midway():
+        async with Client(stdio) as client:
+            await reporting(await call_tool_task(client, PDDL.tool, PDDL.hard(tmp_path, 250)))
+
+    asyncio.run(leave_midway())
+    assert f"{PDDL.tool}: cancelled" in log.read_text()
+
+
 def test_a_client_with_tasks_and_pages_gets_its_page(servers, home):
     shows = [advertise(apps.EXTENSION)]
     task = PDDL.tiny(home)
@@ -265,9 +286,7 @@ def test_a_full_queue_is_busy_at_once_and_sigterm_ends_every_job(servers, home):
 
     async def crowd(client):
         tasks = [await call_tool_task(client, PDDL.tool, PDDL.hard(home, 250)) for _ in range(3)]
-        async with asyncio.timeout(60):  # the first is running, and says how far it is
-            while not (await tasks[0].status()).status_message:
-                await asyncio.sleep(0.05)
+        await reporting(tasks[0])
         return await tasks[-1].result()
 
     result = using(server, crowd).structured_content
