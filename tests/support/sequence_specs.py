@@ -109,6 +109,54 @@ SOFT = [
     {"type": "pair_rule", "pairFilter": FIRST_OF_A_PAIR, "amount": "abs(a.start - b.start)"},
     {"type": "group_count", "groupBy": "floor(entity.start / 3)", "max": 1},
 ]
+RARE_RULES = [
+    {"type": "require", "when": "entity.end <= entity.attrs.due - 3"},
+    {"type": "require", "when": "entity.start == 0 || entity.start > 1"},
+    {"type": "require", "when": "entity.next == null || entity.next.start - entity.end <= 2"},
+    {"type": "require", "when": "entity.start >= 2", "filter": "entity.attrs.after != null"},
+    {"type": "forbid", "when": "entity.end / value.attrs.pace > 5"},
+    {"type": "forbid", "when": "sqrt(entity.end) > 3"},
+    {"type": "travel", "level": "HARD", "expr": "max(0, b.attrs.x - a.attrs.x - 2)"},
+    {"type": "travel", "expr": "b.start - a.end + if(b.index == null, 0, b.index)"},
+    {"type": "objective", "expr": "value.end - entity.end"},
+    {"type": "objective", "expr": "(entity.start - 4) % 3 + round(entity.end / 3)"},
+    {"type": "objective", "expr": "min(entity.end, 5) * (entity.attrs.take - 1)"},
+    {"type": "objective", "expr": "if(entity.end > entity.attrs.due, 10, entity.attrs.take)"},
+    {"type": "objective", "expr": "sqrt(entity.attrs.load) * entity.end"},
+    {"type": "makespan", "filter": "value.attrs.pace == 1"},
+    {"type": "makespan", "filter": "entity.start > 2"},
+    {"type": "used_values", "filter": "entity.end > 4"},
+    {"type": "cardinality", "max": 1, "filter": "entity.start < 3"},
+    {"type": "running_sum", "sumExpr": "entity.attrs.work", "max": 2.25},
+    {"type": "running_sum", "sumExpr": "entity.end - entity.start - 1", "min": 0},
+    {"type": "precedence", "pairFilter": "a.attrs.load > b.attrs.load", "gap": "value.attrs.pace"},
+]
+RARE_TIMES = [
+    {"start": "value.attrs.begin - 2"},
+    {"start": "-5", "earliest": "entity.attrs.open - 6"},
+    {"earliest": "if(entity.previous == null, null, entity.previous.start + 3)"},
+    {"duration": "if(entity.next == null, 4, entity.attrs.work)"},
+    {"duration": "entity.attrs.work + abs(entity.start) / 2"},
+    {"duration": "sqrt(entity.attrs.work)"},
+    {"duration": "0", "travel": "0"},
+    {"duration": "entity.attrs.take", "travel": "0"},
+    {"travel": "haversine(a.attrs.x / 100, 0, b.attrs.x / 100, 0.01)"},
+]
+SHOP_RULES = [
+    {"type": "forbid", "when": "entity.attrs.load > value.attrs.room - 3"},
+    *(x for x in HARD if x["type"] == "precedence"),
+]
+FLEET_RULES = [
+    *HARD[:6],  # the deadlines
+    *(x for x in HARD if x.get("max") in ("value.attrs.room", 4)),
+    SHOP_RULES[0],
+    {"type": "precedence", "pairFilter": "a.attrs.to == b.id", "sameValue": True},
+    {"type": "running_sum", "sumExpr": "entity.attrs.moves", "max": 4},
+    {"type": "used_values", "amount": "value.attrs.room"},
+    {"type": "objective", "expr": "entity.attrs.load * value.attrs.pace"},
+    {"type": "travel", "expr": "abs(a.attrs.x - b.attrs.x) * value.attrs.pace", "weight": 0.5},
+    {"type": "makespan"},
+]
 
 
 def random_spec(seed, most_entities=4):
@@ -142,6 +190,36 @@ def random_spec(seed, most_entities=4):
         rules.append({"type": "unassigned", "amount": "2 * entity.attrs.load", "level": level})
     if rng.random() < 0.2:
         spec["entities"][0]["pinned"] = rng.choice(owners)
+    return spec | {"constraints": [{"id": f"r{x}", **rule} for x, rule in enumerate(rules)]}
+
+
+def intricate_spec(seed):
+    """A random spec, with one more rule or field of time from the rarer kinds."""
+    rng, spec = random.Random(f"intricate{seed}"), random_spec(seed)
+    spec["constraints"].append({"id": "rare", **rng.choice(RARE_RULES)})
+    spec["sequence"] |= rng.choice([{}] * len(RARE_TIMES) + RARE_TIMES)
+    return spec
+
+
+def classic_spec(seed):
+    """A tour, a fleet or a shop, or something that only nearly is one."""
+    rng, spec = random.Random(f"classic{seed}"), random_spec(seed, most_entities=5)
+    if rng.random() < 0.3:
+        spec["sequence"] |= {"travel": "0", "duration": rng.choice(DURATIONS[:4])}
+        rules = [{"type": "makespan"}, *rng.sample(SHOP_RULES, rng.randint(0, 2))]
+        spec["allowUnassigned"] = False
+    else:
+        spec["sequence"] |= {
+            "travel": rng.choice(TRAVELS[:7]),
+            "duration": rng.choice(DURATIONS[:4]),
+        }
+        rules = [{"type": "travel"}, *rng.sample(FLEET_RULES, rng.randint(0, 3))]
+    if spec.get("allowUnassigned"):
+        rules.append({"type": "unassigned", "amount": "2 * entity.attrs.load", "level": "SOFT"})
+    for first, second in zip(spec["entities"][::2], spec["entities"][1::2], strict=False):
+        first["attrs"] |= {"moves": first["attrs"]["load"], "to": second["id"]}
+        second["attrs"] |= {"moves": -first["attrs"]["load"]}
+    spec["entities"][-1]["attrs"].setdefault("moves", 0)
     return spec | {"constraints": [{"id": f"r{x}", **rule} for x, rule in enumerate(rules)]}
 
 
@@ -180,10 +258,10 @@ def problem_of(spec):
     return read_spec(json.dumps(spec))
 
 
-def every_arrangement(problem):
+def every_arrangement(problem, some_absent=False):
     """Each as a dict of value index to entity indices."""
     data = problem.data
-    free = range(len(data.values) + data.allow_unassigned)
+    free = range(len(data.values) + (data.allow_unassigned or some_absent))
     for values in product(*([pin] if pin >= 0 else free for pin in data.pin_index.tolist())):
         held = [[e for e, v in enumerate(values) if v == each] for each in range(len(data.values))]
         for lists in product(*map(permutations, held)):

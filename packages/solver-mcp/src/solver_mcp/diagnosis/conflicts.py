@@ -31,3 +31,14 @@ def shrink(suspects: Sequence[_T], attempt: Callable[[list[_T]], Trial]) -> tupl
     """The members needed, the earliest preferred; and whether each was shown to be needed."""
     shrinker = _Shrinker(attempt)
     return shrinker.needed([], list(suspects), kept_is_new=True), shrinker.all_settled
+
+
+def pare(members: Sequence[_T], attempt: Callable[[list[_T]], Trial]) -> tuple[list[_T], bool]:
+    """Like `shrink`, one member at a time: for where a part may fail although the whole holds."""
+    all_settled = True
+    for member in members:
+        trial = attempt(rest := [each for each in members if each is not member])
+        if trial.refuted:
+            return pare(rest, attempt)
+        all_settled &= not trial.is_open
+    return list(members), all_settled

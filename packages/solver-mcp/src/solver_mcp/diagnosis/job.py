@@ -1,17 +1,19 @@
 """The steps of a diagnosis. Each has a share of the time, and offers what is known so far."""
 
 import time
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
 from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import JobContext
 from solver_mcp.assignments import name_some, read_start
-from solver_mcp.diagnosis.conflicts import shrink
+from solver_mcp.diagnosis.conflicts import pare, shrink
 from solver_mcp.diagnosis.repairs import joint_repair, repairs_of
+from solver_mcp.diagnosis.suspects import by_suspicion, circles
 from solver_mcp.diagnosis.trials import Laboratory
+from solver_mcp.engines import cpsat
 from solver_mcp.levels import Level
+from solver_mcp.model.regularity import is_regular
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.report import name_rules, rule_detail, total_score
 from solver_mcp.requests import DiagnoseRequest, Solution
@@ -24,6 +26,8 @@ from solver_mcp.spec import Problem, ground, read_spec
 _MATCHES_SHOWN = 20
 _WIND_DOWN_SECONDS = 0.1
 _SECOND_OPINION_SECONDS = 1.0
+_FEW_CULPRITS = 30
+"""Where an argument needs more entities than this, no search for fewer is worth the wait."""
 
 
 def diagnose(request: DiagnoseRequest, context: JobContext[DiagnoseResult]) -> DiagnoseResult:
@@ -33,6 +37,7 @@ def diagnose(request: DiagnoseRequest, context: JobContext[DiagnoseResult]) -> D
     )
     steps = {
         "Searching for a feasible assignment": case.search,
+        "Looking at a few entities at a time": case.narrow_down,
         "Finding the rules in conflict": case.blame_rules,
         "Dropping one rule at a time": case.relax,
         "Trying repairs": case.repair,
@@ -60,11 +65,22 @@ class _Case:
         self._relaxed: dict[Rule, Sequence[Placement]] = {}
         self._untried: list[str] = []
         self._repairs: list[Repair] = []
+        order = self._lab.grounding.only({rule.id for rule in self._hard}).model.order
+        self._waiting_may_help = bool(order and problem.hard_precedences and not is_regular(order))
+        """If so, rules that cannot be met alone may be met once a precedence is added."""
 
     def search(self) -> None:
         self._lab.allot(0.6)
         self._lab.search(self._ledger, seconds_once_refuted=min(1, self._lab.seconds_left() / 6))
         self._scoring = score(self._problem, self._ledger.best.placements)
+
+    def narrow_down(self) -> None:
+        lab = self._lab
+        lab.allot(0.4)
+        if not self._ledger.refuted_by:
+            few = circles(self._problem, self._scoring, lab.grounding.model)
+            lab.core = next((x for x in few if lab.try_entities(self._hard, x).refuted), ())
+            self._ledger.refuted_by.update([cpsat.NAME] if lab.core else [])
 
     def blame_rules(self) -> None:
         if self._ledger.refuted_by:
@@ -72,12 +88,15 @@ class _Case:
             counted, broken = self._lab.grounding.impossible, self._broken_rules()
             suspects = sorted(self._hard, key=lambda x: (x.id not in counted, x not in broken))
             self._rules, self._rules_are_minimal = shrink(suspects, self._lab.try_rules)
+            if self._waiting_may_help:
+                self._rules, self._rules_are_minimal = pare(self._rules, self._lab.try_rules)
 
     def relax(self) -> None:
-        """Dropping a rule outside the conflict would leave the conflict."""
+        """Dropping a rule outside the conflict would leave the conflict, as a rule."""
         self._lab.allot(0.35 if self._ledger.refuted_by else 0.7)
         broken = self._broken_rules()
-        for rule in sorted(self._rules, key=lambda each: each not in broken):
+        suspects = self._hard if self._waiting_may_help else self._rules
+        for rule in sorted(suspects, key=lambda each: each not in broken):
             trial = self._lab.try_rules([each for each in self._hard if each is not rule])
             if trial.witness is not None:
                 self._relaxed[rule] = trial.witness
@@ -99,7 +118,13 @@ class _Case:
             return
         lab, rules = self._lab, self._rules
         lab.allot(0.8)
-        needed, minimal = shrink(self._suspect_entities(), lambda x: lab.try_entities(rules, x))
+        culprits = [x for rule in rules if (x := lab.grounding.culprits.get(rule.id))]
+        known = min(culprits, key=len, default=lab.core)
+        if known and lab.try_entities(rules, known).refuted:
+            self._entities = sorted(set(known).intersection(self._entities))
+        needed, minimal = by_suspicion(self._problem, self._scoring, self._entities), False
+        if not culprits or len(needed) <= _FEW_CULPRITS:
+            needed, minimal = shrink(needed, lambda x: lab.try_entities(rules, x))
         lab.allot(0.6)
         if len(needed) == len(self._entities) or lab.try_entities(rules, needed).refuted:
             self._entities, self._entities_are_minimal = sorted(needed), minimal
@@ -114,7 +139,7 @@ class _Case:
         return DiagnoseResult(
             outcome=outcome,
             verified=outcome.is_answer or (refuted and len(self._ledger.refuted_by) > 1),
-            findings=[*self._lab.grounding.warnings, *self._ledger.findings, *self._notes()],
+            findings=[*self._lab.grounding.warnings, *self._notes()],
             message=" ".join(self._sentences(outcome, conflict)),
             score=total_score(self._scoring),
             broken_hard_constraints=[rule_detail(x, _MATCHES_SHOWN) for x in self._scoring.broken],
@@ -126,20 +151,18 @@ class _Case:
     def _broken_rules(self) -> list[Rule]:
         return [scored.rule for scored in self._scoring.broken]
 
-    def _suspect_entities(self) -> list[int]:
-        """Those in broken matches first, then those nearest to them in the spec."""
-        index = self._problem.entity_index
-        matches = (match for scored in self._scoring.broken for match in scored.matches)
-        counts = Counter(index[entity["id"]] for match in matches for entity, _ in match.placements)
-        centre = next(iter(counts), 0)
-        return sorted(self._entities, key=lambda each: (-counts[each], abs(each - centre)))
-
     def _seek_second_opinion(self) -> None:
+        lab, refuted_by = self._lab, self._ledger.refuted_by
+        rules = self._hard if self._waiting_may_help else self._rules
         optional = self._problem.entity_index.keys() - set(self._entity_ids())
-        deadline = time.monotonic() + min(_SECOND_OPINION_SECONDS, self._lab.seconds_left())
+        lab.allot(min(1, _SECOND_OPINION_SECONDS / max(lab.seconds_left(), _WIND_DOWN_SECONDS)))
+        if cpsat.NAME not in refuted_by and lab.ask_cpsat(rules, self._entities).refuted:
+            refuted_by.add(cpsat.NAME)
+            return
         with suppress(OutOfTime):
-            if find_feasible(self._lab.with_rules(self._rules), deadline, optional) is None:
-                self._ledger.refuted_by.add("exhaustive search")
+            deadline = time.monotonic() + lab.seconds_left()
+            if find_feasible(lab.with_rules(rules), deadline, optional) is None:
+                refuted_by.add("exhaustive search")
 
     def _entity_ids(self) -> list[str]:
         return sorted(self._problem.data.entities[each]["id"] for each in self._entities)
@@ -154,14 +177,23 @@ class _Case:
         )
         scope = f"for {name_some(entities)}" if entities else "whichever entities take part"
         pins = ", with the pinned entities where they are" if self._problem.data.pins else ""
-        reasons = [self._lab.grounding.impossible.get(rule) for rule in rules]
-        because = "".join(f": {reason}" for reason in reasons if reason)
+        because = "".join(map(self._reason, rules))
+        nulls = "".join(
+            f' A null from "{x.id}" forbids that choice.' for x in self._rules if x.is_implicit
+        )
         return Conflict(
             constraints=rules,
             entities=entities,
             minimal=self._rules_are_minimal and self._entities_are_minimal,
-            text=f"{subject} {scope}{pins}{because}.",
+            text=f"{subject} {scope}{pins}{because}.{nulls}",
         )
+
+    def _reason(self, rule: str) -> str:
+        grounding, pins = self._lab.grounding, self._problem.data.pin_index
+        if not (reason := grounding.impossible.get(rule)):
+            return ""
+        argued = {each for each in grounding.culprits.get(rule, ()) if pins[each] < 0}
+        return f": {reason}" if argued <= set(self._entities) else f". Besides, {reason}"
 
     def _sentences(self, outcome: Outcome, conflict: Conflict | None) -> list[str]:
         if outcome.is_answer:
@@ -179,6 +211,7 @@ class _Case:
 
     def _notes(self) -> list[Finding]:
         message = f"Time ran out on whether dropping these would help: {name_some(self._untried)}."
-        return (
-            [Finding.note("relaxation_open", message, "Allow more time.")] if self._untried else []
-        )
+        notes = [each for each in self._ledger.findings if each.code != "slower_engine"]
+        if self._untried:
+            notes.append(Finding.note("relaxation_open", message, "Allow more time."))
+        return notes

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solver_mcp.engines import cpsat
 from solver_mcp.engines.interface import Found, Search
@@ -38,6 +39,8 @@ class Laboratory:
         self._deadline = budget.deadline
         self._near: Sequence[int] = ()
         """The least bad assignment, from which each trial starts."""
+        self.core: Sequence[int] = ()
+        """A few entities that cannot all be served, where the whole is too large to refute."""
 
     def allot(self, share: float) -> None:
         """Let the coming trials take this share of the time that is left."""
@@ -58,7 +61,7 @@ class Laboratory:
         if self.seconds_left() < _LEAST_SECONDS:
             return Trial()
         grounding = self._ground(rules)
-        if grounding.impossible:
+        if grounding.impossible or (self.core and self.try_entities(rules, self.core).refuted):
             return Trial(refuted=True)
         start = dict(enumerate(self._near))
         ledger = Ledger(self.with_rules(rules), start)
@@ -73,16 +76,20 @@ class Laboratory:
 
     def try_entities(self, rules: Sequence[Rule], needed: Collection[int]) -> Trial:
         """The other entities may take part or not, as suits the rules. Pinned ones always do."""
+        optional = self._optional(needed)
+        if any(not optional[each].any() for each in self._ground(rules).culprits.values()):
+            return Trial(refuted=True)
         if not self.seconds_left():
             return Trial()
-        optional = self.problem.data.pin_index < 0
-        optional[list(needed := set(needed))] = False
         nearby = np.where(optional, len(self.problem.data.values), self._near).tolist()
         if (witness := self._checked(rules, needed, nearby)) is not None:
             return Trial(witness)
+        return self.ask_cpsat(rules, needed)
+
+    def ask_cpsat(self, rules: Sequence[Rule], needed: Collection[int]) -> Trial:
         cores, memory = self._budget.cores, self._budget.memory_bytes
         search = Search(self._end_of_trial(), cores, memory, 0, lambda _: None, list, bool)
-        answer = cpsat.decide(self._ground(rules).model, search, optional, self._near)
+        answer = cpsat.decide(self._ground(rules).model, search, self._optional(needed), self._near)
         if isinstance(answer, Found):
             return Trial(self._checked(rules, needed, answer.choice))
         return Trial(refuted=answer is not None)
@@ -90,15 +97,19 @@ class Laboratory:
     def with_rules(self, rules: Sequence[Rule]) -> Problem:
         return replace(self.problem, rules=list(rules))
 
+    def _optional(self, needed: Collection[int]) -> NDArray[np.bool_]:
+        optional = self.problem.data.pin_index < 0
+        optional[list(needed)] = False
+        return optional
+
     def _checked(
         self, rules: Sequence[Rule], needed: Collection[int], choice: Sequence[int]
     ) -> list[Placement] | None:
         problem = self.with_rules(rules)  # whose precedences alone make entities wait
-        data, placements = problem.data, problem.place(choice)
-        left_out = [
-            x for x in problem.unassigned(placements) if problem.entity_index[x["id"]] in needed
-        ]
-        if left_out and not data.allow_unassigned:
+        placements, optional = problem.place(choice), self._optional(needed)
+        absent = problem.unassigned(placements)
+        left_out = [each for each in absent if not optional[problem.entity_index[each["id"]]]]
+        if left_out and not problem.data.allow_unassigned:
             return None
         return None if score(problem, placements, left_out).broken else placements
 

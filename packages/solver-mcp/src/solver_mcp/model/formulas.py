@@ -109,7 +109,8 @@ def apply(symbol: str, *operands: Formula) -> Formula:
         return apply("if", first, ONE, operands[1])
     tables = [each for each in operands if isinstance(each, Lookup)]
     folded = _fold(symbol, tables) if len(tables) == len(operands) else None
-    return folded[0] if folded else Applied(symbol, operands)
+    is_sure = folded and folded[1] is None
+    return folded[0] if folded and is_sure else Applied(symbol, operands)
 
 
 def excess_of(total: Formula, low: Formula | None, high: Formula | None) -> Formula:

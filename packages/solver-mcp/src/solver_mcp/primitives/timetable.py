@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import StrictBool
 
 from solver_mcp.expr import Bindings, Element, Expression, Kind, Known, Scope, Stop
+from solver_mcp.expr.order import reads_ahead
 from solver_mcp.expr.values import Number, text_of
 from solver_mcp.primitives.base import Placement
 from solver_mcp.primitives.fields import Site, SpecObject, Text
@@ -83,6 +84,8 @@ class Clock:
         self.start = read("start", Scope.VALUE, Known.DATA)
         self.duration = read("duration", Scope.PLACEMENT, Known.OWN_START)
         self.earliest = read("earliest", Scope.PLACEMENT, Known.EARLIER_STOPS)
+        fields_of_time = self.travel, self.duration, self.earliest
+        self.reads_ahead = any(each and reads_ahead(each.tree) for each in fields_of_time)
         self._values = site.data.values
         self._travel_time, self._duration = _span_of(self.travel), _span_of(self.duration)
 

@@ -42,6 +42,8 @@ def every_order(
     hard = [x for x in problem.rules if x.level is Level.HARD] if only_feasible else []
     if only_feasible and problem.hard_precedences:  # later stops may make earlier ones wait
         hard = [*problem.hard_precedences, *(rule for rule in hard if not rule.is_ordered)]
+    if problem.clock and problem.clock.reads_ahead:  # later stops change the earlier ones' times
+        hard = [rule for rule in hard if not rule.is_ordered or rule in problem.hard_precedences]
     pins = data.pin_index.tolist()
     spare = [data.allow_unassigned or entity["id"] in optional for entity in data.entities]
 

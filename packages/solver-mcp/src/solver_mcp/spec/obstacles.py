@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver_mcp.expr import Vocabulary
-from solver_mcp.model.deadlines import END, LIST_END, START, deadlines_of
-from solver_mcp.model.formulas import MAX_CELLS, Floats, Lookup
-from solver_mcp.model.grids import Grid, is_by_leg, is_by_placement
+from solver_mcp.model.grids import Grid, is_by_placement
+from solver_mcp.model.lateness import lateness_of
 from solver_mcp.model.order import Loads, OrderTerm, StopCosts, Timing, Waits
 
 _MARGIN = 1e-6
@@ -19,6 +18,8 @@ class Obstacle(NamedTuple):
     reason: str
     entities: list[int]
     """With these placed, it holds whichever others take part."""
+    shortfall: float = 0
+    """For a deadline: some entity misses it by at least this much."""
 
 
 def find_obstacle(term: OrderTerm, timing: Timing, data: Vocabulary) -> Obstacle | None:
@@ -32,7 +33,10 @@ def find_obstacle(term: OrderTerm, timing: Timing, data: Vocabulary) -> Obstacle
         case Loads():
             return _overload(term, grid, needed, allowed, names)
         case StopCosts():
-            return _lateness(term, timing, grid, needed, allowed, names)
+            late = lateness_of(term, timing, grid, needed, allowed)
+            return late and Obstacle(
+                late.reason.format(*(names[x] for x in late.entities)), late.entities, late.by
+            )
     return None
 
 
@@ -71,58 +75,7 @@ def _overload(
             return Obstacle(f"{load}, more than any value open to it holds", [entity])
         if (total := least[needed].sum()) > room.clip(0).sum() + _MARGIN:
             reason = f"{total:.10g} is on board {moment}, and all values hold {room.sum():.10g}"
-            return Obstacle(reason, np.flatnonzero(needed & (least > 0)).tolist())
+            heaviest = np.argsort(-least * needed, kind="stable")
+            count = 1 + (np.cumsum(least[heaviest]) <= room.clip(0).sum() + _MARGIN).sum()
+            return Obstacle(reason, heaviest[:count].tolist())
     return None
-
-
-def _lateness(
-    term: StopCosts, timing: Timing, grid: Grid, needed: Any, allowed: Any, names: list[str]
-) -> Obstacle | None:
-    travel, duration, earliest = timing.travel, timing.duration, timing.earliest
-    if not (is_by_leg(travel) and is_by_placement(duration) and is_by_placement(earliest)):
-        return None
-    if not (limits := deadlines_of(term.amount, grid)):
-        return None
-    durations, opens = grid.by_placement(duration), grid.by_placement(earliest)
-    starts = np.maximum(opens, grid.by_value(timing.start) + grid.outward(travel))
-    way_back = grid.homeward(travel) * timing.closed
-
-    def soonest() -> dict[Any, Floats]:
-        return {START: starts, END: starts + durations, LIST_END: starts + durations + way_back}
-
-    def hopeless() -> Any:
-        late = np.any([time > limits[x] + _MARGIN for x, time in soonest().items()], axis=0)
-        return needed & (late | ~allowed).all(axis=1)
-
-    if not hopeless().any() or len(grid.examples(travel)) * grid.entities**2 > MAX_CELLS:
-        return None
-    starts, way_back = _by_any_way(travel, grid, starts, way_back, durations, opens)
-    if not hopeless().any():
-        return None
-    entity = int(hopeless().argmax())
-    lateness = {x: time[entity] - limits[x][entity] for x, time in soonest().items()}
-    value = int(np.where(allowed[entity], np.max([*lateness.values()], axis=0), np.inf).argmin())
-    which = max(lateness, key=lambda each: lateness[each][value])
-    if lateness[which][value] == np.inf:
-        return Obstacle(f"{names[entity]} breaks it on every value", [entity])
-    event = {START: "{} starts", END: "{} ends", LIST_END: "a list with {} ends"}[which]
-    time, limit = soonest()[which][entity, value], round(limits[which][entity, value], 6)
-    reason = f"at best, {event.format(names[entity])} at {time:.10g}, and the limit is {limit:.10g}"
-    return Obstacle(reason, [entity])
-
-
-def _by_any_way(
-    travel: Lookup, grid: Grid, starts: Floats, way_back: Floats, durations: Floats, opens: Floats
-) -> tuple[Floats, Floats]:
-    """A detour may be quicker than the direct leg."""
-    legs = np.min([grid.between(travel, value) for value in grid.examples(travel)], axis=0)
-    np.fill_diagonal(legs, np.inf)
-    stay, open_ = durations.min(axis=1), opens.min(axis=1)
-    start, back = starts.min(axis=1), way_back.min(axis=1)
-    while True:
-        via = np.maximum(open_, ((start + stay)[:, None] + legs).min(axis=0))
-        back_via = (legs + stay + back).min(axis=1)
-        if (via >= start).all() and (back_via >= back).all():
-            soonest = np.maximum(opens, np.minimum(starts, via[:, None]))
-            return soonest, np.minimum(way_back, back_via[:, None])
-        start, back = np.minimum(start, via), np.minimum(back, back_via)

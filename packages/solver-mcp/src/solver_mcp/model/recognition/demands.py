@@ -22,6 +22,8 @@ from solver_mcp.model.order import (
 from solver_mcp.model.recognition.fit import Misfit, Unfit, by_entity, by_placement, is_always
 from solver_mcp.model.terms import UNBOUNDED, BoundedSums, Costs, Groups, Model, Openings, Penalty
 
+_MARGIN = 1e-9
+
 
 class Cargo(NamedTuple):
     deliveries: Floats
@@ -68,6 +70,10 @@ class Demands:
                 self._take(penalty)
             except Misfit as misfit:
                 self.unfit.append(Unfit(penalty.rule, str(misfit)))
+        # The engines take no window that closes before it opens.
+        soonest = np.maximum(self.earliest[:, None], self.starts)
+        latest = np.minimum(self.latest[:, None], self.latest_ends)
+        self.allowed &= soonest <= latest + _MARGIN
 
     def _take(self, penalty: OrderPenalty | Penalty) -> None:
         if penalty.level is not Level.HARD:
