@@ -89,7 +89,7 @@ def test_a_timetable_has_no_gaps(server):
 
 
 def test_the_walk_through(server):
-    page = (ROOT / "docs/solver-mcp-walkthrough.md").read_text()
+    page = (ROOT / "docs/solver-mcp/walkthrough.md").read_text()
     [spec] = map(json.loads, re.findall(r"```json\n(.*?)```", page, re.DOTALL))
     said = [str(server.call("validate_spec", spec=spec)["findings"][0]["hint"])]
     spec = json.loads(json.dumps(spec).replace("attrs.huors", "attrs.hours"))
