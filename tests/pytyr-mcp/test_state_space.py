@@ -17,6 +17,15 @@ def explore(prove):
     return call
 
 
+def test_a_sampled_task_can_be_named_as_its_output_dir_was(server, sample):
+    sample("gripper", {"num_balls": 1}, output_dir="one-ball")
+    task = {"domain_file": "one-ball/domain.pddl", "output_dir": "of-one-ball"}
+    space = server.call("tyr.planning.state_space", problem_file="one-ball/b/b-001.pddl", **task)
+    assert space["counts"]["states"] == 8
+    labels = server.call("tyr.planning.prove_batch", problem_dir="one-ball/b", **task)
+    assert (labels["outcome"], len(labels["items"])) == ("ok", 1)
+
+
 def test_gripper_with_four_balls_has_256_states_and_2_goals(explore, sample):
     made = sample("gripper", {"num_balls": 4})
     files = Path(made["domain_path"]), Path(made["problem_dir"], "b-001.pddl")

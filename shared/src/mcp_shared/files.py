@@ -1,5 +1,6 @@
 """Reading the files that callers name."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from stat import S_ISREG
 from typing import Literal
@@ -11,7 +12,12 @@ MAX_INPUT_BYTES = 64 * 2**20
 
 
 def read_input(
-    path: str | Path, argument: str, errors: Literal["strict", "replace"], *, confined: bool = True
+    path: str | Path,
+    argument: str,
+    errors: Literal["strict", "replace"],
+    *,
+    confined: bool = True,
+    other_bases: Sequence[Path] = (),
 ) -> str:
     """The text of the UTF-8 file that `argument` names.
 
@@ -23,7 +29,7 @@ def read_input(
         return InvalidInput(Finding.error(code, f"{str(path)!r} {problem}.", hint, path=argument))
 
     save_as_utf8 = "Save it as UTF-8 text."
-    file = locate_input(path, argument) if confined else Path(path)
+    file = locate_input(path, argument, *other_bases) if confined else Path(path)
     try:
         status = file.stat()
         if not S_ISREG(status.st_mode):
@@ -33,7 +39,7 @@ def read_input(
             raise refusal("input_too_large", f"holds {status.st_size:,} bytes", limit)
         text = file.read_text(encoding="utf-8-sig", errors=errors)
     except FileNotFoundError:
-        raise refusal("file_not_found", "does not exist", where_paths_start()) from None
+        raise refusal("file_not_found", "does not exist", where_paths_start(*other_bases)) from None
     except UnicodeDecodeError as fault:
         raise refusal("not_utf8", f"is not UTF-8 at byte {fault.start}", save_as_utf8) from None
     except (OSError, ValueError, RuntimeError) as fault:

@@ -7,8 +7,13 @@ from pydantic import Field
 from mcp_shared.tools import Arguments
 from pytyr_mcp.proving.job import Effort
 
-OutputDir = Annotated[str, Field(min_length=1, description="Folder under the output root.")]
-GeneratorName = Annotated[str, Field(description="A generator, such as blocksworld.")]
+OutputDir = Annotated[
+    str,
+    Field(min_length=1, description="Folder under the output root. If taken, a new child of it."),
+]
+GeneratorName = Annotated[
+    str, Field(description="Such as ferry (of ipc_learning first) or ipc/ferry.")
+]
 
 
 class TaskArguments(Arguments):

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from mcp_shared.contract import Failure, Finding, InvalidInput, Outcome
+from mcp_shared.files import read_input
 from mcp_shared.pages import REPORT
 from mcp_shared.roots import locate_input, where_paths_start
 from mcp_shared.runs import Run, claim_run, confine, make_root, optional_run
@@ -31,14 +32,23 @@ class Host:
         folder = Path.cwd() / output_dir
         return confine(Path(folder.anchor), folder, "output_dir")
 
+    @property
+    def input_bases(self) -> list[Path]:
+        """What an earlier call wrote may be named as its `output_dir` was."""
+        return [self.config.output_folder] if self.serving else []
+
+    def read_file(self, name: str, argument: str) -> tuple[str, Path]:
+        """The folder is resolved but not the file, so that a linked task keeps its own name."""
+        text = read_input(name, argument, errors="replace", other_bases=self.input_bases)
+        path = locate_input(name, argument, *self.input_bases)
+        return text, path.parent.resolve() / path.name
+
     def find_folder(self, name: str, argument: str) -> Path:
-        """A folder to read. It may be named as `output_dir` was, when an earlier call wrote it."""
-        bases = [self.config.output_folder] if self.serving else []
-        folder = locate_input(name, argument, *bases)
+        folder = locate_input(name, argument, *self.input_bases)
         if name and os.path.isdir(folder) and os.access(folder, os.R_OK):  # noqa: PTH112
             return folder.resolve()
         message = f"{name[:300]!r} is not a folder that can be read."
-        hint = where_paths_start(*bases)
+        hint = where_paths_start(*self.input_bases)
         raise InvalidInput(Finding.error("folder_not_found", message, hint, path=argument))
 
     def claim(self, output_dir: str, *own_files: str, essential: bool = False) -> Run:

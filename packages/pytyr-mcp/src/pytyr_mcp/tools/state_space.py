@@ -82,7 +82,7 @@ class _SpaceFolder:
 async def _explore(host: Host, arguments: SpaceArguments) -> SpaceResult:
     require_engine()
     host.locate(arguments.output_dir)
-    files = TaskFiles.read(arguments.domain_file, arguments.problem_file)
+    files = TaskFiles.read(host, arguments.domain_file, arguments.problem_file)
     seconds, notes = host.allow(arguments.max_time_seconds)
     request = SpaceRequest(
         domain=files.domain, problem=files.problem, max_states=arguments.max_num_states

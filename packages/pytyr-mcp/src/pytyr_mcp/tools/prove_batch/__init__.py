@@ -36,7 +36,7 @@ async def _label(host: Host, arguments: BatchArguments) -> BatchResult:
     seconds, notes = host.allow(arguments.max_time_seconds)
     problem_dir = host.find_folder(arguments.problem_dir, "problem_dir")
     jobs = JobSeries(host.config.timeout)
-    tasks = await asyncio.to_thread(TaskFolder.survey, arguments.domain_file, problem_dir)
+    tasks = await asyncio.to_thread(TaskFolder.survey, host, arguments.domain_file, problem_dir)
     earlier = None
     if arguments.resume:
         resumed = host.find_folder(arguments.resume, "resume")

@@ -8,7 +8,7 @@ from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files import read_input
 from pytyr_mcp.labelling.job import Labelled, Problem
 from pytyr_mcp.pddl_files import problems_in, problems_under
-from pytyr_mcp.tools.inputs import absolute
+from pytyr_mcp.tools.host import Host
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,9 @@ class TaskFolder:
     names: list[str]
 
     @classmethod
-    def survey(cls, domain_file: str, folder: Path) -> Self:
+    def survey(cls, host: Host, domain_file: str, folder: Path) -> Self:
         """Reads the domain, but only the names of the problems. Raises InvalidInput."""
-        domain = read_input(domain_file, "domain_file", errors="replace")
+        domain, domain_path = host.read_file(domain_file, "domain_file")
         if not (names := problems_in(folder)):
             deeper = next(problems_under(folder), None)
             hint = (
@@ -32,7 +32,7 @@ class TaskFolder:
             if name != name.encode(errors="replace").decode():
                 message = f"The file name {name!a} is not UTF-8, so no table could hold it."
                 raise _refusal("bad_file_name", message, "Rename it.")
-        return cls(domain, absolute(domain_file), folder, names)
+        return cls(domain, domain_path, folder, names)
 
     def read(self, name: str, earlier: Labelled | None) -> Problem:
         try:

@@ -26,7 +26,7 @@ def prove_solvability(host: Host) -> Tool[ProveArguments, ProveResult]:
 async def _prove(host: Host, arguments: ProveArguments) -> ProveResult:
     require_engine()
     host.locate(arguments.output_dir)  # a folder that will be refused is not worth a search
-    files = TaskFiles.read(arguments.domain_file, arguments.problem_file)
+    files = TaskFiles.read(host, arguments.domain_file, arguments.problem_file)
     seconds, notes = host.allow(arguments.max_time_seconds)
     request = ProofRequest(
         domain=files.domain,

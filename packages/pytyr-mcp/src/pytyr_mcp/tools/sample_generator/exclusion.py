@@ -32,7 +32,8 @@ async def exclude(
         return [Finding.warning("exclusion_unread", message, path=argument)]
     if not files:
         message = f"{folder} holds no .pddl problem, and excludes nothing."
-        return [Finding.warning("exclusion_empty", message, path=argument)]
+        hint = "Name an earlier call's output_dir."
+        return [Finding.warning("exclusion_empty", message, hint, path=argument)]
     return []
 
 
