@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pddl_mcp.semantic import interpret
+from pddl_mcp.templates import TEMPLATES
 
 seeded = settings(derandomize=True, database=None, max_examples=25, deadline=None)
 randoms = st.randoms(use_true_random=True)
@@ -260,6 +261,17 @@ def test_jumbled_words_never_crash_the_reader(random):
             "Make a tower of X, Y, Z from top to bottom.",
             {"goal": {"x": "y", "y": "z", "z": "table"}},
         ),
+        ("towers of hanoi w/ 4 discs pls, fewest moves?", {"disks": 4}),
+        ("Test needs build. Lint needs build. What order?", {"goal": ["test", "lint", "build"]}),
+        ("Test needs build. Lint needs build. I want lint. What order?", {"goal": ["lint"]}),
+        (
+            "I have two 5 litre jugs and a 3 litre jug. Measure 4 litres.",
+            {"jugs": {"jug-5": 5, "jug-5-2": 5, "jug-3": 3}},
+        ),
+        (
+            "I have a full 10L jug and empty 7L and 3L jugs, no tap. Split it in half.",
+            {"start": {"jug-10": 10}, "goal": {"jug-10": 5, "jug-7": 5}},
+        ),
         ("机器人r5把包裹p2从车间送到商店", {"items": {"p2": "place1"}, "goal": {"p2": "place2"}}),
         ("方块X在方块Y上。把Y叠在X上。", {"start": {"x": "y", "y": "table"}, "goal": {"y": "x"}}),
         ("农夫带着狼、羊、白菜过河", {"items": ["wolf", "goat", "cabbage"], "capacity": 1}),
@@ -299,6 +311,9 @@ def test_the_reader_keeps_to_what_is_said(text, facts):
         BOAT + "The boat holds one item. Take the mouse across first.",
         "Measure 4 litres with a 3 gallon jug and a 5 litre jug.",
         "With a 3 litre jug and a 5 litre jug, measure 4 litres, then 2 litres.",
+        "I have a full 8L jug and empty 5L and 6L jugs, no tap. Split it in half.",
+        "I have a full 9L jug and empty 5L and 3L jugs, no tap. Split it in half.",
+        "Move r1 from the hall to the lab w/o the box.",
         "Solve the Tower of Hanoi with -3 disks.",
     ],
 )
@@ -324,6 +339,13 @@ FULL_CITIES = (
 )
 def test_small_talk_changes_no_fact(frame, before, after):
     assert read(frame.format(before, after)) == read(frame.format("", ""))
+
+
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_a_refusal_shows_a_wording_that_is_read(name):
+    sample = TEMPLATES[name].reader.sample
+    assert read(sample)[0] == name
+    assert sample in interpret(f"{sample} Whistle loudly on Fridays.").faults[0].hint
 
 
 def test_the_forms_of_a_word_name_one_step():

@@ -48,6 +48,7 @@ def test_a_refusal_quotes_the_words_and_can_be_finished_in_one_call(server):
     assert (result["outcome"], result["plan"]) == ("invalid_input", [])
     assert "steer wide of the puddle" in finding["message"]
     assert (finding["file"], finding["line"], finding["column"]) == ("text", 2, 25)
+    assert "would answer another question" in result["explanation"]
     understood = result["understood"]
     assert "forbidden" in understood["facts_schema"]["properties"]
     facts = understood["facts"] | {"forbidden": ["puddle"]}

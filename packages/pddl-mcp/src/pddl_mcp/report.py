@@ -30,7 +30,7 @@ def plan_found(standing: Standing, warnings: list[Finding]) -> PlanResult:
 def no_plan_exists(standing: Standing, why: Explanation, warnings: list[Finding]) -> PlanResult:
     methods = [*standing.deniers.values(), *(["reachability analysis"] if why.is_proof else [])]
     reason = why.reason or "No reachable state meets the goal."
-    hint = f"A plan exists if you {why.repairs[0]}." if why.repairs else "Check :init and the goal."
+    hint = f"A plan exists if you {why.repairs[0]}." if why.repairs else "Check the start and goal."
     place = why.place or standing.task.goal_place.locate()
     checked = "" if len(methods) > 1 else " No second method confirmed that in time."
     return PlanResult(

@@ -80,6 +80,9 @@ def _judged(template: Template[Any], reading: Reading, text: str) -> Interpretat
             template.check(reading.facts)
     except InvalidInput as invalid:
         faults = invalid.findings[:_MOST_DOUBTS]
+    if faults and not faults[0].hint and template.reader and template.reader.sample:
+        hint = f'Reword it in short sentences, such as: "{template.reader.sample}"'
+        faults[0] = faults[0].model_copy(update={"hint": hint})
     return Interpretation(template, reading, faults)
 
 

@@ -58,7 +58,7 @@ class FrameReader(Reader):
         "how can this/it/that be done/achieved | is it/this/that possible | can it/this be done",
         "what should/do/can/must <anyone> do | solve/plan it/this | <we> need help",
         "how many <effort> (<be> needed/required | does it take | do <we> need)",
-        "what is the <few> number of <effort> [needed/required]",
+        "[what <be>] [the] <few> [possible] [number of] <effort> [needed/required/possible]",
         """[solve | <we> [are] play~ | consider | this is | here is
             | welcome to] [<det>] <topic> [<game>]""",
         """怎么办/怎么做/该怎么做/该怎么办/求解 | (给出/列出/生成/制定/设计) [一个/一下]

@@ -27,7 +27,8 @@ def inflections(verb: str) -> set[str]:
     return {verb, plural(verb), past, f"{stem}ing", *doubled, *_IRREGULAR.get(verb, "").split()}
 
 
-IDLE_ASIDES = """also, please, kindly, directly, simply, additionally, in addition, meanwhile, very,
+IDLE_ASIDES = """also, please, pls, plz, kindly,
+     directly, simply, additionally, in addition, meanwhile, very,
     furthermore, moreover, similarly, likewise, however, notably, specifically, as well, too,
     safely, successfully, correctly, exactly, precisely, of course, as usual, in total, altogether,
     overall, importantly, important to note, on the other hand, efficiently, optimally, somehow,

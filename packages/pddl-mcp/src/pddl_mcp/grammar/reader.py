@@ -63,6 +63,8 @@ class Reader:
     """Words of which a text must hold one, for this reader to be tried."""
     sure_signs: ClassVar[frozenset[str]] = frozenset()
     """Signs that leave no doubt which template a refused text is nearest to."""
+    sample: ClassVar[str] = ""
+    """A request that is read, shown beside a refusal."""
     phrases: ClassVar[dict[str, str | Terminal]] = {**PHRASES, "topic": "planning"}
     _rules: ClassVar[list[Rule]]
 

@@ -36,7 +36,7 @@ HAN = "\u4e00-\u9fff"
 _LETTER = rf"[^\W_{HAN}]"
 _TOKEN = re.compile(
     rf"""(?P<bullet> ^[^\S\n]* (?: [-*•\#>]+ | \d+[.)] ) [^\S\n]+ )
-    | i\.e\. | \d+ (?:\.\d+)? (?:-(?=[^\W\d]))?
+    | i\.e\. | \bw/(?=\s) | \d+ (?:\.\d+)? (?:-(?=[^\W\d]))?
     | {_LETTER}+ (?:[_-]{_LETTER}+)* (?:['\u2019](?:s|t|re|ll|d|ve|m)\b)?
     | <-+> | -+> | -- | \.\.\. | [^\s"'`*\u2018\u2019\u201c\u201d\ufeff\u200b]""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
@@ -44,7 +44,7 @@ _TOKEN = re.compile(
 _SPELLINGS = {
     "。": ".", "、": ",", "—": ",", "--": ",", "\u2013": "-", "&": "and", "→": "->", "↔": "<->",
     "cannot": "can not", "can't": "can not", "won't": "will not", "let's": "let us",
-    "i.e.": ",",
+    "i.e.": ",", "w/": "with",
 }  # fmt: skip
 _ENDINGS = {"n't": "not", "'s": "'s", "'re": "are", "'ll": "will", "'d": "would", "'ve": "have"}
 _ENDINGS["'m"] = "am"

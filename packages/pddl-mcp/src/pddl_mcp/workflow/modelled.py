@@ -11,6 +11,10 @@ from pddl_mcp.workflow.runner import answer
 _MOST_SENTENCES = 40
 _SECONDS_TO_REPLAY = 0.3
 _SHARE_FOR_THE_LLM = 0.85
+_BEYOND_THE_TEMPLATE = (
+    "The facts hold only what was read. If the schema has no field for the rest, a plan for them "
+    "would answer another question: write PDDL, from the domain that list_templates gives by name."
+)
 _NOT_THE_TEXT = Finding.warning(
     "read_by_llm",
     "A language model read the text. The answer was checked against its reading, not the text.",
@@ -71,9 +75,11 @@ def _refusal(model: Model) -> PlanResult:
     understood = model.understood
     if understood.template:
         way_on = (
-            f"Complete understood.facts by understood.facts_schema, and give generate_plan "
-            f'{{"template": "{understood.template}", "facts": ...}}.'
+            f"Check and complete understood.facts by understood.facts_schema, and give "
+            f'generate_plan {{"template": "{understood.template}", "facts": ...}}.'
         )
+        if any(fault.code != "contradiction" and fault.file for fault in model.faults):
+            way_on += f" {_BEYOND_THE_TEMPLATE}"
     else:
         way_on = "Give generate_plan PDDL, or a template and its facts: list_templates names them."
     faults = [f if f.hint else f.model_copy(update={"hint": "Reword it."}) for f in model.faults]

@@ -19,6 +19,7 @@ def _stacks_all(clause: Clause) -> bool:
 
 
 class BlocksReader(ChineseReader):
+    sample = "Block X is on Y. Y is on the table. Put Y on X."
     signs = words(
         "block blocks cube cubes brick bricks blocksworld table stack tower on atop 积 块 叠 堆"
     )

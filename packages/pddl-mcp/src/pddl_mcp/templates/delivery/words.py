@@ -11,6 +11,10 @@ from pddl_mcp.templates.delivery.nouns import CARRYING, CHINESE, NOUNS
 
 
 class DeliveryReader(LoadReader):
+    sample = (
+        "Robot r1 is in the hall. The hall connects to the lab. Box b1 is in the lab. "
+        "Deliver b1 to the hall."
+    )
     signs = frozenset(
         [*NOUNS.kind, *NOUNS.singular, *CARRYING, *(w[0] for w in CHINESE), "r", "从"]
     )

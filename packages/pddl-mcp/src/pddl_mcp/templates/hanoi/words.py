@@ -35,6 +35,7 @@ def _label(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
 
 
 class HanoiReader(FrameReader):
+    sample = "Move 4 discs from peg A to peg C."
     signs = words("hanoi disk disks disc discs peg pegs rod rods pole poles post posts 汉")
     sure_signs = words("hanoi disks discs 汉")
     phrases = {

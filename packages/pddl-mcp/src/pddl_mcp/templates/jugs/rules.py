@@ -97,7 +97,7 @@ class JugsRules(FrameReader):
         self._start: dict[int | str, int | None] = {}
         self._goal: dict[int | str, int] = {}
         self._can = {"can_fill": True, "can_empty": True}
-        self._has_tap = self._are_all_empty = False
+        self._has_tap = self._are_all_empty = self._halves = False
 
     def survey(self, clauses: list[Clause]) -> None:
         if len(liquids := _LIQUIDS.intersection(t.word for c in clauses for t in c.tokens)) > 1:
@@ -142,6 +142,22 @@ class JugsRules(FrameReader):
             self.settle(self._start, sizes[0], None, "A jug's start")
         if "count" in clause:
             self.counts(clause)
+
+    @rule("[<own>] [only/just] <number:alike> <plain> <measured:size> <plain> <jugs>", cost=1.3)
+    def has_alike(self, clause: Clause) -> None:
+        if clause.get("alike") not in range(2, 10) or self.is_in_goal:
+            raise Unclear("Give each jug's size.")
+        self._sizes += [clause.get("size")] * clause.get("alike")
+
+    @rule(
+        """split/divide/share (it | [the] water/milk/wine/oil/juice) (equally/evenly
+            | [equally/evenly] in/into (half | two [equal] halves | two equal parts/portions))"""
+    )
+    def halves(self, clause: Clause) -> None:
+        if not clause.says("half", "two"):
+            raise Unclear('Into how many parts? Say "in half", or what each jug should hold.')
+        self.wants()
+        self._halves = True
 
     @rule("[<own>] <number:count> <plain> <jugs>", cost=1.5)
     def counts(self, clause: Clause) -> None:

@@ -10,6 +10,7 @@ _ORDINALS = ["first", "second", "third"]
 
 
 class JugsReader(JugsRules):
+    sample = "With jugs of 4 and 9 litres, measure 6 litres."
     sure_signs = words("jug jugs")
 
     signs = frozenset(UNITS) - {"l"} | words("jug jugs bucket buckets pitcher measure")
@@ -30,6 +31,9 @@ class JugsReader(JugsRules):
         goal: dict[str, int] = {}
         for which, amount in self._goal.items():
             self.settle(goal, self._jug(which), amount, "A jug's goal")
+        start = {jug: jugs.get(jug, 0) if held is None else held for jug, held in start.items()}
+        if self._halves:
+            self._halve(jugs, sum(held or 0 for held in start.values()), goal)
         if self._are_all_empty and any(held != 0 for held in start.values()):
             self.contradict("The jugs are said to start empty, and one with water.")
         if (
@@ -47,13 +51,20 @@ class JugsReader(JugsRules):
                 self.lack(f"No one jug holds {target}. Say what each jug should hold.")
         return {
             "jugs": jugs,
-            "start": {
-                jug: jugs.get(jug, 0) if held is None else held for jug, held in start.items()
-            },
+            "start": start,
             "target": self._known.get("target"),
             "goal": goal,
             **self._can,
         }
+
+    def _halve(self, jugs: dict[str, int], total: int, goal: dict[str, int]) -> None:
+        holders = [jug for jug, size in jugs.items() if 2 * size >= total]
+        if not total or total % 2 or len(holders) != 2:
+            self.lack("It is not clear where the halves go. Say what each jug should hold.")
+            return
+        self.assume(f"The halves end in {' and '.join(holders)}.")
+        for jug in holders:
+            self.settle(goal, jug, total // 2, "A jug's goal")
 
     def _jug(self, which: int | str) -> str:
         if which in _ORDINALS[: len(self._sizes)]:

@@ -13,6 +13,9 @@ from pddl_mcp.templates.logistics.kinds import VEHICLES
 
 
 class LogisticsReader(CityReader):
+    sample = (
+        "City c1 has locations l1 and l2. Truck t1 is at l1. Package p1 is at l2. Ship p1 to l1."
+    )
     signs = words(
         "city cities town towns airport airports airplane airplanes plane planes logistics"
     )

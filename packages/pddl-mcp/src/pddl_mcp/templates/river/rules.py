@@ -232,6 +232,10 @@ class RiverRules(FrameReader):
         self.settle(self._known, "capacity", clause.get("n") - 1, "The boat's capacity")
         self.assume(f"The boat takes {clause.get('n') - 1} besides the one who rows.")
 
+    @rule("(<boat> | it) <holds> [<at_most>] <number> | <boat> for <number>", cost=3)
+    def holds_so_many(self, _: Clause) -> None:
+        raise Unclear('Does that count the one who rows? Say "the rower and one item".')
+
     @rule(
         "<item:a> [, <away> ,] <eats> <items:b> [[,] <away>]",
         """<items:a> <cannot> [safely] (be [left/trusted] | stay/remain) [<alone>] with

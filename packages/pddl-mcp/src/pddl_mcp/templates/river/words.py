@@ -13,6 +13,10 @@ _CLASSICS = [
 
 
 class RiverReader(RiverRules):
+    sample = (
+        "Get a cat and a mouse over the river. The boat holds the rower and one item. "
+        "The cat eats the mouse."
+    )
     sure_signs = words("river 河")
 
     signs = words(

@@ -85,7 +85,7 @@ class StepsRules(FrameReader):
         self._listed: list[str] = []
         self._have: list[str] = []
         self._goal: list[str] = []
-        self._wants_all = self._is_ordered = False
+        self._wants_all = self._wants_an_order = self._is_ordered = False
         self._subjects: list[str] = []
         self._has_one_need = False
 
@@ -234,6 +234,10 @@ class StepsRules(FrameReader):
             self._goal.append(last)
         else:
             self._wants_all = True
+
+    @rule("[in] what/which order")
+    def asks_for_an_order(self, _: Clause) -> None:
+        self._wants_an_order = True
 
     @rule(
         """each [one | step/task/stage] (<needs> | follows

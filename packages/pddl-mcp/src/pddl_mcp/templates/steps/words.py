@@ -14,6 +14,7 @@ def _are_akin(one: str, other: str) -> bool:
 
 
 class StepsReader(StepsRules):
+    sample = "The tasks are sand and paint. Paint needs sand. Sand costs 3. Finish paint."
     signs = words(
         "step steps task tasks need needs require requires depend depends before after "
         "prerequisite prerequisites"
@@ -28,7 +29,10 @@ class StepsReader(StepsRules):
             if has_things:
                 self.assume(f"{name} is not at hand, and no step gives it.")
             elif self._listed or self._have or (self._uses[name] < 2 and len(steps) < 2):
-                self.lack(f"{name} is needed, but is neither a step nor said to be at hand.")
+                self.lack(
+                    f"{name} is needed, but is neither a step nor said to be at hand. "
+                    f'Say "{name} needs nothing" or "We have {name}".'
+                )
             else:
                 self._step(name)
                 self.assume(f"{name} is a step that needs nothing.")
@@ -49,6 +53,9 @@ class StepsReader(StepsRules):
         costs = ["cost" in step for step in steps.values()]
         if any(costs) and not all(costs):
             self.assume("A step with no cost given costs 1.")
+        if self._wants_an_order and not (self._goal or self._wants_all):
+            self.assume("Every step is to be done.")
+            self._wants_all = True
         goal = list(dict.fromkeys([*self._goal, *(steps if self._wants_all else ())]))
         if len(steps) > len(goal) > 0 and not any(needed) and not has_things:
             self.lack("It is not said which steps need which.")
