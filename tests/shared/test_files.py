@@ -3,7 +3,7 @@ import os
 import pytest
 
 from mcp_shared.contract import InvalidInput
-from mcp_shared.files import MAX_INPUT_BYTES, read_input
+from mcp_shared.files.inputs import MAX_INPUT_BYTES, read_input
 
 
 def test_a_byte_order_mark_and_crlf_are_dropped(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from mcp_shared.contract import Failure, Outcome
 from mcp_shared.jobs import Ending, JobSettings, Runner
-from mcp_shared.progress import progress_to
+from mcp_shared.jobs.progress import progress_to
 from support.processes import all_end, eventually, is_alive
 from support.toy_jobs import ACT, Deed
 

@@ -13,9 +13,9 @@ import pytest
 
 from mcp_shared.contract import Failure, Outcome
 from mcp_shared.jobs import Ending, JobSettings, Runner
+from mcp_shared.jobs.progress import progress_to
 from mcp_shared.jobs.remote import queue, sending
 from mcp_shared.logs import as_run
-from mcp_shared.progress import progress_to
 from support.processes import all_end, eventually
 from support.queue import PASSWORD, Redis, ToyWorker
 from support.stdio import ROOT, environment, script

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mcp_shared.contract import Failure, InvalidInput, Outcome
-from mcp_shared.runs import Run, claim_run, confine
+from mcp_shared.files.runs import Run, claim_run, confine
 
 
 def claim(folder):

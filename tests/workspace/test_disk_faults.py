@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from mcp_shared.contract import Failure
+from mcp_shared.files.runs import Run
 from mcp_shared.jobs import machine
-from mcp_shared.runs import Run
 from support.servers import MAIN_JOBS
 from support.stdio import StdioServer
 

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from cyclopts import App, CycloptsError
 
 from mcp_shared.contract import Outcome
-from mcp_shared.progress import progress_to
+from mcp_shared.jobs.progress import progress_to
 from mcp_shared.tools import ArgumentsT, ResultT, Tool
 
 _EXIT_CODES = {

@@ -20,8 +20,8 @@ from mcp_shared.contract import (
     did_you_mean,
     json_path,
 )
+from mcp_shared.files.runs import noting_lost_files
 from mcp_shared.logs import as_run, run_id
-from mcp_shared.runs import noting_lost_files
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from mcp_shared.contract import Finding, InvalidInput
-from mcp_shared.files import read_input
+from mcp_shared.files.inputs import read_input
 from mcp_shared.tools import Arguments
 from pddl_mcp.messages import Quality
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mcp_shared.contract import InvalidInput
-from mcp_shared.roots import locate_input
+from mcp_shared.files.roots import locate_input
 
 _OPENS_DOMAIN = re.compile(r"\(\s*define\s*\(\s*domain\b", re.IGNORECASE)
 _HEAD_CHARACTERS = 2**13

@@ -9,8 +9,8 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import from_json
 
 from mcp_shared.contract import Finding, InvalidInput
-from mcp_shared.files import MAX_INPUT_BYTES, read_input
-from mcp_shared.roots import locate_input
+from mcp_shared.files.inputs import MAX_INPUT_BYTES, read_input
+from mcp_shared.files.roots import locate_input
 from mcp_shared.tools import Arguments
 from solver_mcp.attachments import attach_files
 from solver_mcp.requests import Solution, SpecRequest

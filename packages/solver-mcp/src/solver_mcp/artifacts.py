@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from mcp_shared.files.runs import claim_run
+from mcp_shared.files.spreadsheets import csv_text
 from mcp_shared.pages import REPORT, write_report
-from mcp_shared.runs import claim_run
-from mcp_shared.spreadsheets import csv_text
 from solver_mcp.pictures.page import answer_page
 from solver_mcp.results import SolveResult
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from pydantic_core import from_json
 
 from mcp_shared.contract import Finding, InvalidInput
-from mcp_shared.files import MAX_INPUT_BYTES, read_input
-from mcp_shared.roots import locate_input
+from mcp_shared.files.inputs import MAX_INPUT_BYTES, read_input
+from mcp_shared.files.roots import locate_input
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from mcp_shared.jobs.events import Answer, Item, Progress, Report, Rerun
-from mcp_shared.progress import report_progress
+from mcp_shared.jobs.progress import report_progress
 
 
 class Inbox:

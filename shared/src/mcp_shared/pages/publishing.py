@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from mcp_shared.files.runs import Run
 from mcp_shared.pages.page import Page
 from mcp_shared.pages.rendering import body_of, document
-from mcp_shared.runs import Run
 
 REPORT = "report.html"
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from mcp_shared.contract import MAX_FINDINGS, Finding, InvalidInput, Severity
-from mcp_shared.files import MAX_INPUT_BYTES
+from mcp_shared.files.inputs import MAX_INPUT_BYTES
 
 _IGNORED = re.compile(r";.*|```(?:pddl|lisp|text)?", re.IGNORECASE)
 

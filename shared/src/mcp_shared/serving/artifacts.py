@@ -10,7 +10,7 @@ from fastmcp import FastMCP
 from fastmcp.exceptions import ResourceError
 from fastmcp.resources import ResourceContent, ResourceResult
 
-from mcp_shared.files import MAX_INPUT_BYTES
+from mcp_shared.files.inputs import MAX_INPUT_BYTES
 
 HOW_TO_READ = "A file or folder in a reply is the resource artifact:// plus its absolute path."
 

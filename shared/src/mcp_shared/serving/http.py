@@ -14,8 +14,8 @@ from pydantic_settings import SettingsConfigDict
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
+from mcp_shared.files.roots import confine_inputs
 from mcp_shared.logs import keep_secret
-from mcp_shared.roots import confine_inputs
 from mcp_shared.serving.artifacts import HOW_TO_READ
 from mcp_shared.settings import Folders, Settings, Words, bad_setting
 

@@ -16,7 +16,7 @@ from mcp_types import ToolAnnotations
 from pydantic import PrivateAttr
 
 from mcp_shared.contract import Outcome
-from mcp_shared.progress import progress_to
+from mcp_shared.jobs.progress import progress_to
 from mcp_shared.serving.apps import offer_app
 from mcp_shared.serving.artifacts import Artifacts
 from mcp_shared.serving.schemas import input_schema, output_schema

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from mcp_shared.contract import Failure, Finding, InvalidInput, Severity
+from mcp_shared.files.runs import claim_run, confine
 from mcp_shared.pages import REPORT, write_report
-from mcp_shared.runs import claim_run, confine
 from pddl_mcp.pictures import Exhibits, plan_page
 from pddl_mcp.results import PlanResult
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from mcp_shared.contract import Failure, Finding, Outcome, Severity
-from mcp_shared.progress import report_progress
+from mcp_shared.jobs.progress import report_progress
 from pddl_mcp.config import Config
 from pddl_mcp.llm import prompts
 from pddl_mcp.llm.endpoint import Endpoint, EndpointFailed

@@ -5,7 +5,7 @@ from functools import partial
 from pydantic import Field
 
 from mcp_shared.contract import Omittable, Outcome
-from mcp_shared.files import read_input
+from mcp_shared.files.inputs import read_input
 from mcp_shared.tools import Arguments, Tool
 from pytyr_mcp.generators.catalogue import find_generator
 from pytyr_mcp.generators.job import DESCRIBE, DescribeRequest

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import ConfigDict, Field, WithJsonSchema
 
 from mcp_shared.contract import Failure, Finding, Outcome, Result
-from mcp_shared.runs import SCHEMA_VERSION
+from mcp_shared.files.runs import SCHEMA_VERSION
 
 Part = Annotated[dict[str, Any], WithJsonSchema({"type": "object"})]
 """A nested part. Its keys stay out of the output schema, which every agent pays to read."""

@@ -8,10 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from mcp_shared.contract import Failure, Finding, InvalidInput, Outcome
-from mcp_shared.files import read_input
+from mcp_shared.files.inputs import read_input
+from mcp_shared.files.roots import locate_input, where_paths_start
+from mcp_shared.files.runs import Run, claim_run, confine, make_root, optional_run
 from mcp_shared.pages import REPORT
-from mcp_shared.roots import locate_input, where_paths_start
-from mcp_shared.runs import Run, claim_run, confine, make_root, optional_run
 from pytyr_mcp.config import Config
 
 MARKER = ".pytyr-mcp-output"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from mcp_shared.files.runs import Run
 from mcp_shared.pages import REPORT, write_report
 from mcp_shared.pages.page import Page, Section
-from mcp_shared.runs import Run
 from pytyr_mcp.config import NAME
 from pytyr_mcp.tools.envelope import Envelope
 

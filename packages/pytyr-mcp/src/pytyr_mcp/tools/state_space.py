@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from pydantic import Field
 
 from mcp_shared.contract import Failure, Omittable, Outcome
-from mcp_shared.runs import Run
+from mcp_shared.files.runs import Run
 from mcp_shared.tools import Tool
 from pytyr_mcp.exploring.job import EXPLORE, Lines, SpaceRequest, Survey
 from pytyr_mcp.pictures.space import space_sections

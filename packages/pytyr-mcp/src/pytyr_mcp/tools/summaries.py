@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from mcp_shared.contract import Finding
-from mcp_shared.runs import Run
+from mcp_shared.files.runs import Run
 from pytyr_mcp.tools.envelope import Envelope
 
 SUMMARY_JSON, SUMMARY_MD = "summary.json", "summary.md"

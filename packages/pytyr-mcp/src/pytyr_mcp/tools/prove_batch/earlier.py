@@ -6,8 +6,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome
-from mcp_shared.files import read_input
-from mcp_shared.roots import locate_input
+from mcp_shared.files.inputs import read_input
+from mcp_shared.files.roots import locate_input
 from pytyr_mcp.labelling.job import Label, Labelled
 from pytyr_mcp.tools.prove_batch.folder import LABELS_JSONL, plan_path
 

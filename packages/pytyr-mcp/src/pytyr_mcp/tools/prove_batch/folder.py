@@ -4,8 +4,8 @@ from collections import Counter
 from functools import cached_property
 
 from mcp_shared.contract import MAX_FINDINGS, Finding, Outcome
-from mcp_shared.runs import Run
-from mcp_shared.spreadsheets import csv_text
+from mcp_shared.files.runs import Run
+from mcp_shared.files.spreadsheets import csv_text
 from pytyr_mcp.labelling.job import Label, Labelled
 from pytyr_mcp.pictures.batch import Row
 from pytyr_mcp.tools.envelope import MOST_LISTED

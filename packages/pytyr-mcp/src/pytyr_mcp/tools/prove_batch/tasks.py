@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from mcp_shared.contract import Finding, InvalidInput
-from mcp_shared.files import read_input
+from mcp_shared.files.inputs import read_input
 from pytyr_mcp.labelling.job import Labelled, Problem
 from pytyr_mcp.pddl_files import problems_in, problems_under
 from pytyr_mcp.tools.host import Host

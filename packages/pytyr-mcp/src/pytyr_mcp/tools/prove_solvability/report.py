@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from mcp_shared.contract import Outcome
+from mcp_shared.files.runs import Run
 from mcp_shared.jobs import JobEnd
-from mcp_shared.runs import Run
 from pytyr_mcp.pictures.proof import proof_sections
 from pytyr_mcp.proving.job import Proof
 from pytyr_mcp.tools.envelope import Part

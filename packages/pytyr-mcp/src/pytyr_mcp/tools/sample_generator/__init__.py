@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome
-from mcp_shared.files import read_input
+from mcp_shared.files.inputs import read_input
 from mcp_shared.jobs import Ending
 from mcp_shared.tools import Tool
 from pytyr_mcp.config import ROLES, Right

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mcp_shared.contract import Finding, InvalidInput
-from mcp_shared.files import read_input
+from mcp_shared.files.inputs import read_input
 from pytyr_mcp.pddl_files import problems_under
 from pytyr_mcp.sampling.job import FORMS, FormsRequest, SampleRequest
 from pytyr_mcp.tools.parcels import JobSeries, in_parcels

@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from itertools import chain, count
 
-from mcp_shared.runs import Run
+from mcp_shared.files.runs import Run
 from pytyr_mcp.generators.catalogue import Generator
 from pytyr_mcp.sampling.job import Sampled, Yield
 from pytyr_mcp.tools.envelope import Part

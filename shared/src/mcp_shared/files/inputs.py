@@ -6,7 +6,7 @@ from stat import S_ISREG
 from typing import Literal
 
 from mcp_shared.contract import Finding, InvalidInput
-from mcp_shared.roots import locate_input, where_paths_start
+from mcp_shared.files.roots import locate_input, where_paths_start
 
 MAX_INPUT_BYTES = 64 * 2**20
 

@@ -1,0 +1,1 @@
+"""Callers' input files, and the run folders that hold results."""
