@@ -9,7 +9,7 @@ With MCP_QUEUE_URL, `remote` carries the job to another machine, where the same 
 """
 
 from mcp_shared.jobs.events import Ending
-from mcp_shared.jobs.job import Handler, Job, JobContext, JobEnd, LocalPart
+from mcp_shared.jobs.job import Handler, Job, JobContext, JobEnd, LocalPart, handlers_in
 from mcp_shared.jobs.launch import process_context
 from mcp_shared.jobs.machine import JobSettings
 from mcp_shared.jobs.runner import Runner
@@ -23,5 +23,6 @@ __all__ = [
     "JobSettings",
     "LocalPart",
     "Runner",
+    "handlers_in",
     "process_context",
 ]

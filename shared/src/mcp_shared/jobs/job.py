@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -54,6 +56,12 @@ class Handler(Generic[RequestT, AnswerT]):
 
     job: Job[RequestT, AnswerT]
     function: Callable[[RequestT, JobContext[AnswerT]], AnswerT]
+
+
+def handlers_in(tools: str) -> list[Handler[Any, Any]]:
+    """The `HANDLERS` of each `<name>/job.py` in the named package."""
+    names = sorted(each.name for each in files(tools).iterdir() if (each / "job.py").is_file())
+    return [handler for name in names for handler in import_module(f"{tools}.{name}.job").HANDLERS]
 
 
 @dataclass(frozen=True)
