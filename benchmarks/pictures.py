@@ -15,8 +15,8 @@ from mcp_shared.pages.page import Page
 from mcp_shared.pages.rendering import body_of, document
 from mcp_shared.pages.tracing import trace_plan
 from mcp_shared.pddl import read_plan, read_task, replay
-from pddl_mcp.pictures import Exhibits, plan_page
-from pddl_mcp.results import PlanResult
+from pddl_mcp.tools.generate_plan.page import Exhibits, plan_page
+from pddl_mcp.tools.generate_plan.schema import PlanResult
 from solver_mcp.pictures.page import answer_page
 from solver_mcp.pictures.sketching import sketch
 from solver_mcp.score import score

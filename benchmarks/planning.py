@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from client import ENVIRONMENT, Server
-from pddl_mcp.installation import bundled_fast_downward
+from pddl_mcp.engines.installation import bundled_fast_downward
 
 OURS = "pddl-mcp"
 

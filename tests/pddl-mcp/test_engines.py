@@ -11,11 +11,11 @@ import pytest
 
 from mcp_shared.contract import Outcome
 from mcp_shared.pddl import read_task
+from pddl_mcp.config import OwnPlanner, Quality
 from pddl_mcp.engines import portfolio
 from pddl_mcp.engines.entrant import Entrant, Found, NoneCheaper, NoPlan, Shares
 from pddl_mcp.engines.kairos import Brief, entrant
-from pddl_mcp.messages import OwnPlanner, Quality
-from pddl_mcp.search import Means, Search
+from pddl_mcp.engines.search import Means, Search
 from support.pddl import RandomTask, example
 from support.processes import all_end, eventually
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pddl_mcp.semantic import interpret
 from pddl_mcp.templates import TEMPLATES
+from pddl_mcp.words.interpret import READERS, interpret
 
 seeded = settings(derandomize=True, database=None, max_examples=25, deadline=None)
 randoms = st.randoms(use_true_random=True)
@@ -343,7 +343,7 @@ def test_small_talk_changes_no_fact(frame, before, after):
 
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_a_refusal_shows_a_wording_that_is_read(name):
-    sample = TEMPLATES[name].reader.sample
+    sample = READERS[name].sample
     assert read(sample)[0] == name
     assert sample in interpret(f"{sample} Whistle loudly on Fridays.").faults[0].hint
 

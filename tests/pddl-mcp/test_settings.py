@@ -11,7 +11,7 @@ import pytest
 
 from pddl_mcp import generate_plan_response, plan_from_text_response, server
 from pddl_mcp.config import Config
-from pddl_mcp.installation import bundled_fast_downward
+from pddl_mcp.engines.installation import bundled_fast_downward
 from support.pddl import example, inline, lamps_with_odd_parity
 from support.stdio import ROOT, SETTING_PREFIXES, StdioServer, environment
 

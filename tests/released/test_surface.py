@@ -12,7 +12,7 @@ from pydantic import AliasChoices, BaseModel
 from mcp_shared.contract import Finding, Outcome, Severity
 from mcp_shared.serving.schemas import input_schema
 from mcp_shared.settings import Settings
-from pddl_mcp.tools import TOOLS as PDDL_TOOLS
+from pddl_mcp.tools.table import TOOLS as PDDL_TOOLS
 from pytyr_mcp.config import ROLES, Config
 from pytyr_mcp.tools import Toolbox
 from solver_mcp.spec.schema import spec_schema

@@ -8,11 +8,12 @@ from cyclopts import App, Parameter
 
 from mcp_shared.terminal import exit_code, run_command_line, run_with_progress
 from pddl_mcp import terminal
-from pddl_mcp.config import NAME
-from pddl_mcp.messages import Quality
-from pddl_mcp.service import SERVICE
-from pddl_mcp.workflow.checking import VALIDATE_PDDL, VALIDATE_PLAN
-from pddl_mcp.workflow.planning import GENERATE_PLAN, PLAN_FROM_TEXT
+from pddl_mcp.config import NAME, Quality
+from pddl_mcp.server import SERVICE
+from pddl_mcp.tools.generate_plan import GENERATE_PLAN
+from pddl_mcp.tools.plan_from_text import PLAN_FROM_TEXT
+from pddl_mcp.tools.validate_pddl import VALIDATE_PDDL
+from pddl_mcp.tools.validate_plan import VALIDATE_PLAN
 
 Json = Annotated[
     bool, Parameter(name="--json", negative="", help="Print the whole result as JSON.")

@@ -1,11 +1,13 @@
 """Settings, from the environment and the working directory's `.env`."""
 
 import os
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import (
     AliasChoices,
+    BaseModel,
     BeforeValidator,
     Field,
     NonNegativeInt,
@@ -16,10 +18,23 @@ from pydantic import (
 from mcp_shared.logs import keep_secret
 from mcp_shared.settings import Settings, load_settings, output_base
 
-NAME = "pddl-mcp"
+NAME, TITLE = "pddl-mcp", "PDDL Planner"
 DEFAULT_TIME_LIMIT = 50  # many clients give up on a call after 60 s
 
 LogLevel = Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"]
+
+
+class Quality(StrEnum):
+    FAST = "fast"
+    BALANCED = "balanced"
+    OPTIMAL = "optimal"
+
+
+class OwnPlanner(BaseModel):
+    """What the operator has put in place of the bundled Fast Downward and the portfolio."""
+
+    command: list[str] = []
+    search: str = ""
 
 
 class Config(Settings):

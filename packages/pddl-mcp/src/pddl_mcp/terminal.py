@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 
 from mcp_shared.contract import Finding, Outcome
-from pddl_mcp.results import PddlCheck, PlanCheck, PlanResult
+from pddl_mcp.tools.generate_plan.schema import PlanResult
+from pddl_mcp.tools.validate_pddl.schema import PddlCheck
+from pddl_mcp.tools.validate_plan.schema import PlanCheck
 
 
 def show(result: PlanResult | PddlCheck | PlanCheck, files: dict[str, Path], as_json: bool) -> None:

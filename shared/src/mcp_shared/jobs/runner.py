@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,10 +30,10 @@ class Runner:
         env_file: Callable[[], Path | None] = lambda: None,
         fork: bool = CAN_FORK,
         variables: Mapping[str, str] | None = None,
-        local_parts: Iterable[LocalPart[Any]] = (),
     ) -> None:
         """`variables` are added to the environment that jobs start in."""
-        self._module, self._env_file, self._local_parts = module, env_file, local_parts
+        self._module, self._env_file = module, env_file
+        self._local_parts: list[LocalPart[Any]] = []
         self._launcher: Launcher = (ForkLauncher if fork else SpawnLauncher)(module, variables)
         self._load_settings = settings or (lambda: load_settings(JobSettings, env_file()))
         self._jobs: LocalJobs | RemoteJobs | None = None
@@ -42,6 +42,10 @@ class Runner:
     @property
     def runs_jobs_here(self) -> bool:
         return isinstance(self._jobs, LocalJobs) or self._queue_url() is None
+
+    def add_local_part(self, part: LocalPart[Any]) -> None:
+        """Call it before the first job runs."""
+        self._local_parts.append(part)
 
     def warm_up(self) -> None:
         """Begin loading the engines in the background, or load what reaches the workers."""

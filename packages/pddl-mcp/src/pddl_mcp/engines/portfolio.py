@@ -6,11 +6,11 @@ from pathlib import Path
 
 from mcp_shared.contract import Failure, Finding, Outcome
 from mcp_shared.pddl import Kind, Task
+from pddl_mcp.config import OwnPlanner, Quality
 from pddl_mcp.engines import enumeration, fast_downward, kairos, lifted
 from pddl_mcp.engines.entrant import Entrant, Shares
+from pddl_mcp.engines.installation import bundled_fast_downward, is_installed
 from pddl_mcp.engines.searches import BLIND, LAMA, PORTFOLIO, Search
-from pddl_mcp.installation import bundled_fast_downward, is_installed
-from pddl_mcp.messages import OwnPlanner, Quality
 
 _BINARY = bundled_fast_downward()
 _HAS_KAIROS = is_installed("kairos")

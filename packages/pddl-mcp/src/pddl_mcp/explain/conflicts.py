@@ -7,8 +7,8 @@ from mcp_shared.contract import Outcome
 from mcp_shared.pddl import Replay, Task, replay
 from mcp_shared.pddl.formulas import And, Condition, conjuncts, fluents_read
 from mcp_shared.pddl.printing import show, show_first
+from pddl_mcp.engines.search import Standing
 from pddl_mcp.explain.oracle import Oracle
-from pddl_mcp.search import Standing
 
 
 class GoalAnalysis:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from mcp_shared.pddl import Number, Task
 from mcp_shared.pddl.formulas import Ground, decimal_text
 from mcp_shared.pddl.printing import group, show_ground
-from pddl_mcp.results import Repair
+from pddl_mcp.explain.repair import Repair
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from mcp_shared.pddl import Task
 from mcp_shared.pddl.blame import blame_unreachable_goal
 from mcp_shared.pddl.formulas import Condition, Literal
 from mcp_shared.pddl.relaxation import TooMuchWork
+from pddl_mcp.engines.search import Means
 from pddl_mcp.explain.candidates import candidate_edits
 from pddl_mcp.explain.conflicts import GoalAnalysis
 from pddl_mcp.explain.edits import Edit
 from pddl_mcp.explain.oracle import Oracle
-from pddl_mcp.results import Repair
-from pddl_mcp.search import Means
+from pddl_mcp.explain.repair import Repair
 
 MOST_REPAIRS = 3
 _EFFORT_A_SECOND = 60_000

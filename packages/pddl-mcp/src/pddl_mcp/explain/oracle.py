@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 
 from mcp_shared.pddl import Task
-from pddl_mcp.search import Means, Standing, settle
+from pddl_mcp.engines.search import Means, Standing, settle
 
 _PART_OF_THE_TIME_LEFT = 0.3
 

@@ -1,5 +1,1 @@
-"""The page of a planning call."""
-
-from pddl_mcp.pictures.plan import Exhibits, plan_page
-
-__all__ = ["Exhibits", "plan_page"]
+"""Drawings of a plan: a scene for each template, and a timeline for a timed plan."""

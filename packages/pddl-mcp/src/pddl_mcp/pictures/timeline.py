@@ -2,15 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Protocol
 
 from mcp_shared.pages.gantt import WIDTH, Gantt, Span
 from mcp_shared.pages.markup import colour, line, number
 from mcp_shared.pages.stepper import Pose, Scene, Still
 from mcp_shared.pages.trace import MOST_STEPS
-from pddl_mcp.results import PlanStep
 
 
-def timeline(plan: Sequence[PlanStep]) -> Scene:
+class TimedStep(Protocol):
+    action: str
+    arguments: list[str]
+    start: float | None
+    duration: float | None
+
+
+def timeline(plan: Sequence[TimedStep]) -> Scene:
     rows: dict[str, list[Span]] = defaultdict(list)
     looks: dict[str, str] = {}
     spans = []
@@ -34,7 +41,7 @@ def timeline(plan: Sequence[PlanStep]) -> Scene:
     return Scene("The steps in time", WIDTH, chart.height, bars, {"now": now}, poses, whole=False)
 
 
-def timed_caption(step: PlanStep) -> str:
+def timed_caption(step: TimedStep) -> str:
     call, start = f"({' '.join([step.action, *step.arguments])})", step.start or 0
     if step.duration is None:
         return f"{call} at {number(start)}"

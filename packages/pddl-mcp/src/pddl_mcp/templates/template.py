@@ -14,7 +14,6 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ErrorDetails
 
 from mcp_shared.contract import Finding, InvalidInput, did_you_mean, json_path
-from pddl_mcp.grammar.reader import Reader
 
 
 def _as_name(text: str) -> str:
@@ -68,7 +67,6 @@ class Template(Generic[FactsT]):
     sentences: Callable[[FactsT], Mapping[str, str]]
     """For each action, a format string over its arguments."""
     extend_domain: Callable[[str, FactsT], str] = lambda domain, _: domain
-    reader: type[Reader] | None = None
 
     @property
     def name(self) -> str:

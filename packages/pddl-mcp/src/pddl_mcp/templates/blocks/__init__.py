@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from mcp_shared.contract import Finding
-from pddl_mcp.templates.blocks.supports import TABLE
-from pddl_mcp.templates.blocks.words import BlocksReader
 from pddl_mcp.templates.template import Facts, Name, Template, contradiction, missing, strangers
 from pddl_mcp.templates.writing import Atom, write_problem
+
+TABLE = "table"
 
 
 class Blocks(Facts):
@@ -81,5 +81,4 @@ TEMPLATE = Template(
         "stack": "Put {0} on {1}.",
         "unstack": "Lift {0} off {1}.",
     },
-    reader=BlocksReader,
 )

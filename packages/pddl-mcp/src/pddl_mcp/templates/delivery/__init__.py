@@ -7,7 +7,6 @@ from itertools import count, islice, pairwise, permutations
 from pydantic import Field, NonNegativeInt
 
 from mcp_shared.contract import Finding
-from pddl_mcp.templates.delivery.words import DeliveryReader
 from pddl_mcp.templates.template import (
     Facts,
     Name,
@@ -134,5 +133,4 @@ TEMPLATE = Template(
         "drop": "{0} puts down {1} at {2}.",
         "unlock": "{0} unlocks the door between {2} and {3} with {1}.",
     },
-    reader=DeliveryReader,
 )

@@ -6,7 +6,6 @@ from itertools import combinations
 from pydantic import Field
 
 from mcp_shared.contract import Finding
-from pddl_mcp.templates.hanoi.words import HanoiReader
 from pddl_mcp.templates.template import Facts, Name, Template, namesakes, strangers
 from pddl_mcp.templates.writing import Atom, write_problem
 
@@ -40,5 +39,4 @@ TEMPLATE = Template(
     {"disks": 3, "pegs": ["a", "b", "c"], "start": "a", "goal": "c"},
     _problem,
     lambda _: {"move": "Move {0} from {1} to {2}."},
-    reader=HanoiReader,
 )

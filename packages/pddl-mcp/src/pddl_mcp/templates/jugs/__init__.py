@@ -9,7 +9,6 @@ from pddl.logic.functions import EqualTo, NumericFunction, NumericValue
 from pydantic import Field
 
 from mcp_shared.contract import Finding
-from pddl_mcp.templates.jugs.words import JugsReader
 from pddl_mcp.templates.template import Facts, Name, Template, contradiction, missing, strangers
 from pddl_mcp.templates.writing import atom, write_problem
 
@@ -61,5 +60,4 @@ TEMPLATE = Template(
         "pour-all": "Pour all of {0} into {1}.",
         "pour-until-full": "Pour from {0} until {1} is full.",
     },
-    reader=JugsReader,
 )

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from mcp_shared.contract import Finding
-from pddl_mcp.templates.logistics.words import LogisticsReader
 from pddl_mcp.templates.template import Facts, Name, Template, namesakes, strangers
 from pddl_mcp.templates.writing import Atom, write_problem
 
@@ -77,5 +76,4 @@ TEMPLATE = Template(
         "drive-truck": "Drive {0} from {1} to {2} in {3}.",
         "fly-airplane": "Fly {0} from {1} to {2}.",
     },
-    reader=LogisticsReader,
 )

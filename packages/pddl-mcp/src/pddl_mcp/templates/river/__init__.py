@@ -10,7 +10,6 @@ from pddl.logic.predicates import EqualTo
 from pydantic import Field
 
 from mcp_shared.contract import Finding
-from pddl_mcp.templates.river.words import RiverReader
 from pddl_mcp.templates.template import Facts, Name, Template, contradiction, namesakes, strangers
 from pddl_mcp.templates.writing import with_actions, write_problem
 
@@ -97,5 +96,4 @@ TEMPLATE = Template(
     _problem,
     _sentences,
     extend_domain=_domain,
-    reader=RiverReader,
 )

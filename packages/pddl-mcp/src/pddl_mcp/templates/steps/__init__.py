@@ -10,7 +10,6 @@ from pddl.logic.functions import EqualTo, Increase, Metric, NumericFunction, Num
 from pydantic import Field
 
 from mcp_shared.contract import Finding
-from pddl_mcp.templates.steps.words import StepsReader
 from pddl_mcp.templates.template import Facts, Name, Part, Template, strangers
 from pddl_mcp.templates.writing import atom, with_actions, write_problem
 
@@ -84,5 +83,4 @@ TEMPLATE = Template(
     _problem,
     _sentences,
     extend_domain=_domain,
-    reader=StepsReader,
 )

@@ -1,0 +1,41 @@
+"""The job that writes PDDL for words or facts."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from mcp_shared.contract import Finding, Omittable
+from mcp_shared.jobs import Job
+
+
+class Understood(BaseModel):
+    """What a request was taken to mean. After a refusal, the part of it that was read."""
+
+    template: str | None = None
+    facts: Any = {}
+    assumptions: list[str] = []
+    read_by: Literal["grammar", "llm", "caller"] = "grammar"
+    facts_schema: Omittable[dict[str, Any]] = None
+
+
+class ModelRequest(BaseModel):
+    """Words to read, or else a template and its facts."""
+
+    text: str | None = None
+    template: str = ""
+    facts: Any = None
+
+
+class Model(BaseModel):
+    """A request as PDDL, unless there are faults."""
+
+    understood: Understood
+    faults: list[Finding] = []
+    domain: str = ""
+    problem: str = ""
+    sentences: dict[str, str] = {}
+    seconds: dict[str, float] = {}
+    """For each workflow step that was begun."""
+
+
+MODEL = Job("model", ModelRequest, Model)
