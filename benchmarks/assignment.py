@@ -18,7 +18,7 @@ from ortools.sat.python import cp_model
 
 from assignment_families import FAMILIES, Instance
 from client import Server
-from solver_mcp.engines.compiler import compile_kernels
+from solver_mcp.engines.precompile import compile_kernels
 
 
 def solve_watched(server: Server, **arguments: Any) -> tuple[dict[str, Any], float]:

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from client import ROOT, Server
-from solver_mcp.attachments import attach_files
-from solver_mcp.engines.compiler import compile_kernels
+from solver_mcp.engines.precompile import compile_kernels
+from solver_mcp.inputs.attachments import attach_files
 from solver_mcp.model import Costs, Pairs, Term
 from solver_mcp.spec import ground, read_spec
 

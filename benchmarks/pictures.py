@@ -20,9 +20,9 @@ from pddl_mcp.tools.generate_plan.schema import PlanResult
 from solver_mcp.pictures.page import answer_page
 from solver_mcp.pictures.sketching import sketch
 from solver_mcp.score import score
-from solver_mcp.solving.ledger import Ledger
-from solver_mcp.solving.verdict import verdict
+from solver_mcp.search.ledger import Ledger
 from solver_mcp.spec import read_spec
+from solver_mcp.tools.solve.verdict import verdict
 
 
 def milliseconds(work: Callable[[], object]) -> str:

@@ -14,7 +14,7 @@ from statistics import mean
 from assignment import percent, solve_watched
 from client import Server
 from sequence_families import FAMILIES, Instance
-from solver_mcp.engines.compiler import compile_kernels
+from solver_mcp.engines.precompile import compile_kernels
 
 
 def measure(server: Server, instance: Instance, seconds: float) -> tuple[float, str]:

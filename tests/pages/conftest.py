@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from solver_mcp.engines.compiler import compile_kernels
+from solver_mcp.engines.precompile import compile_kernels
 from support.stdio import StdioServer
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from solver_mcp.artifacts import save_run
-from solver_mcp.results import SolveResult
+from solver_mcp.tools.solve.artifacts import save_run
+from solver_mcp.tools.solve.schema import SolveResult
 from support.pages import boxes, fits_a_phone, headings, rows, section, texts
 from support.stdio import EXAMPLES
 

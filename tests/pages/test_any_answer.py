@@ -12,9 +12,9 @@ from mcp_shared.pages.rendering import body_of
 from solver_mcp.pictures.page import answer_page
 from solver_mcp.pictures.sketch import MOST_ENTITIES
 from solver_mcp.pictures.sketching import sketch
-from solver_mcp.solving.ledger import Ledger
-from solver_mcp.solving.verdict import verdict
+from solver_mcp.search.ledger import Ledger
 from solver_mcp.spec import read_spec
+from solver_mcp.tools.solve.verdict import verdict
 
 NUMBERS = st.sampled_from([0, 1, -3, 0.1, 1e-9, 90, 480, 10**14, 10**14 + 1, 10**35])
 POINTS = st.fixed_dictionaries(dict.fromkeys(("lat", "lon", "start", "end"), NUMBERS))

@@ -16,7 +16,7 @@ from pddl_mcp.tools.table import TOOLS as PDDL_TOOLS
 from pytyr_mcp.config import ROLES, Config
 from pytyr_mcp.tools import Toolbox
 from solver_mcp.spec.schema import spec_schema
-from solver_mcp.workflow import TOOLS as SOLVER_TOOLS
+from solver_mcp.tools.table import TOOLS as SOLVER_TOOLS
 from support.stdio import environment, script
 
 SURFACE = Path(__file__).with_name("surface.txt")

@@ -4,11 +4,12 @@ import time
 import pytest
 
 from mcp_shared.jobs import JobContext
-from solver_mcp.arguments import SolveArguments
-from solver_mcp.diagnosis import diagnose as diagnose_job
-from solver_mcp.engines.compiler import compile_kernels
-from solver_mcp.requests import DiagnoseRequest, SolveRequest, SpecRequest
-from solver_mcp.solving import solve as solve_job
+from solver_mcp.engines.precompile import compile_kernels
+from solver_mcp.inputs import SpecRequest
+from solver_mcp.tools.diagnose_infeasible.job import diagnose as diagnose_job
+from solver_mcp.tools.diagnose_infeasible.schema import DiagnoseRequest
+from solver_mcp.tools.solve.job import solve as solve_job
+from solver_mcp.tools.solve.schema import SolveArguments, SolveRequest
 from support.stdio import StdioServer
 
 

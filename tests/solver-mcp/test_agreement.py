@@ -11,7 +11,7 @@ from solver_mcp.engines.local.layout import Arrays
 from solver_mcp.engines.local.walker import Temper, Walker
 from solver_mcp.levels import Level
 from solver_mcp.primitives import PRIMITIVES
-from solver_mcp.report import points
+from solver_mcp.results.scores import points
 from solver_mcp.score import find_feasible, score
 from solver_mcp.spec import ground, read_spec
 

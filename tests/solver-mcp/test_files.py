@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from mcp_shared.contract import InvalidInput
-from solver_mcp.attachments import attach_files
+from solver_mcp.inputs.attachments import attach_files
 from solver_mcp.spec import read_spec
 
 CLEAN = "id,hours,skills[],nights,code,pinned\n07,7.5,icu; er,true,007,u\nBo,1200,,false,12,\n"

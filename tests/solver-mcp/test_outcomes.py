@@ -4,7 +4,7 @@ import json
 import random
 
 from solver_mcp.levels import Level
-from solver_mcp.solving.ledger import Ledger
+from solver_mcp.search.ledger import Ledger
 from solver_mcp.spec import read_spec
 
 DIFFER = {"type": "pair_rule", "forbid": "a.value.id == b.value.id"}

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from mcp_shared.contract import InvalidInput
-from solver_mcp.report import total_score
+from solver_mcp.results.scores import total_score
 from solver_mcp.score import score
 from solver_mcp.spec import ground, read_spec
 

@@ -15,7 +15,7 @@ from solver_mcp.engines.interface import Bound, Found, Infeasible, Search
 from solver_mcp.levels import Level
 from solver_mcp.model.recognition import RecognisedShop, recognise
 from solver_mcp.model.structures import Tour
-from solver_mcp.report import points
+from solver_mcp.results.scores import points
 from solver_mcp.score import score
 from solver_mcp.spec import ground
 from support.sequence_specs import (

@@ -11,10 +11,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from solver_mcp.compiling import KERNELS, cache_folder
-from solver_mcp.guide import TOPICS
+from solver_mcp.engines.kernel_cache import KERNELS, cache_folder
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.spec.schema import spec_schema
+from solver_mcp.tools.modeling_guide.job import TOPICS
 from support.processes import all_end, descendants, eventually
 from support.stdio import EXAMPLES, ROOT, StdioServer, environment, script
 
@@ -86,7 +86,7 @@ def test_a_cold_cache_is_filled_beside_the_first_calls(tmp_path):
 
 def test_the_kernel_that_a_job_waits_for_is_compiled_first(tmp_path):
     code = (
-        "from solver_mcp.compiling import *; compile_in_background(); "
+        "from solver_mcp.engines.kernel_cache import *; compile_in_background(); "
         "wait_for('tours', lambda: 1); print(*filter(is_compiled, KERNELS))"
     )
     env = environment(SOLVER_MCP_CACHE_DIR=tmp_path / "cache")
@@ -97,7 +97,7 @@ def test_the_kernel_that_a_job_waits_for_is_compiled_first(tmp_path):
 def test_the_compiler_ends_with_its_server(tmp_path):
     with StdioServer("solver-mcp", tmp_path, SOLVER_MCP_CACHE_DIR=tmp_path / "cache") as server:
         processes = descendants(server.process.pid)
-        assert any("engines.compiler" in " ".join(each.cmdline()) for each in processes)
+        assert any("engines.precompile" in " ".join(each.cmdline()) for each in processes)
         server.process.kill()
         assert all_end(processes)
     assert not list(tmp_path.glob("cache/*/ready"))
@@ -196,8 +196,8 @@ def test_the_module_serves_and_keeps_an_answer_that_it_cannot_save(tmp_path):
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
-        ("server", {"numpy", "numba", "ortools"}),
-        ("commands", {"fastmcp", "ortools"}),
+        ("tools.table", {"numpy", "numba", "ortools"}),
+        ("terminal.commands", {"fastmcp", "ortools"}),
         ("jobs", {"fastmcp", "numba"}),
     ],
 )

@@ -2,12 +2,12 @@
 
 import sys
 
-from solver_mcp.service import SERVICE
+from solver_mcp.server import SERVICE
 
 
 def main() -> None:
     if sys.argv[1:]:
-        from solver_mcp import commands
+        from solver_mcp.terminal import commands
 
         commands.run()
     SERVICE.serve()

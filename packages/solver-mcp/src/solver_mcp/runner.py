@@ -3,7 +3,7 @@
 import os
 
 from mcp_shared.jobs import Runner
-from solver_mcp.compiling import compile_in_background
+from solver_mcp.engines.kernel_cache import compile_in_background
 
 RUNNER = Runner("solver_mcp.jobs")
 PRELOAD = "_SOLVER_MCP_PRELOAD"

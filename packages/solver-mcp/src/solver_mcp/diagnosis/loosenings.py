@@ -18,8 +18,8 @@ from solver_mcp.model.order import Opaque, Order, OrderTerm, StopCosts, Timing, 
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.per_entity import ConditionRule
 from solver_mcp.primitives.ranges import RangedRule
-from solver_mcp.report import points
 from solver_mcp.results import BoundChange
+from solver_mcp.results.scores import points
 from solver_mcp.spec.obstacles import find_obstacle
 
 MOST_STEPS = 2**56

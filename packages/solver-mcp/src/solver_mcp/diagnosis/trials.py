@@ -12,8 +12,8 @@ from solver_mcp.engines import cpsat
 from solver_mcp.engines.interface import Found, Search
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.score import score
-from solver_mcp.solving.ledger import Ledger
-from solver_mcp.solving.portfolio import Budget, Portfolio
+from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.portfolio import Budget, Portfolio
 from solver_mcp.spec import Grounding, Problem, ground
 
 _SHARE_FOR_ONE_TRIAL = 0.5

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from solver_mcp.compiling import cache_folder
+from solver_mcp.engines.kernel_cache import cache_folder
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from solver_mcp.compiling import can_compile, is_compiled, wait_for
 from solver_mcp.engines import cpsat, local
 from solver_mcp.engines.interface import GaveUp, Search
+from solver_mcp.engines.kernel_cache import can_compile, is_compiled, wait_for
 from solver_mcp.engines.local.layout import Arrays
 from solver_mcp.model import Model
 

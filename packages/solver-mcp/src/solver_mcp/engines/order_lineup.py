@@ -9,10 +9,10 @@ from typing import Protocol
 
 import numpy as np
 
-from solver_mcp.compiling import ask_for, is_compiled, wait_for
 from solver_mcp.engines import cpsat, lists, routing, shops, tours
 from solver_mcp.engines.errand import Errand
 from solver_mcp.engines.interface import Bound, Found, Search
+from solver_mcp.engines.kernel_cache import ask_for, is_compiled, wait_for
 from solver_mcp.model import Model
 from solver_mcp.model.order import Order, as_choice, as_lists
 from solver_mcp.model.recognition import RecognisedShop, Recognition

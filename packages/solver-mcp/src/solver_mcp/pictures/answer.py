@@ -10,7 +10,7 @@ from mcp_shared.pages.markup import COLOURS, clipped, colour, number
 from solver_mcp.levels import Level
 from solver_mcp.pictures.colouring import spread_colours
 from solver_mcp.pictures.sketch import MOST_ENTITIES, Chart, Pair, Sketch
-from solver_mcp.results import SolveResult
+from solver_mcp.results import AnswerResult
 
 TONES = {Level.HARD: "bad", Level.MEDIUM: "warn", Level.SOFT: "warn"}
 _MARKS = {"broken": "breaks a hard rule", "strained": "strains a lesser rule"}
@@ -19,7 +19,7 @@ _A_DAY = 24 * 60
 
 @dataclass(frozen=True)
 class Answer:
-    result: SolveResult
+    result: AnswerResult
     sketch: Sketch
 
     @cached_property

@@ -9,10 +9,10 @@ from solver_mcp.pictures.answer import Answer
 from solver_mcp.pictures.maps import map_section
 from solver_mcp.pictures.schedule import schedule_section
 from solver_mcp.pictures.sketch import Sketch
-from solver_mcp.results import SolveResult
+from solver_mcp.results import AnswerResult
 
 
-def answer_page(result: SolveResult, sketches: Sequence[str]) -> Page:
+def answer_page(result: AnswerResult, sketches: Sequence[str]) -> Page:
     """`sketches` are as the job delivered them: none, if it was cut short."""
     answer = Answer(result, Sketch.model_validate_json(sketches[-1]) if sketches else Sketch())
     times_add_nothing = grids.is_roster(answer) or (answer.chart and answer.sketch.is_travel_only)
@@ -33,7 +33,7 @@ def answer_page(result: SolveResult, sketches: Sequence[str]) -> Page:
     return Page("solver-mcp", title, result, result.message, _figures(result), sections)
 
 
-def _figures(result: SolveResult) -> dict[str, str | float | None]:
+def _figures(result: AnswerResult) -> dict[str, str | float | None]:
     figures: dict[str, str | float | None] = {}
     if score := result.score:
         figures |= {"Hard": score.hard, "Medium": score.medium or None, "Soft": score.soft}

@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from mcp_shared.contract import Finding, InvalidInput, did_you_mean, json_path
-from solver_mcp.attachments import Attachment, is_reference
 from solver_mcp.expr import Element, Vocabulary
+from solver_mcp.inputs.attachments import Attachment, is_reference
 from solver_mcp.spec.columns import Record, read_records
 from solver_mcp.spec.shapes import (
     ElementShape,

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mcp_shared.contract import Finding, InvalidInput, did_you_mean, has_errors
-from solver_mcp.attachments import Attachment
 from solver_mcp.expr import Vocabulary
+from solver_mcp.inputs.attachments import Attachment
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
 from solver_mcp.primitives.fields import CommonFields, Site

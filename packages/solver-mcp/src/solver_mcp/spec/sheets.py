@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from python_calamine import CalamineError, CalamineWorkbook
 
 from mcp_shared.contract import Finding, InvalidInput, did_you_mean
-from solver_mcp.attachments import Attachment
+from solver_mcp.inputs.attachments import Attachment
 
 _SEPARATORS = "\t;,|"
 _LINES_SAMPLED = 50

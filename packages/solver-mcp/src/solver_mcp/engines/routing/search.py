@@ -1,7 +1,7 @@
 """Which of the two searches runs when. Both cool down over the time they have."""
 
-from solver_mcp.compiling import ask_for, is_compiled
 from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.kernel_cache import ask_for, is_compiled
 from solver_mcp.engines.pacing import Herald, Stage
 from solver_mcp.engines.routing.annealer import Annealer
 from solver_mcp.engines.routing.iterating import iterate

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from solver_mcp.compiling import wait_for
 from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.kernel_cache import wait_for
 from solver_mcp.engines.pacing import Herald, Stage
 from solver_mcp.engines.shops.bounds import bound_of
 from solver_mcp.engines.shops.network import Network

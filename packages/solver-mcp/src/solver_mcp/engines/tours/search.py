@@ -5,8 +5,8 @@ from itertools import permutations
 
 import numpy as np
 
-from solver_mcp.compiling import ask_for, is_compiled
 from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.kernel_cache import ask_for, is_compiled
 from solver_mcp.engines.pacing import Herald, Slices, Stage
 from solver_mcp.engines.records import new_control
 from solver_mcp.engines.routing.iterating import iterate

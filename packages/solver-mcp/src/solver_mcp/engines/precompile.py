@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable
 from importlib import import_module
 
-from solver_mcp.compiling import KERNELS, is_compiled, mark_compiled
+from solver_mcp.engines.kernel_cache import KERNELS, is_compiled, mark_compiled
 
 
 def load_compiled_kernels() -> None:

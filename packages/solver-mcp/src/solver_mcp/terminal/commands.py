@@ -10,8 +10,13 @@ from cyclopts import App, Parameter
 
 from mcp_shared.terminal import exit_code, run_command_line, run_with_progress
 from mcp_shared.tools import ResultT, Tool
-from solver_mcp import printing, workflow
-from solver_mcp.service import SERVICE
+from solver_mcp.server import SERVICE
+from solver_mcp.terminal import lines
+from solver_mcp.tools.calls import DEFAULT_SECONDS
+from solver_mcp.tools.diagnose_infeasible import DIAGNOSE_INFEASIBLE
+from solver_mcp.tools.explain_solution import EXPLAIN_SOLUTION
+from solver_mcp.tools.solve import SOLVE
+from solver_mcp.tools.validate_spec import VALIDATE_SPEC
 
 Json = Annotated[bool, Parameter(negative=(), help="Print the whole result as JSON.")]
 Spec = Annotated[str, Parameter(help="A JSON file.")]
@@ -35,7 +40,7 @@ def run() -> NoReturn:
 @_app.command
 def validate(spec: Spec, /, *, json: Json = False) -> int:
     """List a spec's errors and warnings."""
-    return _call(workflow.VALIDATE_SPEC, {"specPath": spec}, lambda _: (), json)
+    return _call(VALIDATE_SPEC, {"specPath": spec}, lambda _: (), json)
 
 
 @_app.command
@@ -43,14 +48,14 @@ def solve(
     spec: Spec,
     /,
     *,
-    time_limit: Seconds = workflow.DEFAULT_SECONDS,
+    time_limit: Seconds = DEFAULT_SECONDS,
     seed: Annotated[int, Parameter(help="The random seed.")] = 0,
     initial: Annotated[str | None, Parameter(help="A result.json to start from.")] = None,
     json: Json = False,
 ) -> int:
     """Solve a spec and print the checked answer."""
     arguments = {"specPath": spec, "timeLimitSeconds": time_limit, "seed": seed, "initial": initial}
-    return _call(workflow.SOLVE, arguments, printing.solution, json)
+    return _call(SOLVE, arguments, lines.solution, json)
 
 
 @_app.command
@@ -68,16 +73,14 @@ def explain(
     """Score an assignment rule by rule, worst matches first."""
     moves = {entity: value or None for entity, _, value in (x.partition("=") for x in what_if)}
     arguments = {"specPath": spec, "assignments": assignments, "topN": top, "whatIf": moves}
-    return _call(workflow.EXPLAIN_SOLUTION, arguments, printing.explanation, json)
+    return _call(EXPLAIN_SOLUTION, arguments, lines.explanation, json)
 
 
 @_app.command
-def diagnose(
-    spec: Spec, /, *, time_limit: Seconds = workflow.DEFAULT_SECONDS, json: Json = False
-) -> int:
+def diagnose(spec: Spec, /, *, time_limit: Seconds = DEFAULT_SECONDS, json: Json = False) -> int:
     """Say why the hard rules cannot be met, and what would cure that."""
     arguments = {"specPath": spec, "timeLimitSeconds": time_limit}
-    return _call(workflow.DIAGNOSE_INFEASIBLE, arguments, printing.diagnosis, json)
+    return _call(DIAGNOSE_INFEASIBLE, arguments, lines.diagnosis, json)
 
 
 def _call(
@@ -90,7 +93,7 @@ def _call(
     if json:
         _show(result.model_dump_json(indent=2))
     else:
-        _show("\n".join(map(_printable, [printing.heading(result), *describe(result)])))
+        _show("\n".join(map(_printable, [lines.heading(result), *describe(result)])))
         for finding in result.findings:
             print(_printable(f"{finding.severity}: {finding}"), file=sys.stderr)
     return exit_code(result.outcome)

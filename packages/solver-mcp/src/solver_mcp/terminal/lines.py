@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from mcp_shared.contract import Result
-from solver_mcp.results import DiagnoseResult, ExplainResult, RuleDetail, SolveResult
+from solver_mcp.results import RuleDetail
+from solver_mcp.tools.diagnose_infeasible.schema import DiagnoseResult
+from solver_mcp.tools.explain_solution.schema import ExplainResult
+from solver_mcp.tools.solve.schema import SolveResult
 
 
 def heading(result: Result) -> str:

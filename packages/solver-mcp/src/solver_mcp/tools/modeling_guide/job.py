@@ -4,9 +4,11 @@ import json
 from importlib.resources import files
 from string import Template
 
-from mcp_shared.contract import Finding, InvalidInput, did_you_mean
+from mcp_shared.contract import Finding, InvalidInput, Outcome, did_you_mean
+from mcp_shared.jobs import Handler
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
+from solver_mcp.tools.modeling_guide.schema import GUIDE, GuideResult
 
 TOPICS = ("data", "rosters", "timetables", "routing", "scheduling", "repair")
 
@@ -32,9 +34,16 @@ def modeling_guide(topic: str | None = None) -> str:
 
 
 def _page(name: str) -> str:
-    return files(__name__).joinpath(f"{name}.md").read_text(encoding="utf-8")
+    return files(__package__).joinpath(f"{name}.md").read_text(encoding="utf-8")
 
 
 def _section(primitive: type[Rule]) -> str:
     example = json.dumps({"id": primitive.name, "type": primitive.name, **primitive.example})
     return f"### {primitive.name}\n{primitive.guide}\n```json\n{example}\n```"
+
+
+HANDLERS = [
+    Handler(
+        GUIDE, lambda asked, _: GuideResult(outcome=Outcome.OK, guide=modeling_guide(asked.topic))
+    )
+]

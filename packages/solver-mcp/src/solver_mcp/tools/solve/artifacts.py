@@ -9,7 +9,7 @@ from mcp_shared.files.runs import claim_run
 from mcp_shared.files.spreadsheets import csv_text
 from mcp_shared.pages import REPORT, write_report
 from solver_mcp.pictures.page import answer_page
-from solver_mcp.results import SolveResult
+from solver_mcp.tools.solve.schema import SolveResult
 
 MARKER = ".solver-mcp-run"
 _FILES = {

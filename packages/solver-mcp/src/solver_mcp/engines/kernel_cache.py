@@ -25,7 +25,7 @@ KERNELS = (
 
 _BORROWS_FROM = {"lists": ["local"]}
 _KERNEL_FILES = ("records.py", "kernel.py", "kernel/*.py")
-_ENGINES = Path(__file__).parent / "engines"
+_ENGINES = Path(__file__).parent
 _POLL_SECONDS = 0.04
 _once = threading.Lock()
 
@@ -91,7 +91,7 @@ def _queue() -> list[str]:
 
 
 def _start(queue: list[str]) -> subprocess.Popen[bytes]:
-    code = "from solver_mcp.engines.compiler import main; main()"
+    code = "from solver_mcp.engines.precompile import main; main()"
     return subprocess.Popen(
         [sys.executable, "-P", "-c", code, *queue],
         stdin=subprocess.PIPE,

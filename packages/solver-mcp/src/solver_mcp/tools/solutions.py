@@ -1,20 +1,14 @@
 """Assignments that a caller gives: to explain, to try, or to start from."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from mcp_shared.contract import Finding, InvalidInput, Severity, did_you_mean
-from solver_mcp.requests import Solution
+from solver_mcp.inputs import Solution
+from solver_mcp.results import name_some
 from solver_mcp.spec import Problem
 
 Given = Mapping[str, str | None]
-
-_IDS_NAMED = 10
-
-
-def name_some(names: Sequence[str]) -> str:
-    rest = len(names) - _IDS_NAMED
-    return ", ".join(names[:_IDS_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def check_ids(

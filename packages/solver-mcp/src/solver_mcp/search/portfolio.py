@@ -18,9 +18,9 @@ from solver_mcp.levels import Level
 from solver_mcp.model import Model
 from solver_mcp.model.recognition import recognise
 from solver_mcp.score import OutOfTime, find_feasible
-from solver_mcp.solving.engine_notes import engine_notes
-from solver_mcp.solving.interpreted import Interpreter
-from solver_mcp.solving.ledger import Ledger
+from solver_mcp.search.engine_notes import engine_notes
+from solver_mcp.search.interpreted import Interpreter
+from solver_mcp.search.ledger import Ledger
 from solver_mcp.spec import Grounding
 
 _WIND_DOWN_SECONDS = 0.1

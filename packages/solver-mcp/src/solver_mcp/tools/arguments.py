@@ -1,4 +1,4 @@
-"""What the tools take."""
+"""The arguments that several tools take."""
 
 import json
 from pathlib import Path
@@ -12,8 +12,8 @@ from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files.inputs import MAX_INPUT_BYTES, read_input
 from mcp_shared.files.roots import locate_input
 from mcp_shared.tools import Arguments
-from solver_mcp.attachments import attach_files
-from solver_mcp.requests import Solution, SpecRequest
+from solver_mcp.inputs import Solution, SpecRequest
+from solver_mcp.inputs.attachments import attach_files
 
 _IDS = ConfigDict(coerce_numbers_to_str=True)
 _SEQUENCES = TypeAdapter(dict[str, list[str]], config=_IDS)
@@ -26,7 +26,7 @@ def _as_json_text(spec: Any) -> str:
     return spec if isinstance(spec, str) else json.dumps(spec, ensure_ascii=False)
 
 
-def _as_object(given: Any) -> Any:
+def as_object(given: Any) -> Any:
     return from_json(given) if isinstance(given, str) else given
 
 
@@ -37,7 +37,7 @@ def _as_solution(given: Any) -> Any:
             given = read_input(given, "assignments", errors="strict")
         except InvalidInput as invalid:
             raise ValueError(f"{invalid.findings[0].message} {invalid.findings[0].hint}") from None
-    if not isinstance(given := _as_object(given), dict):
+    if not isinstance(given := as_object(given), dict):
         raise ValueError("Give a JSON object, or a file's path")
     for key in ("sequences", "assignments"):
         if isinstance(given.get(key), dict):
@@ -54,22 +54,13 @@ def _not_boolean(number: Any) -> Any:
     return number
 
 
-_Number = BeforeValidator(_not_boolean)
+StrictNumber = BeforeValidator(_not_boolean)
 _JsonText = Annotated[str, BeforeValidator(_as_json_text), WithJsonSchema({"type": "object"})]
-_Moves = Annotated[
-    dict[str, str | None], BeforeValidator(_as_object), WithJsonSchema({"type": "object"})
-]
-_Solution = Annotated[
+GivenSolution = Annotated[
     Solution,
     BeforeValidator(_as_solution),
     WithJsonSchema({"type": ["object", "string"]}),
 ]
-
-
-class GuideArguments(Arguments):
-    topic: str | None = Field(
-        None, description="For more on: data, rosters, timetables, routing, scheduling, repair"
-    )
 
 
 class SpecArguments(Arguments):
@@ -86,49 +77,20 @@ class SpecArguments(Arguments):
             files = attach_files(text, locate_input(self.spec_path, "specPath").parent)
             return SpecRequest(text=text, file=self.spec_path, attachments=files)
         if self.spec is None:
-            raise _refusal("missing_argument", "There is no spec.", "Give spec or specPath.")
+            raise refusal("missing_argument", "There is no spec.", "Give spec or specPath.")
         if self.spec_path is not None:
-            raise _refusal("invalid_argument", "Both spec and specPath are given.", "Give one.")
+            raise refusal("invalid_argument", "Both spec and specPath are given.", "Give one.")
         if len(self.spec) > MAX_INPUT_BYTES:
             limit = f"The limit is {MAX_INPUT_BYTES // 2**20} MiB."
-            raise _refusal("input_too_large", f"The spec has {len(self.spec):,} characters.", limit)
+            raise refusal("input_too_large", f"The spec has {len(self.spec):,} characters.", limit)
         return SpecRequest(text=self.spec, attachments=attach_files(self.spec, Path()))
 
 
 class SearchArguments(SpecArguments):
-    time_limit_seconds: Annotated[float, _Number] | None = Field(
+    time_limit_seconds: Annotated[float, StrictNumber] | None = Field(
         None, description="For the whole call; default 10. A proof ends it early."
     )
 
 
-class SolveArguments(SearchArguments):
-    initial: _Solution | None = Field(
-        None,
-        description="Warm start: assignments or sequences, even partial, or a result.json's path",
-    )
-    seed: Annotated[int, Field(ge=0, lt=2**31), _Number] | None = None
-
-
-class ExplainArguments(SpecArguments):
-    assignments: _Solution | None = Field(
-        None, description="Entity id to value id, or a result.json's path"
-    )
-    sequences: _Solution | None = Field(
-        None, description="For SEQUENCE, in its place: value id to entity ids, in order"
-    )
-    what_if: _Moves | None = Field(
-        None, description="Moves to try together, entity id to value id: why not there?"
-    )
-    top_n: Annotated[int, _Number] | None = Field(
-        None, description="Matches shown per constraint, 1 to 100; default 10"
-    )
-
-    def read_solution(self) -> Solution:
-        if (solution := self.sequences or self.assignments) is None:
-            hint = "Give assignments or, for a SEQUENCE, sequences."
-            raise _refusal("missing_argument", "There is nothing to explain.", hint, "assignments")
-        return solution
-
-
-def _refusal(code: str, message: str, hint: str, path: str = "spec") -> InvalidInput:
+def refusal(code: str, message: str, hint: str, path: str = "spec") -> InvalidInput:
     return InvalidInput(Finding.error(code, message, hint, path=path))

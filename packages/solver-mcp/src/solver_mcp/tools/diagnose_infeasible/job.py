@@ -5,23 +5,24 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from mcp_shared.contract import Finding, Outcome
-from mcp_shared.jobs import JobContext
-from solver_mcp.assignments import name_some, read_start
+from mcp_shared.jobs import Handler, JobContext
 from solver_mcp.diagnosis.conflicts import pare, shrink
 from solver_mcp.diagnosis.repairs import joint_repair, repairs_of
 from solver_mcp.diagnosis.suspects import by_suspicion, circles
 from solver_mcp.diagnosis.trials import Laboratory
 from solver_mcp.engines import cpsat
+from solver_mcp.inputs import Solution
 from solver_mcp.levels import Level
 from solver_mcp.model.regularity import is_regular
 from solver_mcp.primitives.base import Placement, Rule
-from solver_mcp.report import name_rules, rule_detail, total_score
-from solver_mcp.requests import DiagnoseRequest, Solution
-from solver_mcp.results import Conflict, DiagnoseResult, Repair
+from solver_mcp.results import Conflict, Repair, name_some
+from solver_mcp.results.scores import name_rules, rule_detail, total_score
 from solver_mcp.score import OutOfTime, find_feasible, score
-from solver_mcp.solving.ledger import Ledger
-from solver_mcp.solving.portfolio import Budget
+from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.portfolio import Budget
 from solver_mcp.spec import Problem, ground, read_spec
+from solver_mcp.tools.diagnose_infeasible.schema import DIAGNOSE, DiagnoseRequest, DiagnoseResult
+from solver_mcp.tools.solutions import read_start
 
 _MATCHES_SHOWN = 20
 _WIND_DOWN_SECONDS = 0.1
@@ -215,3 +216,6 @@ class _Case:
         if self._untried:
             notes.append(Finding.note("relaxation_open", message, "Allow more time."))
         return notes
+
+
+HANDLERS = [Handler(DIAGNOSE, diagnose)]

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from solver_mcp.assignments import Given
 from solver_mcp.model.order import as_lists
 from solver_mcp.score import Scoring, score
 from solver_mcp.spec import Problem
+from solver_mcp.tools.solutions import Given
 
 _PLACEMENTS_SCORED = 300_000
 """In all. Past it, only evenly spaced places are tried."""

@@ -3,11 +3,18 @@
 from collections.abc import Iterator, Mapping
 
 from mcp_shared.contract import Finding, Outcome
-from solver_mcp.assignments import name_some
 from solver_mcp.levels import Level
-from solver_mcp.report import name_rules, points, rule_total, schedule_of, sequences_of, total_score
-from solver_mcp.results import SolveResult, SolverStats
-from solver_mcp.solving.ledger import Ledger
+from solver_mcp.results import SolverStats, name_some
+from solver_mcp.results.scores import (
+    name_rules,
+    points,
+    rule_total,
+    schedule_of,
+    sequences_of,
+    total_score,
+)
+from solver_mcp.search.ledger import Ledger
+from solver_mcp.tools.solve.schema import SolveResult
 
 
 def verdict(ledger: Ledger, seconds: float) -> SolveResult:

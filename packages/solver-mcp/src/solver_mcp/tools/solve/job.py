@@ -1,17 +1,16 @@
 """Read, score a first answer, ground, search, and offer each better answer on the way."""
 
 from mcp_shared.contract import InvalidInput
-from mcp_shared.jobs import JobContext
+from mcp_shared.jobs import Handler, JobContext
 from mcp_shared.pages import sparing_the_answer
 from mcp_shared.pages.allowance import Allowance
-from solver_mcp.assignments import read_start
 from solver_mcp.pictures.sketching import sketch
-from solver_mcp.requests import SolveRequest
-from solver_mcp.results import SolveResult
-from solver_mcp.solving.ledger import Ledger
-from solver_mcp.solving.portfolio import Budget, Portfolio
-from solver_mcp.solving.verdict import verdict
+from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.portfolio import Budget, Portfolio
 from solver_mcp.spec import ground, read_spec
+from solver_mcp.tools.solutions import read_start
+from solver_mcp.tools.solve.schema import SOLVE_JOB, SolveRequest, SolveResult
+from solver_mcp.tools.solve.verdict import verdict
 
 _SHARE_ONCE_REFUTED = 0.2
 
@@ -45,3 +44,6 @@ def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResul
         if not (allowance := Allowance(context.deadline)).is_spent:
             context.deliver(sketch(problem, ledger.best, ledger.history, allowance))
     return result
+
+
+HANDLERS = [Handler(SOLVE_JOB, solve)]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome, Severity, has_errors
-from solver_mcp.assignments import Given, assignments_of, check_ids, known_choices, name_some
+from mcp_shared.jobs import Handler
 from solver_mcp.levels import Level
-from solver_mcp.moves import after_moves
-from solver_mcp.report import (
+from solver_mcp.results import WhatIf, name_some
+from solver_mcp.results.scores import (
     name_rules,
     rule_change,
     rule_detail,
@@ -15,10 +15,11 @@ from solver_mcp.report import (
     sequences_of,
     total_score,
 )
-from solver_mcp.requests import ExplainRequest
-from solver_mcp.results import ExplainResult, WhatIf
 from solver_mcp.score import Scoring, score
 from solver_mcp.spec import Problem, read_spec
+from solver_mcp.tools.explain_solution.moves import after_moves
+from solver_mcp.tools.explain_solution.schema import EXPLAIN, ExplainRequest, ExplainResult
+from solver_mcp.tools.solutions import Given, assignments_of, check_ids, known_choices
 
 
 def explain(request: ExplainRequest) -> ExplainResult:
@@ -111,3 +112,6 @@ def _summary(scoring: Scoring, missing: int, top: int) -> Iterator[str]:
             yield f"{level.title()} costs: {name_rules(costly)}."
     if any(len(scored.matches) > top for scored in scoring.rules):
         yield f"Lists of matches are cut to the worst {top}; matchCount counts them all."
+
+
+HANDLERS = [Handler(EXPLAIN, lambda request, _: explain(request))]

@@ -1,12 +1,12 @@
 """The `validate` job: all that can be said of a spec without a search."""
 
 from mcp_shared.contract import Outcome
-from mcp_shared.jobs import JobContext
+from mcp_shared.jobs import Handler, JobContext
+from solver_mcp.inputs import SpecRequest
 from solver_mcp.model.recognition import recognise
-from solver_mcp.requests import SpecRequest
-from solver_mcp.results import ValidateResult
-from solver_mcp.solving.engine_notes import engine_notes
+from solver_mcp.search.engine_notes import engine_notes
 from solver_mcp.spec import ground, read_spec
+from solver_mcp.tools.validate_spec.schema import VALIDATE, ValidateResult
 
 
 def validate(request: SpecRequest, context: JobContext[ValidateResult]) -> ValidateResult:
@@ -17,3 +17,6 @@ def validate(request: SpecRequest, context: JobContext[ValidateResult]) -> Valid
     if (order := grounding.model.order) and order.penalties:
         findings += engine_notes(problem, order, recognise(grounding.model, order))
     return ValidateResult(outcome=Outcome.OK, findings=findings)
+
+
+HANDLERS = [Handler(VALIDATE, validate)]

@@ -1,0 +1,151 @@
+"""The parts that the tools' results have in common."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic.alias_generators import to_camel
+
+from mcp_shared.contract import Failure, Finding, Omittable, Outcome, Result
+
+Points = Annotated[int | float, WithJsonSchema({"type": "number"})]
+"""Penalties are negative, so higher is better."""
+
+
+AS_OBJECT = WithJsonSchema({"type": "object"})
+"""For parts that are clear from their own keys, as a schema costs an agent tokens."""
+
+
+class CamelCase(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel, serialize_by_alias=True, validate_by_name=True
+    )
+
+
+class Status(StrEnum):
+    FEASIBLE_BEST_FOUND = "FEASIBLE_BEST_FOUND"
+    HARD_INFEASIBLE = "HARD_INFEASIBLE"
+    NO_FEASIBLE_FOUND = "NO_FEASIBLE_FOUND"
+    ERROR = "ERROR"
+
+
+STATUS = {
+    Outcome.OPTIMAL: Status.FEASIBLE_BEST_FOUND,
+    Outcome.SOLVED: Status.FEASIBLE_BEST_FOUND,
+    Outcome.UNSOLVABLE: Status.HARD_INFEASIBLE,
+    Outcome.UNKNOWN: Status.NO_FEASIBLE_FOUND,
+}
+
+
+class Score(CamelCase):
+    hard: Points
+    medium: Points
+    soft: Points
+
+    def __str__(self) -> str:
+        medium = f"medium {self.medium}, " if self.medium else ""
+        return f"hard {self.hard}, {medium}soft {self.soft}"
+
+    @property
+    def brief(self) -> str:
+        levels = {"hard": self.hard, "medium": self.medium, "soft": self.soft}
+        return ", ".join(f"{level} {points}" for level, points in levels.items() if points)
+
+
+class RuleTotal(Score):
+    id: str
+    match_count: int
+
+
+class MatchDetail(CamelCase):
+    score: Score
+    involved: list[str]
+    text: str
+
+
+class RuleDetail(CamelCase):
+    id: str
+    score: Score
+    match_count: int
+    matches: list[Annotated[MatchDetail, AS_OBJECT]]
+
+
+class RuleChange(CamelCase):
+    id: str
+    change: Score
+    new_matches: list[MatchDetail]
+
+
+class WhatIf(CamelCase):
+    score: Score
+    change: Score
+    per_constraint: list[RuleChange]
+    sequences: Omittable[dict[str, list[str]]] = None
+    """The lists that the moves change."""
+
+
+class Span(CamelCase):
+    start: Points
+    end: Points
+
+
+class Conflict(CamelCase):
+    constraints: list[str]
+    entities: list[str]
+    minimal: bool
+    text: str
+
+
+class BoundChange(CamelCase):
+    constraint: str
+    field: str
+    old: Points | str = Field(validation_alias="from", serialization_alias="from")
+    to: Points | str
+
+
+class Repair(CamelCase):
+    changes: list[BoundChange]
+    smallest: bool
+    text: str
+
+
+class SolverStats(CamelCase):
+    time_limit_seconds: Points
+    elapsed_millis: int
+    solver: str
+
+
+def as_older_findings(findings: list[Finding]) -> list[dict[str, str]]:
+    """Findings under the older keys, where each is `{path, code, message, hint}`."""
+    return [
+        {"path": each.path or "$", "code": each.code, "message": each.message, "hint": each.hint}
+        for each in findings
+    ]
+
+
+def first_words(failure: Failure) -> str:
+    first, *rest = failure.findings
+    return f"{first} See findings for {len(rest)} more." if rest else str(first)
+
+
+class AnswerResult(Result, CamelCase):
+    """An answer, as its page shows it."""
+
+    message: str = ""
+    score: Score | None = None
+    bound: Points | None = None
+    assignments: dict[str, str | None] = {}
+    sequences: Annotated[Omittable[dict[str, list[str]]], AS_OBJECT] = None
+    schedule: Annotated[Omittable[dict[str, Span]], AS_OBJECT] = None
+    per_constraint: list[RuleTotal] = []
+    solver_stats: SolverStats | None = None
+    name: Omittable[str] = None
+
+
+_IDS_NAMED = 10
+
+
+def name_some(names: Sequence[str]) -> str:
+    rest = len(names) - _IDS_NAMED
+    return ", ".join(names[:_IDS_NAMED]) + (f" and {rest} more" if rest > 0 else "")

@@ -1,0 +1,1 @@
+"""The portfolio: it shares the cores among the engines, and checks all that they report."""

@@ -1,0 +1,1 @@
+"""The subcommands, and their results as plain text."""

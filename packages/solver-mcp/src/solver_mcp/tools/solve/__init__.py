@@ -1,0 +1,50 @@
+"""`solve`, on the server's side."""
+
+import time
+
+from anyio import to_thread
+
+from mcp_shared.contract import Failure, Finding
+from mcp_shared.settings import load_settings
+from mcp_shared.tools import Tool
+from solver_mcp.config import SolverSettings
+from solver_mcp.inputs import Solution
+from solver_mcp.runner import RUNNER
+from solver_mcp.tools.calls import last_answer, prepare_search
+from solver_mcp.tools.solve.artifacts import save_run
+from solver_mcp.tools.solve.schema import SOLVE_JOB, SolveArguments, SolveRequest, SolveResult
+
+
+async def _solve(arguments: SolveArguments) -> SolveResult:
+    started = time.monotonic()
+    settings = load_settings(SolverSettings)
+    spec, seconds, notes = await prepare_search(arguments, settings)
+    request = SolveRequest(
+        spec=spec,
+        seconds=seconds,
+        seed=arguments.seed or 0,
+        initial=arguments.initial or Solution(),
+    )
+    sketches: list[str] = []
+    end = await RUNNER.run(SOLVE_JOB, request, seconds, sketches.append, sketches.clear)
+    result = last_answer(end).with_findings(*notes)
+    if result.solver_stats:
+        result.solver_stats.elapsed_millis = round(1000 * (time.monotonic() - started))
+    try:
+        return await to_thread.run_sync(save_run, settings.output_dir, spec.text, result, sketches)
+    except Failure as unsaved:  # the answer is worth more than its copy on disk
+        result.findings += [Finding.warning(x.code, x.message, x.hint) for x in unsaved.findings]
+        return result
+
+
+SOLVE = Tool(
+    "solve",
+    "Give each entity one value under hard, medium and soft rules (rosters, timetables, seating, "
+    "packing), or a place in a value's list (routes, job shops). Answers are re-scored "
+    "independently. outcome: optimal (proved), solved, unsolvable (proved) or unknown (a limit "
+    "came first); the last two return the least bad answer.",
+    SolveArguments,
+    SolveResult,
+    _solve,
+    has_page=True,
+)
