@@ -20,7 +20,7 @@ from pddl_mcp.tools.generate_plan.schema import PlanResult
 from solver_mcp.pictures.page import answer_page
 from solver_mcp.pictures.sketching import sketch
 from solver_mcp.score import score
-from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.spec import read_spec
 from solver_mcp.tools.solve.verdict import verdict
 
@@ -64,12 +64,14 @@ def hanoi(planner: Server, disks: int) -> None:
 def first_answer(name: str, spec: str) -> None:
     """It breaks many rules, which makes the most work for a page."""
     problem = read_spec(spec)
-    ledger = Ledger(problem, {})
-    result = verdict(ledger, 1)
+    incumbent = Incumbent(problem, {})
+    result = verdict(incumbent, 1)
     row(
         name,
-        lambda: score(problem, problem.place(ledger.choice)),
-        lambda: sketch(problem, ledger.best, ledger.history, Allowance(math.inf)).model_dump_json(),
+        lambda: score(problem, problem.place(incumbent.choice)),
+        lambda: sketch(
+            problem, incumbent.best, incumbent.history, Allowance(math.inf)
+        ).model_dump_json(),
         lambda sketched: answer_page(result, [sketched]),
     )
 

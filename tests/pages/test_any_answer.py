@@ -12,7 +12,7 @@ from mcp_shared.pages.rendering import body_of
 from solver_mcp.pictures.page import answer_page
 from solver_mcp.pictures.sketch import MOST_ENTITIES
 from solver_mcp.pictures.sketching import sketch
-from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.spec import read_spec
 from solver_mcp.tools.solve.verdict import verdict
 
@@ -39,9 +39,9 @@ def sections_of(entities, values, sequence):
     if sequence is not None:
         spec |= {"archetype": "SEQUENCE", "sequence": sequence}
         spec["constraints"].append({"id": "aboard", "type": "running_sum", **load})
-    ledger = Ledger(problem := read_spec(json.dumps(spec)), {})
-    drawn = sketch(problem, ledger.best, ledger.history, Allowance(math.inf))
-    page = answer_page(verdict(ledger, 1), [drawn.model_dump_json()])
+    incumbent = Incumbent(problem := read_spec(json.dumps(spec)), {})
+    drawn = sketch(problem, incumbent.best, incumbent.history, Allowance(math.inf))
+    page = answer_page(verdict(incumbent, 1), [drawn.model_dump_json()])
     assert not re.search(r"\b(nan|inf)\b", body_of(page))
     return {section.title: section for section in page.sections}
 

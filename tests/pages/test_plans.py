@@ -95,11 +95,11 @@ def test_a_jug_ends_with_the_amount_wanted(plan, show):
 
 
 def test_a_parcel_ends_in_the_room_that_wants_it(plan, show):
-    facts = {"robots": {"bot": "hall"}, "items": {"key": "hall"}, "goal": {"key": "lab"}}
+    facts = {"robots": {"bot": "hall"}, "items": {"key": "hall"}, "goal": {"key": "trials"}}
     page = show(plan("delivery", **facts))
     page.keyboard.press("End")
     at = boxes(page, "svg text")
-    assert abs(at["🔑 key"]["x"] - at["lab ★"]["x"]) < abs(at["🔑 key"]["x"] - at["hall"]["x"])
+    assert abs(at["🔑 key"]["x"] - at["trials ★"]["x"]) < abs(at["🔑 key"]["x"] - at["hall"]["x"])
 
 
 def test_a_temporal_plan_has_a_bar_as_long_as_each_step(planner, show):

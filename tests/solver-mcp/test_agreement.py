@@ -7,8 +7,8 @@ from itertools import product
 
 import pytest
 
-from solver_mcp.engines.local.layout import Arrays
-from solver_mcp.engines.local.walker import Temper, Walker
+from solver_mcp.engines.annealing.layout import Arrays
+from solver_mcp.engines.annealing.walker import Walker, Weighting
 from solver_mcp.levels import Level
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.results.scores import points
@@ -188,7 +188,7 @@ def test_every_kind_of_move_keeps_the_score_true(kind, random_spec):
         walker = Walker(Arrays(ground(problem).model), seed)
         walker.load([0] * 12)
         for focus in range(3):
-            walker.aim(focus, (-1, 0, 0), 1, Temper(1.01, 0.99, 0.99, 30, 30, rebate=focus / 4))
+            walker.aim(focus, (-1, 0, 0), 1, Weighting(1.01, 0.99, 0.99, 30, 30, rebate=focus / 4))
             walker.blame(0.01)
             walker.walk(temperature=5, seconds=0.0005)
             for which, choice in (("total", walker.state.value), ("best", walker.state.best)):

@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from solver_mcp.engines import shops
-from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.context import SearchContext
 from solver_mcp.model.recognition import recognise
 from solver_mcp.model.structures import NEVER
 from solver_mcp.score import score
@@ -19,7 +19,7 @@ CELL = "tables.change[a.attrs.family][b.attrs.family]"
 def recognised(spec):
     problem = read_spec(json.dumps(spec))
     model = ground(problem).model
-    recognition = recognise(model, model.order)
+    recognition = recognise(model)
     assert not recognition.unfit
     return problem, recognition.classic
 
@@ -48,14 +48,12 @@ def test_the_tabu_search_counts_changeovers_as_the_evaluator_does(make_spec, tra
         )
     )
     reports, glances = [], count()
-    errand = Errand(
-        0, lambda: max(0, 1 - next(glances) / 20), lambda *each: reports.append(each), lambda: None
-    )
-    shops.run(classic.shop, errand)
+    search = SearchContext(1, 1, 2**31, 0, reports.append, clock=lambda: next(glances) / 20)
+    shops.run(classic.shop, search)
     assert len(reports) > 1
-    for lists, cost in reports:
-        scoring = score(problem, problem.arrange(dict(enumerate(lists))))
-        assert scoring.penalties == (0, 0, cost * classic.unit)
+    for found in reports:
+        scoring = score(problem, problem.place(found.choice))
+        assert scoring.penalties == (0, 0, found.rank[0] * classic.unit)
 
 
 def test_one_machine_with_a_large_table_is_a_tour(make_spec):

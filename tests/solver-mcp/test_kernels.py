@@ -8,22 +8,28 @@ import numpy as np
 import pytest
 
 from solver_mcp.engines import routing, shops, tours
-from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.context import SearchContext
+from solver_mcp.model.order import as_lists
 from solver_mcp.model.structures import NEVER, Changeovers, Fleet, Profile, Shop, Tour, Vehicle
 
 
-def search(engine, problem, price, *, glances, goal=-1, known=None):
+def search(engine, problem, price, *, glances, goal=-1):
     """The least cost reported. Time passes only when the engine looks at the clock."""
     costs, clock = [math.inf], count()
 
-    def report(lists, cost):
-        assert price(problem, lists) == cost < costs[-1]
+    match problem:
+        case Fleet(vehicles=vehicles):
+            values = len(vehicles)
+        case _:
+            values = problem.durations.shape[1] if isinstance(problem, Shop) else 1
+
+    def report(found):
+        [cost] = found.rank
+        assert price(problem, as_lists(found.choice, values)) == cost < costs[-1]
         costs.append(cost)
 
-    def seconds_left():
-        return 0 if costs[-1] <= goal else max(0, 1 - next(clock) / glances)
-
-    engine.run(problem, Errand(7, seconds_left, report, lambda: known))
+    context = SearchContext(1, 1, 2**31, 7, report, clock=lambda: next(clock) / glances)
+    engine.run(problem, context.until(lambda: costs[-1] <= goal))
     kernel = import_module(f"{engine.__name__}.kernel").advance
     assert len(kernel.signatures) == 1, "It was compiled again for these arrays."
     return costs[-1]

@@ -1,16 +1,18 @@
 """The compiled list search and the interpreted one, each alone, against brute force."""
 
 import time
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
-from solver_mcp.engines import lists
-from solver_mcp.engines.interface import Search
-from solver_mcp.engines.lists.walker import Walker
+from solver_mcp.engines.context import SearchContext
+from solver_mcp.engines.interpreted import InterpretedSearch
+from solver_mcp.engines.list_annealing import Arrays, ListAnnealing
+from solver_mcp.engines.list_annealing.walker import Walker
 from solver_mcp.model.order import as_choice
 from solver_mcp.score import score
-from solver_mcp.search.interpreted import Interpreter
 from solver_mcp.spec import ground
 from support.sequence_specs import best_penalties, every_arrangement, problem_of, random_spec
 
@@ -30,7 +32,7 @@ def test_the_kernel_scores_lists_as_the_evaluator_does(seeds):
     for problem, model in map(case, seeds):
         if model.order.opaque:
             continue
-        walker = Walker(lists.Arrays(model, model.order), np.random.default_rng(0))
+        walker = Walker(Arrays(model), np.random.default_rng(0))
         for arrangement in list(every_arrangement(problem))[::3]:
             choice = as_choice(list(arrangement.values()), model.entities)
             values = np.array(choice) % (model.order.values + 1)
@@ -58,11 +60,9 @@ def test_each_search_reaches_the_best_lists(engine):
         def report(news, found=found):
             found.append(news.choice)
 
-        search = Search(time.monotonic() + 60, 1, 2**31, seed, report, found[0].copy, bool)
-        if engine == "compiled":
-            lists.run(lists.Arrays(model, model.order), search, None, is_done)
-        else:
-            Interpreter(problem, model).improve(search, found[0], is_done)
+        search = SearchContext(time.monotonic() + 60, 1, 2**31, seed, report, found[0].copy, bool)
+        search = replace(search, penalties_of=partial(floats, problem)).until(is_done)
+        (ListAnnealing() if engine == "compiled" else InterpretedSearch()).run(model, search)
         assert is_done(), seed
         reached += 1
     assert reached > 15

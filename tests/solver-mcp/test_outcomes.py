@@ -4,7 +4,7 @@ import json
 import random
 
 from solver_mcp.levels import Level
-from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.spec import read_spec
 
 DIFFER = {"type": "pair_rule", "forbid": "a.value.id == b.value.id"}
@@ -74,14 +74,18 @@ def test_medium_outranks_any_soft_gain(make_spec, solve):
 
 
 def test_a_proof_that_the_evaluator_contradicts_is_withdrawn(make_spec):
-    ledger = Ledger(
+    incumbent = Incumbent(
         read_spec(json.dumps(make_spec("a", "u", {"type": "objective", "expr": "1"}))), {}
     )
-    ledger.raise_bound(Level.MEDIUM, 0)
-    ledger.raise_bound(Level.SOFT, 1)
-    assert (ledger.outcome, ledger.soft_bound) == ("optimal", 1)
-    ledger.raise_bound(Level.SOFT, 2)
-    assert (ledger.outcome, ledger.soft_bound, ledger.is_contradicted) == ("solved", None, True)
+    incumbent.raise_bound(Level.MEDIUM, 0)
+    incumbent.raise_bound(Level.SOFT, 1)
+    assert (incumbent.outcome, incumbent.soft_bound) == ("optimal", 1)
+    incumbent.raise_bound(Level.SOFT, 2)
+    assert (incumbent.outcome, incumbent.soft_bound, incumbent.is_contradicted) == (
+        "solved",
+        None,
+        True,
+    )
 
 
 def test_a_warm_start_is_never_made_worse_and_pins_win(make_spec, solve):

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import pytest
 
-from solver_mcp.engines import cpsat, routing, shops, tours
-from solver_mcp.engines.errand import Errand
-from solver_mcp.engines.interface import Bound, Found, Infeasible, Search
+from solver_mcp.engines import routing, shops, tours
+from solver_mcp.engines.context import Bound, Found, Infeasible, SearchContext
+from solver_mcp.engines.cpsat.order_search import run_in_order
 from solver_mcp.levels import Level
 from solver_mcp.model.recognition import RecognisedShop, recognise
 from solver_mcp.model.structures import Tour
@@ -45,10 +45,10 @@ def check_cpsat(seed):
 
     first = problem.choice_of(problem.arrange(next(every_arrangement(problem))))
     is_hinted = seed % 3 and not penalties_of(first)[0]
-    search = Search(
+    search = SearchContext(
         time.monotonic() + 60, 1, 2**31, seed, reports.append, lambda: first, lambda: is_hinted
     )
-    is_best = cpsat.run_in_order(model, search, penalties_of)
+    is_best = run_in_order(model, replace(search, penalties_of=penalties_of))
     finds = [x.choice for x in reports if isinstance(x, Found)]
     bounds = {x.level: x.penalty for x in reports if isinstance(x, Bound)}
     assert all(problem.admits(problem.place(each)) for each in finds), seed
@@ -122,7 +122,7 @@ def check_diagnosis(seed, diagnose):
 def check_recognition(seed):
     problem = problem_of(spec := classic_spec(seed))
     model = ground(problem).model
-    classic, unfit, _ = recognise(model, model.order)
+    classic, unfit, _ = recognise(model)
     if unfit or not classic:
         return "unfit"
     best, found = best_penalties(problem), []
@@ -131,19 +131,17 @@ def check_recognition(seed):
     def is_done():
         return found and found[-1] == pytest.approx(best, abs=0.01 * is_rounded(spec))
 
-    def report(lists, cost):
-        timetable = problem.arrange(dict(enumerate(lists)))
+    def report(news):
+        timetable = problem.place(news.choice)
         found.append(score(problem, timetable).penalties)
         assert problem.admits(timetable), seed
 
-    errand = Errand(
-        seed, lambda: 0 if is_done() else max(0, end - time.monotonic()), report, lambda: None
-    )
+    search = SearchContext(end, 1, 2**31, seed, report).until(is_done)
     if isinstance(classic, RecognisedShop):
         assert not classic.unit or shops.lower_bound(classic.shop) * classic.unit <= best[2], seed
-        shops.run(classic.shop, errand)
+        shops.run(classic.shop, search)
     else:
-        (tours if isinstance(classic, Tour) else routing).run(classic, errand)
+        (tours if isinstance(classic, Tour) else routing).run(classic, search)
     assert not any(hard for hard, _, _ in found), seed
     assert best[0] or is_done(), seed
     return type(classic).__name__

@@ -29,3 +29,5 @@ class Page:
     sections: Sequence[Section] = ()
     sources: Mapping[str, str] = field(default_factory=dict)
     """The text of each file that a finding may point into."""
+    caveat: str = ""
+    """What a reader must see before the outcome, which alone would mislead."""

@@ -39,7 +39,7 @@ def body_of(page: Page) -> Markup:
         sections.insert(0, Section(title, findings_list(errors, page.sources)))
     if remarks := [each for each in result.findings if each.severity is not Severity.ERROR]:
         sections.append(Section("Remarks", findings_list(remarks, page.sources)))
-    badges = [_BADGES[result.outcome]]
+    badges = [*[("warn", page.caveat)] * bool(page.caveat), _BADGES[result.outcome]]
     if result.verified:
         badges.append(("plain", "✓ Checked independently"))
     elif result.outcome is Outcome.UNSOLVABLE:

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from solver_mcp.diagnosis.loosenings import DEADLINE, MOST_STEPS, Loosening, loosening_of
-from solver_mcp.diagnosis.trials import Laboratory
+from solver_mcp.diagnosis.relaxations import DEADLINE, MOST_STEPS, Relaxation, relaxation_of
+from solver_mcp.diagnosis.trials import Trials
 from solver_mcp.expr.values import text_of
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.results import Repair
 
 
 def repairs_of(
-    lab: Laboratory, hard: Sequence[Rule], rule: Rule, witness: Sequence[Placement]
+    trials: Trials, hard: Sequence[Rule], rule: Rule, witness: Sequence[Placement]
 ) -> Iterator[Repair]:
     """`witness` meets every hard rule but this one."""
-    if not (both := loosening_of(rule, lab.grounding.model, lab.problem.data)):
+    if not (both := relaxation_of(rule, trials.grounding.model, trials.problem.data)):
         return
     others, found = [each for each in hard if each is not rule], False
     for keys in [[key] for key in both.keys] + [both.keys] * (len(both.keys) > 1):
@@ -23,21 +23,21 @@ def repairs_of(
         enough = way.steps_to_admit(witness)
         if (
             enough is None
-            and (far := lab.try_rules([*others, way.by(MOST_STEPS)]).witness) is not None
+            and (far := trials.try_rules([*others, way.by(MOST_STEPS)]).witness) is not None
         ):
             enough = way.steps_to_admit(far)
         if enough is not None:
             found = True
-            yield _tightest(lab, others, way, enough)
+            yield _tightest(trials, others, way, enough)
 
 
 def joint_repair(
-    lab: Laboratory, broken: Sequence[Rule], near: Sequence[Placement]
+    trials: Trials, broken: Sequence[Rule], near: Sequence[Placement]
 ) -> Repair | None:
     """Where no one rule is to blame: loosen all that the least bad assignment breaks."""
     moves = []
     for rule in broken:
-        if not (both := loosening_of(rule, lab.grounding.model, lab.problem.data)):
+        if not (both := relaxation_of(rule, trials.grounding.model, trials.problem.data)):
             return None
         ways = [*(both._replace(keys=[key]) for key in both.keys), both]
         sized = ((way, steps) for way in ways if (steps := way.steps_to_admit(near)))
@@ -47,12 +47,12 @@ def joint_repair(
     return _repair(moves, smallest=False)
 
 
-def _tightest(lab: Laboratory, others: list[Rule], way: Loosening, enough: int) -> Repair:
+def _tightest(trials: Trials, others: list[Rule], way: Relaxation, enough: int) -> Repair:
     too_few, proved = way.fewest - 1, way.is_exact
     while enough - too_few > 1:
         # The fewest steps are often enough.
         middle = (too_few + enough) // 2 if too_few >= way.fewest else way.fewest
-        trial = lab.try_rules([*others, way.by(middle)])
+        trial = trials.try_rules([*others, way.by(middle)])
         if trial.witness is None:
             too_few, proved = middle, proved and trial.refuted
         else:
@@ -60,7 +60,7 @@ def _tightest(lab: Laboratory, others: list[Rule], way: Loosening, enough: int) 
     return _repair([(way, enough)], smallest=proved)
 
 
-def _repair(moves: Sequence[tuple[Loosening, int]], *, smallest: bool) -> Repair:
+def _repair(moves: Sequence[tuple[Relaxation, int]], *, smallest: bool) -> Repair:
     changes, phrases = [], []
     for way, steps in moves:
         for change in way.changes(steps):

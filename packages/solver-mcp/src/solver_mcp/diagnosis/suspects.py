@@ -12,7 +12,7 @@ from solver_mcp.primitives.timetable import as_timetable
 from solver_mcp.score import Scoring
 from solver_mcp.spec import Problem
 
-_CIRCLES = (1, 8)
+_SIZES = (1, 8)
 _CENTRES = 5
 
 
@@ -23,7 +23,7 @@ def by_suspicion(problem: Problem, scoring: Scoring, entities: Sequence[int]) ->
     return sorted(entities, key=lambda each: (-counts[each], abs(each - centre)))
 
 
-def circles(problem: Problem, scoring: Scoring, model: Model) -> Iterator[list[int]]:
+def neighbourhoods(problem: Problem, scoring: Scoring, model: Model) -> Iterator[list[int]]:
     """In a SEQUENCE: an offender, and those that need its values at about its earliest time."""
     if not model.order or not isinstance(timing := model.order.timing, Timing):
         return
@@ -33,7 +33,7 @@ def circles(problem: Problem, scoring: Scoring, model: Model) -> Iterator[list[i
             starts[problem.entity_index[stop["id"]]] = stop.start
     if is_by_placement(timing.earliest):
         opens = Grid(model.entities, model.order.values).by_placement(timing.earliest).min(axis=1)
-    for size in _CIRCLES:
+    for size in _SIZES:
         for centre, _ in _offenders(problem, scoring).most_common(_CENTRES):
             ways_out = (model.lawful & ~model.lawful[centre]).any(axis=1)
             is_other = np.arange(model.entities) != centre

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver_mcp.engines import cpsat
-from solver_mcp.engines.interface import Found, Search
+from solver_mcp.engines.context import Found, SearchContext
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.score import score
-from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget, Portfolio
 from solver_mcp.spec import Grounding, Problem, ground
 
@@ -31,7 +31,7 @@ class Trial(NamedTuple):
         return self.witness is None and not self.refuted
 
 
-class Laboratory:
+class Trials:
     def __init__(self, problem: Problem, grounding: Grounding, budget: Budget) -> None:
         self.problem = problem
         self.grounding = grounding
@@ -50,12 +50,12 @@ class Laboratory:
     def seconds_left(self) -> float:
         return max(0, self._deadline - time.monotonic())
 
-    def search(self, ledger: Ledger, seconds_once_refuted: float) -> None:
+    def search(self, incumbent: Incumbent, seconds_once_refuted: float) -> None:
         budget = replace(
             self._budget, deadline=self._deadline, seconds_once_refuted=seconds_once_refuted
         )
-        Portfolio(ledger, budget, lambda: None).run(self._ground(ledger.problem.rules), {})
-        self._near = ledger.choice
+        Portfolio(incumbent, budget, lambda: None).run(self._ground(incumbent.problem.rules), {})
+        self._near = incumbent.choice
 
     def try_rules(self, rules: Sequence[Rule]) -> Trial:
         if self.seconds_left() < _LEAST_SECONDS:
@@ -64,14 +64,14 @@ class Laboratory:
         if grounding.impossible or (self.core and self.try_entities(rules, self.core).refuted):
             return Trial(refuted=True)
         start = dict(enumerate(self._near))
-        ledger = Ledger(self.with_rules(rules), start)
-        if not ledger.is_feasible:
+        incumbent = Incumbent(self.with_rules(rules), start)
+        if not incumbent.is_feasible:
             budget = replace(self._budget, deadline=self._end_of_trial(), seconds_once_refuted=0)
-            Portfolio(ledger, budget, lambda: None).run(grounding, start)
+            Portfolio(incumbent, budget, lambda: None).run(grounding, start)
         return (
-            Trial(ledger.best.placements)
-            if ledger.is_feasible
-            else Trial(refuted=bool(ledger.refuted_by))
+            Trial(incumbent.best.placements)
+            if incumbent.is_feasible
+            else Trial(refuted=bool(incumbent.refuted_by))
         )
 
     def try_entities(self, rules: Sequence[Rule], needed: Collection[int]) -> Trial:
@@ -88,7 +88,7 @@ class Laboratory:
 
     def ask_cpsat(self, rules: Sequence[Rule], needed: Collection[int]) -> Trial:
         cores, memory = self._budget.cores, self._budget.memory_bytes
-        search = Search(self._end_of_trial(), cores, memory, 0, lambda _: None, list, bool)
+        search = SearchContext(self._end_of_trial(), cores, memory, 0, lambda _: None)
         answer = cpsat.decide(self._ground(rules).model, search, self._optional(needed), self._near)
         if isinstance(answer, Found):
             return Trial(self._checked(rules, needed, answer.choice))

@@ -1,16 +1,16 @@
 """A first answer: place the entities one by one, each where it adds the least penalty."""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Protocol, assert_never
 
 import numpy as np
 
-from solver_mcp.engines.interface import Found, Search
+from solver_mcp.engines.context import Found, SearchContext
 from solver_mcp.levels import Level
 from solver_mcp.model import (
     BoundedSums,
+    Clashes,
     Costs,
-    GroupTerm,
     Integers,
     Model,
     Openings,
@@ -30,7 +30,7 @@ class _Tracker(Protocol):
     def place(self, entity: int, value: int) -> None: ...
 
 
-def construct(model: Model, search: Search, start: Mapping[int, int]) -> Found | None:
+def construct(model: Model, search: SearchContext, start: Mapping[int, int]) -> Found | None:
     """The entities in `start` go there. None when time runs out first."""
     rank = {level: index for index, level in enumerate(Level)}
     trackers = [
@@ -111,7 +111,7 @@ def _by_entity(side: Integers, model: Model) -> list[Integers]:
 
 
 class _GroupTracker:
-    def __init__(self, term: GroupTerm, model: Model) -> None:
+    def __init__(self, term: BoundedSums | SquaredSums | Openings | Clashes, model: Model) -> None:
         self._term = term
         self._groups = groups = term.groups
         self._values = model.values
@@ -152,8 +152,10 @@ class _GroupTracker:
                 return total * total
             case Openings(cost=cost):
                 return cost[group] * (total > 0)
-            case _:
+            case Clashes():
                 return total * (total - 1) // 2
+            case _:
+                assert_never(self._term)
 
 
 class _StretchTracker:

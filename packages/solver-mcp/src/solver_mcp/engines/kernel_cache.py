@@ -14,18 +14,15 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-KERNELS = (
-    "local",
-    "routing",
-    "tours",
-    "shops",
-    "lists",
-)  # fmt: skip
+_ENGINES = Path(__file__).parent
+_KERNEL_FILES = ("records.py", "kernel.py", "kernel/*.py")
+_MOST_USED = ("annealing", "routing")
+
+KERNELS = tuple(
+    dict.fromkeys([*_MOST_USED, *sorted(path.parent.name for path in _ENGINES.glob("*/kernel*"))])
+)
 """Packages of `engines`, in the order in which they are compiled while no job waits for one."""
 
-_BORROWS_FROM = {"lists": ["local"]}
-_KERNEL_FILES = ("records.py", "kernel.py", "kernel/*.py")
-_ENGINES = Path(__file__).parent
 _POLL_SECONDS = 0.04
 _once = threading.Lock()
 
@@ -34,15 +31,20 @@ _once = threading.Lock()
 def cache_folder(name: str) -> Path:
     """Named after all that the machine code depends on, as Numba itself watches one file only."""
     numba = find_spec("numba")
-    own = [name, *_BORROWS_FROM.get(name, ())]
-    patterns = ["jit.py", "records.py", *(f"{x}/{part}" for x in own for part in _KERNEL_FILES)]
-    sources = [path for pattern in patterns for path in sorted(_ENGINES.glob(pattern))]
+    imports = "".join(path.read_text(encoding="utf-8") for path in _sources_of(name))
+    used = [each for each in KERNELS if each == name or f"engines.{each}" in imports]
+    sources = [_ENGINES / "jit.py", _ENGINES / "records.py"]
+    sources += [path for each in used for path in _sources_of(each)]
     sources += [Path(numba.origin)] if numba and numba.origin else []
     # Whole seconds, which is all that a container image keeps.
     stamps = [(str(path), int(path.stat().st_mtime), path.stat().st_size) for path in sources]
     digest = hashlib.sha256(repr((stamps, sys.version, platform.machine())).encode()).hexdigest()
     root = os.environ.get("SOLVER_MCP_CACHE_DIR") or user_cache_path("solver-mcp", appauthor=False)
     return Path(root).expanduser().absolute() / f"{name}-{digest[:16]}"
+
+
+def _sources_of(name: str) -> list[Path]:
+    return [path for part in _KERNEL_FILES for path in sorted((_ENGINES / name).glob(part))]
 
 
 def is_compiled(name: str) -> bool:

@@ -1,10 +1,11 @@
-"""How a search on an errand divides its time, and how often it reports."""
+"""How long a kernel runs at a time, and how often a search over lists reports."""
 
 import math
 import time
 from collections.abc import Callable
 
-from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.context import Found, SearchContext
+from solver_mcp.model.order import as_choice, as_lists
 from solver_mcp.model.structures import NEVER, Lists
 
 _SLICE_SECONDS = 0.015
@@ -28,32 +29,22 @@ class Slices:
         return done
 
 
-class Stage:
-    """A share of the time that an errand has left."""
-
-    def __init__(self, errand: Errand, share: float = 1) -> None:
-        self._seconds_left = errand.seconds_left
-        self._at_first = errand.seconds_left()
-        self.seconds = share * self._at_first
-
-    def progress(self) -> float:
-        """From 0 to 1."""
-        spent = self._at_first - self._seconds_left()
-        return spent / self.seconds if spent < self.seconds else 1.0
-
-    def is_open(self) -> bool:
-        return self.progress() < 1
-
-
-class Herald:
+class BestLists:
     """Keeps a search's best lists, and reports them now and then, and on leaving `with`."""
 
-    def __init__(self, errand: Errand) -> None:
-        self._errand = errand
+    def __init__(self, engine: str, search: SearchContext, entities: int, values: int) -> None:
+        self._engine, self._search = engine, search
+        self._entities, self._values = entities, values
         self.cost = NEVER
         self.lists: Lists | None = None
         self._reported = NEVER
         self._quiet_until = -math.inf
+
+    def incumbent(self) -> Lists | None:
+        """The best feasible lists of any search, or the caller's own."""
+        search = self._search
+        is_worthy = search.is_feasible() and not search.is_fallback()
+        return as_lists(search.incumbent(), self._values) if is_worthy else None
 
     def offer(self, cost: int, lists: Callable[[], Lists]) -> None:
         """A cost of NEVER or more stands for lists that are not feasible."""
@@ -65,11 +56,12 @@ class Herald:
     def _report(self) -> None:
         if self.lists is not None and self.cost < self._reported:
             began, self._reported = time.thread_time(), self.cost
-            self._errand.report(self.lists, self.cost)
+            choice = as_choice(self.lists, self._entities)
+            self._search.report(Found(self._engine, choice, (self.cost,)))
             pause = (time.thread_time() - began) / _SHARE_FOR_REPORTS
             self._quiet_until = time.monotonic() + max(_SECONDS_BETWEEN_REPORTS, pause)
 
-    def __enter__(self) -> "Herald":
+    def __enter__(self) -> "BestLists":
         return self
 
     def __exit__(self, *_: object) -> None:

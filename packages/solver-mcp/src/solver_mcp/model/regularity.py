@@ -2,6 +2,7 @@
 
 import math
 from enum import Flag, auto
+from typing import assert_never
 
 import numpy as np
 
@@ -9,11 +10,14 @@ from solver_mcp.model.formulas import Applied, Formula, Lookup, reads_time
 from solver_mcp.model.order import (
     Latest,
     LegCosts,
+    ListCosts,
+    Loads,
     Opaque,
     Order,
     OrderTerm,
     PairCosts,
     StopCosts,
+    Waits,
     formulas_of,
 )
 
@@ -44,7 +48,10 @@ def _is_regular(term: OrderTerm) -> bool:
             return False
         case StopCosts(amount) | LegCosts(amount) | PairCosts(amount=amount) | Latest(amount):
             return _Trend.FALLS not in _trend(amount)
-    return not any(map(reads_time, formulas_of(term)))
+        case ListCosts() | Loads() | Waits():
+            return not any(map(reads_time, formulas_of(term)))
+        case _:
+            assert_never(term)
 
 
 def _trend(formula: Formula) -> _Trend:

@@ -1,8 +1,11 @@
 """The kinds of term. Entities and values are indices, and all arrays hold integers."""
 
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, reduce
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +15,8 @@ from solver_mcp.levels import Level
 from solver_mcp.model.order import Order
 
 Integers = NDArray[np.int64]
+
+_T = TypeVar("_T")
 
 UNBOUNDED = 2**60
 
@@ -191,6 +196,16 @@ class Model:
     penalties: list[Penalty]
     order: Order | None = None
     """For a SEQUENCE, all that depends on the order within each value."""
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+    _deriving: threading.RLock = field(default_factory=threading.RLock, init=False, repr=False)
+
+    def derived(self, derive: Callable[["Model"], _T]) -> _T:
+        """`derive(self)`, computed once for all threads."""
+        if derive not in self._derived:
+            with self._deriving:
+                if derive not in self._derived:
+                    self._derived[derive] = derive(self)
+        return cast(_T, self._derived[derive])
 
     @property
     def entities(self) -> int:

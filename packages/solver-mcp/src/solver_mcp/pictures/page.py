@@ -30,7 +30,11 @@ def answer_page(result: AnswerResult, sketches: Sequence[str]) -> Page:
         with sparing_the_answer():
             sections += part
     title = result.name or "Answer"
-    return Page("solver-mcp", title, result, result.message, _figures(result), sections)
+    left_out = sum(value is None for value in result.assignments.values())
+    caveat = f"{left_out:,} of {len(result.assignments):,} unassigned" * bool(left_out)
+    return Page(
+        "solver-mcp", title, result, result.message, _figures(result), sections, caveat=caveat
+    )
 
 
 def _figures(result: AnswerResult) -> dict[str, str | float | None]:

@@ -149,3 +149,10 @@ _IDS_NAMED = 10
 def name_some(names: Sequence[str]) -> str:
     rest = len(names) - _IDS_NAMED
     return ", ".join(names[:_IDS_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def without_waiting(findings: Sequence[Finding], outcome: Outcome) -> list[str]:
+    """The sentence that limits a proof or a bound, where waiting might have done better."""
+    if outcome is Outcome.UNKNOWN or all(each.code != "waiting_not_tried" for each in findings):
+        return []
+    return ["Any proof or bound holds only without waiting: see the warning waiting_not_tried."]

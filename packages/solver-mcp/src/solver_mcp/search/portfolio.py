@@ -1,28 +1,39 @@
-"""The engines search in threads; this one checks what they report."""
+"""The engines search in threads; this one checks what they report, and doubts what they prove."""
 
 import sys
+import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
+from typing import assert_never
 
-from mcp_shared.contract import Finding
 from solver_mcp.engines import greedy
-from solver_mcp.engines.floors import floor_of
-from solver_mcp.engines.interface import Bound, Found, GaveUp, Infeasible, Report, Search
-from solver_mcp.engines.lineup import Lineup
-from solver_mcp.engines.order_lineup import OrderLineup
+from solver_mcp.engines.context import (
+    Bound,
+    Enumerated,
+    Found,
+    GaveUp,
+    Infeasible,
+    Report,
+    SearchContext,
+    Started,
+)
+from solver_mcp.engines.engine import Engine, Role
+from solver_mcp.engines.lower_bounds import lower_bound
+from solver_mcp.engines.table import ENGINES
 from solver_mcp.levels import Level
 from solver_mcp.model import Model
-from solver_mcp.model.recognition import recognise
-from solver_mcp.score import OutOfTime, find_feasible
+from solver_mcp.score import OutOfTime, find_feasible, score
 from solver_mcp.search.engine_notes import engine_notes
-from solver_mcp.search.interpreted import Interpreter
-from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.enumeration import EXHAUSTIVE, Enumeration
+from solver_mcp.search.incumbent import Incumbent
+from solver_mcp.search.scheduler import Scheduler
 from solver_mcp.spec import Grounding
 
+_CHALLENGE_SECONDS = 0.02
 _WIND_DOWN_SECONDS = 0.1
 _SECOND_OPINION_SECONDS = 2.0
 _REST_PER_CHECK = 8
@@ -45,133 +56,159 @@ class Budget:
 
 
 class Portfolio:
-    def __init__(self, ledger: Ledger, budget: Budget, on_news: Callable[[], None]) -> None:
-        self._ledger = ledger
-        self._budget = budget
-        self._on_news = on_news
+    def __init__(self, incumbent: Incumbent, budget: Budget, on_news: Callable[[], None]) -> None:
+        self._incumbent, self._budget, self._on_news = incumbent, budget, on_news
         self._inbox: SimpleQueue[Report | Future[None]] = SimpleQueue()
         self._unchecked: dict[str, Found] = {}
         self._ranks: dict[str, tuple[float, ...]] = {}
-        self._search = Search(
+        problem = incumbent.problem
+        self._enumeration = Enumeration(problem)
+        self._search = SearchContext(
             budget.deadline - _WIND_DOWN_SECONDS,
             budget.cores,
             budget.memory_bytes,
             budget.seed,
             self._inbox.put,
-            lambda: ledger.choice,
-            lambda: ledger.is_feasible,
-            ledger.is_proved,
-            lambda: bool(ledger.refuted_by),
+            incumbent=lambda: incumbent.choice,
+            is_feasible=lambda: incumbent.is_feasible,
+            is_proved=incumbent.is_proved,
+            is_refuted=lambda: bool(incumbent.refuted_by),
+            penalties_of=lambda choice: score(problem, problem.place(choice)).penalties,
         )
 
     def run(self, grounding: Grounding, start: Mapping[int, int]) -> None:
-        ledger, model = self._ledger, grounding.model
-        ledger.enter_grounding(grounding)
+        incumbent, model = self._incumbent, self._begin(grounding, start)
+        if needs_engines := not incumbent.is_settled:
+            self._run_engines(model, (*ENGINES, self._enumeration))
+        if self._is_open_to_doubt() and self._enumeration.is_small:
+            self._enumeration.run(model, self._search)
+            self._take_all()
+        if self._is_open_to_doubt() and needs_engines:
+            Scheduler(model, self._search, ENGINES).challenge(_CHALLENGE_SECONDS)
+            self._take_all()
+        if incumbent.is_contradicted:
+            incumbent.withdraw_proofs()
+            heuristics = [x for x in ENGINES if x.role in (Role.SPECIALISED, Role.GENERAL)]
+            self._run_engines(model, (*heuristics, self._enumeration))
+        if not incumbent.is_feasible and incumbent.problem.data.allow_unassigned:
+            incumbent.unassign_offenders(self._budget.deadline)
+
+    def _begin(self, grounding: Grounding, start: Mapping[int, int]) -> Model:
+        """Takes the bounds and the first answer that need no search. Returns what to search."""
+        incumbent, model, search = self._incumbent, grounding.model, self._search
+        incumbent.enter_grounding(grounding)
         for level in (Level.MEDIUM, Level.SOFT):
-            if (floor := floor_of(model, level)) is not None:
-                ledger.raise_bound(level, floor, if_feasible=True)
+            if (bound := lower_bound(model, level)) is not None:
+                incumbent.raise_bound(level, bound, if_feasible=True)
         if model.order and not model.order.penalties:
             base, model = model.order.values + 1, replace(model, order=None)
             start = {entity: code % base for entity, code in start.items()}
-            self._search = replace(self._search, incumbent=_without_order(ledger, base))
-        if not ledger.is_settled and not model.order:
-            self._construct(model, start)
-        if ledger.is_settled:
-            return
-        last_checks = min(2 * ledger.scoring_seconds, self._search.seconds_left() / 2)
-        given = len(start) - len(ledger.problem.data.pins)
-        self._search = replace(
-            self._search,
-            deadline=self._search.deadline - last_checks,
-            is_warm=2 * given > model.entities - len(ledger.problem.data.pins),
-        )
-        sys.setswitchinterval(_SWITCH_SECONDS)
-        lanes = self._lanes(model)
-        threads = ThreadPoolExecutor(len(lanes), "engine")
-        for lane in lanes:
-            threads.submit(lane).add_done_callback(self._inbox.put)
-        threads.shutdown(wait=False)  # an engine that overruns ends with the job's process
-        try:
-            self._follow(len(lanes))
-        finally:
-            self._search.stop.set()
-        if not ledger.is_feasible and ledger.problem.data.allow_unassigned:
-            problem = ledger.problem
-            ledger.consider(
-                problem.place(problem.choice_of(problem.data.pinned)), "leaving all unassigned"
-            )
-
-    def _construct(self, model: Model, start: Mapping[int, int]) -> None:
-        if first := greedy.construct(model, self._search, start):
-            self._ledger.consider(self._ledger.problem.place(first.choice), first.engine)
+            search = replace(search, incumbent=lambda: [x % base for x in incumbent.choice])
+        is_needed = not incumbent.is_settled and not model.order
+        if is_needed and (first := greedy.construct(model, search, start)):
+            incumbent.consider(incumbent.problem.place(first.choice), first.engine)
             self._on_news()
+        if model.entities >= _ENGINE_MATTERS and not incumbent.is_settled:
+            incumbent.findings += engine_notes(incumbent.problem, model)
+        pins, fallback = len(incumbent.problem.data.pins), incumbent.choice
+        is_warm = 2 * (len(start) - pins) > model.entities - pins
+        last_checks = min(2 * incumbent.scoring_seconds, search.seconds_left() / 2)
+        self._search = replace(
+            search,
+            deadline=search.deadline - last_checks,
+            start=search.incumbent() if is_warm else None,
+            is_fallback=lambda: not is_warm and incumbent.choice is fallback,
+        )
+        return model
 
-    def _lanes(self, model: Model) -> list[Callable[[], None]]:
-        if not model.order:
-            return Lineup(model, self._search).lanes()
-        recognition = recognise(model, model.order)
-        if model.entities >= _ENGINE_MATTERS:
-            self._ledger.findings += engine_notes(self._ledger.problem, model.order, recognition)
-        interpreter = Interpreter(self._ledger.problem, model)
-        return OrderLineup(model, model.order, recognition, self._search, interpreter).lanes()
+    def _is_open_to_doubt(self) -> bool:
+        """Whether the search has ended early on a claim that only one method has made."""
+        incumbent = self._incumbent
+        if incumbent.is_enumerated or not self._search.seconds_left():
+            return False
+        if incumbent.is_feasible:
+            return any(rule.level is not Level.HARD for rule in incumbent.problem.rules)
+        return len(incumbent.refuted_by) == 1 and self._budget.seconds_once_refuted > 0
 
-    def _follow(self, running: int) -> None:
-        ledger, search = self._ledger, self._search
+    def _run_engines(self, model: Model, engines: Sequence[Engine]) -> None:
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        search = replace(self._search, stop=threading.Event())
+        threads = Scheduler(model, search, engines).threads()
+        pool = ThreadPoolExecutor(len(threads), "engine")
+        running = [pool.submit(thread) for thread in threads]
+        for each in running:
+            each.add_done_callback(self._inbox.put)
+        pool.shutdown(wait=False)  # an engine that overruns ends with the job's process
+        try:
+            self._follow(search, running)
+        finally:
+            search.stop.set()
+
+    def _follow(self, search: SearchContext, running: Sequence[Future[None]]) -> None:
+        incumbent = self._incumbent
         end, next_check = search.deadline + _WIND_DOWN_SECONDS / 2, 0.0
-        while running and not ledger.is_settled and (now := time.monotonic()) < end:
-            if ledger.refuted_by:
+        while not incumbent.is_settled and (now := time.monotonic()) < end:
+            if incumbent.refuted_by and not incumbent.is_feasible:
                 end = min(end, now + self._budget.seconds_once_refuted)
             if self._unchecked and now >= next_check:
                 self._check()
-                rest = max(_LEAST_REST_SECONDS, _REST_PER_CHECK * ledger.scoring_seconds)
+                rest = max(_LEAST_REST_SECONDS, _REST_PER_CHECK * incumbent.scoring_seconds)
                 next_check = time.monotonic() + rest
                 continue
             with suppress(Empty):
                 wake = min(end, next_check) if self._unchecked else end
-                running -= self._take(self._inbox.get(timeout=wake - now))
-                if search.stop.is_set():  # an engine has searched everything
+                self._take(self._inbox.get(timeout=wake - now))
+                if search.stop.is_set() or all(each.done() for each in running):
                     break
+        self._take_all()
+        for each in filter(Future.done, running):
+            each.result()
+
+    def _take_all(self) -> None:
         while not self._inbox.empty():
             self._take(self._inbox.get())
         self._check()
 
-    def _take(self, report: Report | Future[None]) -> bool:
-        """Whether it is the end of a lane."""
-        ledger = self._ledger
+    def _take(self, report: Report | Future[None]) -> None:
+        incumbent = self._incumbent
         match report:
             case Future():
-                report.result()
-            case Found(engine=engine, rank=rank) if rank <= self._ranks.get(engine, rank):
-                self._unchecked[engine], self._ranks[engine] = report, rank
-            case Bound(level=level, penalty=penalty, if_feasible=if_feasible):
-                ledger.raise_bound(level, penalty, if_feasible=if_feasible)
-            case Infeasible(engine=engine) if engine not in ledger.refuted_by:
-                ledger.refuted_by.add(engine)
-                if len(ledger.refuted_by) == 1:
-                    self._seek_second_opinion()
-                self._on_news()
-            case GaveUp(engine=engine, reason=reason, hint=hint):
-                message = f"{engine} did not run: {reason}."
-                ledger.findings.append(Finding.note("engine_skipped", message, hint))
-        return isinstance(report, Future)
+                pass  # a thread's end only wakes this one
+            case Started(engine):
+                incumbent.searched_by.add(engine)
+            case Found(engine, _, rank):
+                incumbent.searched_by.add(engine)
+                if rank <= self._ranks.get(engine, rank):
+                    self._unchecked[engine], self._ranks[engine] = report, rank
+            case Bound(level, penalty, if_feasible):
+                incumbent.raise_bound(level, penalty, if_feasible=if_feasible)
+            case Enumerated(penalties):
+                incumbent.enter_enumeration(penalties, EXHAUSTIVE)
+            case Infeasible(engine):
+                self._take_refutation(engine)
+            case GaveUp(engine):
+                incumbent.skipped[engine] = report
+            case _:
+                assert_never(report)
 
     def _check(self) -> None:
         for found in self._unchecked.values():
-            if found.choice != self._ledger.choice:
-                self._ledger.consider(self._ledger.problem.place(found.choice), found.engine)
+            if found.choice != self._incumbent.choice:
+                self._incumbent.consider(self._incumbent.problem.place(found.choice), found.engine)
                 self._on_news()
         self._unchecked.clear()
 
-    def _seek_second_opinion(self) -> None:
+    def _take_refutation(self, engine: str) -> None:
+        incumbent, is_first = self._incumbent, not self._incumbent.refuted_by
+        if incumbent.is_enumerated or engine in incumbent.refuted_by:
+            return
+        incumbent.refuted_by.add(engine)
         left = self._search.deadline - time.monotonic()
         seconds = min(_SECOND_OPINION_SECONDS, left / 2, self._budget.seconds_once_refuted)
         with suppress(OutOfTime):
-            placements = find_feasible(self._ledger.problem, time.monotonic() + seconds)
-            if placements is None:
-                self._ledger.refuted_by.add("exhaustive search")
-            else:
-                self._ledger.consider(placements, "exhaustive search")
-
-
-def _without_order(ledger: Ledger, base: int) -> Callable[[], list[int]]:
-    return lambda: [code % base for code in ledger.choice]
+            if is_first:
+                if (found := find_feasible(incumbent.problem, time.monotonic() + seconds)) is None:
+                    incumbent.refuted_by.add(EXHAUSTIVE)
+                else:
+                    incumbent.consider(found, EXHAUSTIVE)
+        self._on_news()

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
-from ortools.sat.python.cp_model import FEASIBLE, OPTIMAL, CpModel, CpSolver, LinearExpr
+from ortools.sat.python.cp_model import FEASIBLE, OPTIMAL, CpModel, LinearExpr
 
+from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.cpsat import groups, pairs, stretches
-from solver_mcp.engines.cpsat.canvas import Canvas, Sum
-from solver_mcp.engines.cpsat.order import OrderEncoding, order_size, tactic_for
+from solver_mcp.engines.cpsat.order import OrderEncoding, order_size, tuning_for
+from solver_mcp.engines.cpsat.parameters import new_solver
 from solver_mcp.engines.cpsat.symmetry import Symmetry
-from solver_mcp.engines.interface import Search
+from solver_mcp.engines.cpsat.variables import Sum, Variables
 from solver_mcp.levels import Level
 from solver_mcp.model import (
     BoundedSums,
@@ -60,7 +61,7 @@ class Encoding:
     def __init__(
         self,
         model: Model,
-        search: Search,
+        search: SearchContext,
         *,
         strict: bool,
         optional: NDArray[np.bool_] | None = None,
@@ -71,19 +72,19 @@ class Encoding:
         self._symmetry = Symmetry(model)
         allowed = self._symmetry.narrow(model.lawful if strict else model.allowed)
         absent = np.zeros(model.entities, bool) if optional is None else optional
-        self.canvas = Canvas(allowed, absent, search)
+        self.variables = Variables(allowed, absent, search)
         if any(isinstance(penalty.term, Openings) for penalty in model.penalties):
-            self.canvas.capacities = {value: [] for value in range(model.values)}
+            self.variables.capacities = {value: [] for value in range(model.values)}
         forbidden = [penalty.term for penalty in model.on(Level.HARD)] if strict else []
         for term in forbidden:
-            _forbid(term, self.canvas)
-        self._order = model.order and OrderEncoding(self.canvas, model.order, forbidden)
-        self.parameters = tactic_for(model.order).parameters if model.order else None
+            _forbid(term, self.variables)
+        self._order = model.order and OrderEncoding(self.variables, model.order, forbidden)
+        self.parameters = tuning_for(model.order).parameters if model.order else None
         """For a lone worker, where the right ones are known to beat a few that take turns."""
         self.levels = [x for x in Level if model.uses(x) and not (strict and x is Level.HARD)]
 
     def read(self, solution: Sequence[int]) -> list[int]:
-        return (self._order or self.canvas).read(solution)
+        return (self._order or self.variables).read(solution)
 
     def hint(self, choice: Sequence[int]) -> None:
         if not (self._order and self._model.order):
@@ -91,27 +92,24 @@ class Encoding:
         base = self._model.order.values + 1
         self._hint_values(values := self._symmetry.relabel([code % base for code in choice]))
         codes = [code - code % base + value for code, value in zip(choice, values, strict=True)]
-        self._order.impose(as_lists(codes, base - 1), copy := self.canvas.cp.clone())
+        self._order.impose(as_lists(codes, base - 1), copy := self.variables.cp.clone())
         return self._complete_hint(copy)
 
     def _complete_hint(self, copy: CpModel) -> None:
         """CP-SAT starts from a hint at once only if that gives every variable."""
-        solver = CpSolver()
-        solver.parameters.num_workers = 1
-        solver.parameters.catch_sigint_signal = False
+        solver = new_solver(1, _SHARE_FOR_A_HINT * self._search.seconds_left(), seed=0)
         solver.parameters.fix_variables_to_their_hinted_value = True
-        solver.parameters.max_time_in_seconds = _SHARE_FOR_A_HINT * self._search.seconds_left()
         if solver.solve(copy) in (OPTIMAL, FEASIBLE):
-            cp, solution = self.canvas.cp, list(solver.response_proto.solution)
+            cp, solution = self.variables.cp, list(solver.response_proto.solution)
             cp.clear_hints()  # type: ignore[no-untyped-call]
             cp.proto.solution_hint.vars.extend(range(len(cp.proto.variables)))
             cp.proto.solution_hint.values.extend(solution[: len(cp.proto.variables)])
 
     def _hint_values(self, values: Sequence[int]) -> None:
-        cp = self.canvas.cp
+        cp = self.variables.cp
         cp.clear_hints()  # type: ignore[no-untyped-call]
         hint = cp.proto.solution_hint
-        for literals, chosen in zip(self.canvas.on, values, strict=True):
+        for literals, chosen in zip(self.variables.on, values, strict=True):
             hint.vars.extend([literal.index for literal in literals.values()])
             hint.values.extend([int(value == chosen) for value in literals])
 
@@ -119,8 +117,8 @@ class Encoding:
         """Adds the level's terms, so that no search is slowed by levels below its own."""
         parts, error = [], self._model.error(level)
         for penalty in self._model.on(level):
-            charged = _charge(penalty.term, self.canvas)
-            parts.append(_Part(penalty.unit, charged.expression(), charged.reach))
+            total = _cost(penalty.term, self.variables)
+            parts.append(_Part(penalty.unit, total.expression(), total.reach))
         for weight, cost in self._order.costs(level) if self._order else ():
             parts.append(_Part(weight / cost.denominator, cost.steps, max(-cost.low, cost.high)))
             error += weight * cost.error
@@ -148,50 +146,54 @@ def size(model: Model, *, strict: bool) -> int:
     return total + (order_size(model.order, allowed) if model.order else 0)
 
 
-def obstacle(model: Model, search: Search, *, strict: bool) -> str | None:
+def obstacle(model: Model, search: SearchContext, *, strict: bool) -> str | None:
     literals, room = size(model, strict=strict), search.memory_bytes / _BYTES_PER_LITERAL
     if literals <= min(room, _LITERALS_PER_SECOND * max(1, search.seconds_left())):
         return None
     return f"its model would be too large for the {'memory' if literals > room else 'time'} limit"
 
 
-def _forbid(term: Term, canvas: Canvas) -> None:
+def _forbid(term: Term, variables: Variables) -> None:
     match term:
         case Costs():
-            pass  # the canvas has no literal for a placement that costs
+            pass  # there is no literal for a placement that costs
         case Pairs():
-            pairs.forbid(term, canvas)
+            pairs.forbid(term, variables)
         case BoundedSums():
-            groups.keep_within(term, canvas)
+            groups.keep_within(term, variables)
         case Clashes():
-            groups.keep_apart(term, canvas)
+            groups.keep_apart(term, variables)
         case Stretches():
-            stretches.forbid(term, canvas)
+            stretches.forbid(term, variables)
         case SquaredSums() | Openings():
-            canvas.cp.add(_charge(term, canvas).expression() <= 0)
+            variables.cp.add(_cost(term, variables).expression() <= 0)
+        case _:
+            assert_never(term)
 
 
-def _charge(term: Term, canvas: Canvas) -> Sum:
+def _cost(term: Term, variables: Variables) -> Sum:
     match term:
         case Costs():
-            return _charge_costs(term, canvas)
+            return _cost_of_placements(term, variables)
         case Pairs():
-            return pairs.charge(term, canvas)
+            return pairs.cost(term, variables)
         case BoundedSums():
-            return groups.charge_excess(term, canvas)
+            return groups.cost_of_excess(term, variables)
         case Clashes():
-            return groups.charge_clashes(term, canvas)
+            return groups.cost_of_clashes(term, variables)
         case SquaredSums():
-            return groups.charge_squares(term, canvas)
+            return groups.cost_of_squares(term, variables)
         case Openings():
-            return groups.charge_openings(term, canvas)
+            return groups.cost_of_openings(term, variables)
         case Stretches():
-            return stretches.charge(term, canvas)
+            return stretches.cost(term, variables)
+        case _:
+            assert_never(term)
 
 
-def _charge_costs(term: Costs, canvas: Canvas) -> Sum:
+def _cost_of_placements(term: Costs, variables: Variables) -> Sum:
     total = Sum()
-    for literals, costs in zip(canvas.on, term.table.tolist(), strict=True):
+    for literals, costs in zip(variables.on, term.table.tolist(), strict=True):
         for value, literal in literals.items():
             if costs[value]:
                 total.add(literal, costs[value])

@@ -1,24 +1,19 @@
 """Running CP-SAT on a model with an order: for a proof, beside engines that are quicker to find."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 from ortools.sat.python import cp_model
 
-from solver_mcp.engines.cpsat.canvas import OutOfTime
+from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.cpsat.encoding import Objective, obstacle, size
 from solver_mcp.engines.cpsat.feasibility import decide
-from solver_mcp.engines.cpsat.order import Unencodable, tactic_for
+from solver_mcp.engines.cpsat.order import Unencodable, tuning_for
 from solver_mcp.engines.cpsat.search import Descent
 from solver_mcp.engines.cpsat.solver import DECIDED
-from solver_mcp.engines.interface import Search
+from solver_mcp.engines.cpsat.variables import OutOfTime
 from solver_mcp.levels import Level
 from solver_mcp.model import Model
-
-Evaluator = Callable[[Sequence[int]], Sequence[Fraction | int]]
 
 _TYPICAL_SECONDS = 10
 _GROWTH = 0.25
@@ -27,20 +22,20 @@ _PROMISING_LITERALS_PER_SECOND = 20_000
 _FIRST_PATIENCE_SECONDS = 0.25
 
 
-def is_promising(model: Model, search: Search) -> bool:
+def is_promising(model: Model, search: SearchContext) -> bool:
     assert model.order
     seconds = max(search.seconds_left(), _TYPICAL_SECONDS / 2)
-    most = tactic_for(model.order).entities * (seconds / _TYPICAL_SECONDS) ** _GROWTH
+    most = tuning_for(model.order).entities * (seconds / _TYPICAL_SECONDS) ** _GROWTH
     literals = _PROMISING_LITERALS_PER_SECOND * seconds
     return model.entities <= most and size(model, strict=True) <= literals
 
 
-def run_in_order(model: Model, search: Search, penalties_of: Evaluator) -> bool:
+def run_in_order(model: Model, search: SearchContext) -> bool:
     """Whether it found the best order, up to rounding. It leaves the least bad one to others."""
     try:
         if not obstacle(model, search, strict=True):
             descent = _Following(model, search, strict=True)
-            return descent.run() == cp_model.OPTIMAL and descent.holds_up(penalties_of)
+            return descent.run() == cp_model.OPTIMAL and descent.holds_up()
     except Unencodable:
         run_if_in_doubt(model, search)  # the hard rules may still be within its reach
     except OutOfTime:
@@ -48,18 +43,18 @@ def run_in_order(model: Model, search: Search, penalties_of: Evaluator) -> bool:
     return False
 
 
-def run_if_in_doubt(model: Model, search: Search) -> None:
+def run_if_in_doubt(model: Model, search: SearchContext) -> None:
     """Only asks whether anything is feasible, and gives way as soon as another engine knows."""
-    search = replace(search, is_moot=search.is_feasible)
+    search = search.until(search.is_feasible)
     nobody = np.zeros(model.entities, bool)
     if search.seconds_left() and (answer := decide(model, search, nobody, None)):
         search.report(answer)
 
 
 class _Following(Descent):
-    def holds_up(self, penalties_of: Evaluator) -> bool:
+    def holds_up(self) -> bool:
         """Its last answer may owe its score to a comparison that rounding left in doubt."""
-        penalties = zip(Level, penalties_of(self._finds[-1]), strict=True)
+        penalties = zip(Level, self._search.penalties_of(self._finds[-1]), strict=True)
         return all(penalty <= self._ceilings.get(level, 0) for level, penalty in penalties)
 
     def _minimise(

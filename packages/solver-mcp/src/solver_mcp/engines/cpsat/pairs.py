@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from ortools.sat.python.cp_model import LinearExpr
 
-from solver_mcp.engines.cpsat.canvas import Canvas, Capacity, Sum
+from solver_mcp.engines.cpsat.variables import Capacity, Sum, Variables
 from solver_mcp.model import Integers, Pairs
 from solver_mcp.model.cliques import Graph, exclusive_classes
 
@@ -19,50 +19,50 @@ class _Band(NamedTuple):
     costs: dict[int, int]
 
 
-def forbid(term: Pairs, canvas: Canvas) -> None:
-    present = np.asarray(canvas.allowed.any(axis=1))
+def forbid(term: Pairs, variables: Variables) -> None:
+    present = np.asarray(variables.allowed.any(axis=1))
     term = term.among(present)
     for number in np.unique(term.table).tolist():
         if classes := exclusive_classes(term.tables[number]):
-            _forbid_cliques(Graph(term, [number], len(present)), classes, canvas)
+            _forbid_cliques(Graph(term, [number], len(present)), classes, variables)
             continue
         bands, own = list(_bands(np.sign(term.tables[number]))), term.table == number
         for first, second in zip(term.first[own].tolist(), term.second[own].tolist(), strict=True):
-            canvas.keep_time()
+            variables.keep_time()
             for rows, costs in bands:
-                literals = canvas.literals(first, rows) + canvas.literals(second, costs)
-                canvas.cp.add_at_most_one(literals)
+                literals = variables.literals(first, rows) + variables.literals(second, costs)
+                variables.cp.add_at_most_one(literals)
 
 
-def _forbid_cliques(graph: Graph, classes: list[list[int]], canvas: Canvas) -> None:
+def _forbid_cliques(graph: Graph, classes: list[list[int]], variables: Variables) -> None:
     for clique in graph.cover():
-        canvas.keep_time()
+        variables.keep_time()
         for values in classes:
-            literals = [each for entity in clique for each in canvas.literals(entity, values)]
+            literals = [each for entity in clique for each in variables.literals(entity, values)]
             if len(literals) > 1:
-                canvas.cp.add_at_most_one(literals)
-                if canvas.capacities and len(values) == 1:
-                    canvas.capacities[values[0]].append(Capacity(LinearExpr.sum(literals), 1))
+                variables.cp.add_at_most_one(literals)
+                if variables.capacities and len(values) == 1:
+                    variables.capacities[values[0]].append(Capacity(LinearExpr.sum(literals), 1))
 
 
-def charge(term: Pairs, canvas: Canvas) -> Sum:
+def cost(term: Pairs, variables: Variables) -> Sum:
     """Each pair's cost is only bounded from below, which is enough when minimising."""
     total = Sum()
-    floors = term.tables.min(axis=(1, 2)).tolist()
+    least = term.tables.min(axis=(1, 2)).tolist()
     spans = np.ptp(term.tables, axis=(1, 2)).tolist()
-    bands = [list(_bands(table - floor)) for table, floor in zip(term.tables, floors, strict=True)]
-    for first, second, weight, table in _each_pair(term, canvas):
-        cost = canvas.integer(0, spans[table])
+    bands = [list(_bands(table - low)) for table, low in zip(term.tables, least, strict=True)]
+    for first, second, weight, table in _each_pair(term, variables):
+        cost = variables.integer(0, spans[table])
         total.add(cost, weight, largest=spans[table])
-        total.add_constant(weight * floors[table])
-        partner = canvas.on[second]
+        total.add_constant(weight * least[table])
+        partner = variables.on[second]
         for rows, costs in bands[table]:
-            if here := canvas.literals(first, rows):
+            if here := variables.literals(first, rows):
                 values = [value for value in costs if value in partner]
                 due = LinearExpr.weighted_sum(
                     [partner[value] for value in values], [costs[value] for value in values]
                 )
-                canvas.cp.add(cost >= due).only_enforce_if(canvas.any_of(here))
+                variables.cp.add(cost >= due).only_enforce_if(variables.any_of(here))
     return total
 
 
@@ -79,9 +79,9 @@ def size(term: Pairs, present: NDArray[np.bool_], forbidden: bool) -> int:
     return int(np.array(sizes, np.int64)[term.among(present).table].sum())
 
 
-def _each_pair(term: Pairs, canvas: Canvas) -> Iterator[list[int]]:
+def _each_pair(term: Pairs, variables: Variables) -> Iterator[list[int]]:
     for pair in np.c_[term.first, term.second, term.weight, term.table].tolist():
-        canvas.keep_time()
+        variables.keep_time()
         yield pair
 
 

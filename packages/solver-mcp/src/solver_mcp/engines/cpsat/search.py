@@ -7,10 +7,10 @@ from fractions import Fraction
 
 from ortools.sat.python import cp_model
 
-from solver_mcp.engines.cpsat.canvas import OutOfTime
+from solver_mcp.engines.context import Bound, Found, GaveUp, Infeasible, SearchContext
 from solver_mcp.engines.cpsat.encoding import Encoding, Objective, obstacle
 from solver_mcp.engines.cpsat.solver import DECIDED, FOUND, solve
-from solver_mcp.engines.interface import Bound, Found, GaveUp, Infeasible, Search
+from solver_mcp.engines.cpsat.variables import OutOfTime
 from solver_mcp.levels import Level
 from solver_mcp.model import Model
 
@@ -20,7 +20,7 @@ _SHARE_FOR_UPPER_LEVELS = 0.5
 _SHARE_BEFORE_A_NEW_START = 0.25
 
 
-def run(model: Model, search: Search) -> bool:
+def run(model: Model, search: SearchContext) -> bool:
     """Whether it has searched everything."""
     with suppress(OutOfTime):
         for strict in (True, False):
@@ -33,10 +33,15 @@ def run(model: Model, search: Search) -> bool:
     return False
 
 
+def whole_bound(bound: float) -> int:
+    """CP-SAT's bound is a whole number, which may be off in its last digits as a float."""
+    return bound if isinstance(bound, int) else round(bound - 8 * math.ulp(bound))
+
+
 class Descent:
     """Minimises level after level, holding each at the best found."""
 
-    def __init__(self, model: Model, search: Search, *, strict: bool) -> None:
+    def __init__(self, model: Model, search: SearchContext, *, strict: bool) -> None:
         self._search = search
         self._encoding = Encoding(model, search, strict=strict)
         # A bound holds only while every level above it is exact.
@@ -46,7 +51,7 @@ class Descent:
         """The most that its answers may truly cost from here on."""
 
     def run(self) -> cp_model.CpSolverStatus:
-        search, cp = self._search, self._encoding.canvas.cp
+        search, cp = self._search, self._encoding.variables.cp
         levels: Sequence[Level | None] = self._encoding.levels or [None]
         overall = cp_model.OPTIMAL
         for level in levels:
@@ -99,7 +104,7 @@ class Descent:
 
         def on_bound(bound: float) -> None:
             if objective and self._exact and math.isfinite(bound):
-                least = math.ceil(bound - 1e-6) * objective.unit - objective.error
+                least = whole_bound(bound) * objective.unit - objective.error
                 search.report(Bound(objective.level, least, encoding.strict))
                 if objective.level is Level.HARD and least > 0:
                     search.report(Infeasible(NAME))
@@ -107,5 +112,8 @@ class Descent:
         solver, status = solve(encoding, search, seconds, should_stop, on_solution, on_bound)
         if status in FOUND:
             on_solution(list(solver.response_proto.solution))
+        if objective and status == cp_model.OPTIMAL:
+            on_bound(solver.value(objective.expression))
+        elif status in FOUND:
             on_bound(solver.best_objective_bound)
         return solver, status

@@ -10,8 +10,9 @@ from contextlib import suppress
 
 from ortools.sat.python import cp_model
 
+from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.cpsat.encoding import Encoding
-from solver_mcp.engines.interface import Search
+from solver_mcp.engines.cpsat.parameters import new_solver
 
 FOUND = (cp_model.OPTIMAL, cp_model.FEASIBLE)
 DECIDED = (cp_model.OPTIMAL, cp_model.INFEASIBLE)
@@ -28,16 +29,16 @@ _POLL_SECONDS = 0.02
 
 def solve(
     encoding: Encoding,
-    search: Search,
+    search: SearchContext,
     seconds: float,
     should_stop: Callable[[], bool] = lambda: False,
     on_solution: Callable[[Sequence[int]], None] = lambda _: None,
     on_bound: Callable[[float], None] = lambda _: None,
 ) -> tuple[cp_model.CpSolver, cp_model.CpSolverStatus]:
-    cp = encoding.canvas.cp
-    encoding.canvas.keep_time()
+    cp = encoding.variables.cp
+    encoding.variables.keep_time()
     if encoding.size < TINY and encoding.parameters is None:
-        solver = _solver(1, seconds, search.seed)
+        solver = new_solver(1, seconds, search.seed)
         solver.parameters.max_deterministic_time = _TINY_EFFORT
         if (status := solver.solve(cp)) in DECIDED:
             return solver, status
@@ -45,7 +46,7 @@ def solve(
     fewest = _FULL_PORTFOLIO if encoding.size < _LARGE else 2  # one alone runs no local search
     is_alone = encoding.parameters is not None and search.cores < _FULL_PORTFOLIO // 2
     workers = 1 if is_alone else max(fewest, search.cores)
-    solver = _solver(workers, seconds, search.seed)
+    solver = new_solver(workers, seconds, search.seed)
     for name, setting in (encoding.parameters or {}).items():
         setattr(solver.parameters, name, setting)
     solver.best_bound_callback = on_bound
@@ -59,15 +60,6 @@ def solve(
     if (status := running.result()) == cp_model.MODEL_INVALID:
         raise ValueError(f"CP-SAT refused the model: {cp.validate()}")
     return solver, status
-
-
-def _solver(workers: int, seconds: float, seed: int) -> cp_model.CpSolver:
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = workers
-    solver.parameters.max_time_in_seconds = seconds
-    solver.parameters.random_seed = seed
-    solver.parameters.catch_sigint_signal = False
-    return solver
 
 
 def _yield_cores(workers_per_core: float) -> None:

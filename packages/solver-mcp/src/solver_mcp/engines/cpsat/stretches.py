@@ -6,20 +6,20 @@ from itertools import accumulate
 import numpy as np
 from ortools.sat.python.cp_model import IntVar, LiteralT
 
-from solver_mcp.engines.cpsat.canvas import Canvas, Sum
+from solver_mcp.engines.cpsat.variables import Sum, Variables
 from solver_mcp.model import Stretches
 
 
-def forbid(term: Stretches, canvas: Canvas) -> None:
-    for pattern, _ in _patterns(term, canvas):
-        canvas.cp.add_bool_or([~literal for literal in pattern])
+def forbid(term: Stretches, variables: Variables) -> None:
+    for pattern, _ in _patterns(term, variables):
+        variables.cp.add_bool_or([~literal for literal in pattern])
 
 
-def charge(term: Stretches, canvas: Canvas) -> Sum:
+def cost(term: Stretches, variables: Variables) -> Sum:
     total = Sum()
-    for pattern, cost in _patterns(term, canvas):
-        occurs = canvas.cp.new_bool_var("")
-        canvas.cp.add_bool_or([occurs, *(~literal for literal in pattern)])
+    for pattern, cost in _patterns(term, variables):
+        occurs = variables.cp.new_bool_var("")
+        variables.cp.add_bool_or([occurs, *(~literal for literal in pattern)])
         total.add(occurs, cost)
     return total
 
@@ -30,18 +30,18 @@ def size(term: Stretches) -> int:
     return int(width * windows.sum())
 
 
-def _patterns(term: Stretches, canvas: Canvas) -> Iterator[tuple[list[LiteralT], int]]:
+def _patterns(term: Stretches, variables: Variables) -> Iterator[tuple[list[LiteralT], int]]:
     groups, width = term.groups, term.settled.shape[1]
     assert groups.label is not None
-    never = canvas.cp.new_constant(0)
+    never = variables.cp.new_constant(0)
     for number, members in enumerate(groups.members):
-        canvas.keep_time()
+        variables.keep_time()
         literals: list[list[IntVar]] = [[] for _ in range(width + 2)]
         for entity, value, place in np.c_[
             groups.entity[members], groups.value[members], groups.label[members]
         ].tolist():
-            literals[place + 1] += canvas.literals(entity, [value])
-        taken = [canvas.any_of(each) if each else never for each in literals]
+            literals[place + 1] += variables.literals(entity, [value])
+        taken = [variables.any_of(each) if each else never for each in literals]
         inside: Sequence[LiteralT] = [~each for each in taken] if term.gaps else taken
         settled = [True, *term.settled[number].tolist(), True]
         low, high = int(term.low[number]), int(term.high[number])
@@ -51,7 +51,7 @@ def _patterns(term: Stretches, canvas: Canvas) -> Iterator[tuple[list[LiteralT],
                     ends = [~inside[start - 1], ~inside[start + length]]
                     yield [*ends, *inside[start : start + length]], low - length
         if high < width:
-            yield from _long_windows(term.gaps, high + 1, taken, inside, settled, canvas)
+            yield from _long_windows(term.gaps, high + 1, taken, inside, settled, variables)
 
 
 def _long_windows(
@@ -60,12 +60,12 @@ def _long_windows(
     taken: Sequence[IntVar],
     inside: Sequence[LiteralT],
     settled: Sequence[bool],
-    canvas: Canvas,
+    variables: Variables,
 ) -> Iterator[tuple[list[LiteralT], int]]:
     """A stretch that is too long by k holds k windows of the first length that is too long."""
 
     def seen(order: Sequence[IntVar]) -> list[IntVar]:
-        return list(accumulate(order, lambda earlier, here: canvas.any_of([earlier, here])))
+        return list(accumulate(order, lambda earlier, here: variables.any_of([earlier, here])))
 
     before, after = (seen(taken), seen(taken[::-1])[::-1]) if gaps else ([], [])
     pinned = [x for x, fixed in enumerate(settled) if fixed and taken[x].index != taken[0].index]

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import assert_never
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver_mcp.engines.floors import rivals
+from solver_mcp.engines.lower_bounds import large_clique
 from solver_mcp.model import (
     BoundedSums,
     Clashes,
@@ -16,6 +17,7 @@ from solver_mcp.model import (
     Model,
     Openings,
     Pairs,
+    SquaredSums,
     Stretches,
 )
 
@@ -25,7 +27,7 @@ class Symmetry:
 
     def __init__(self, model: Model) -> None:
         self.classes = _alike_values(model)
-        first = rivals(model) if self.classes else []
+        first = large_clique(model) if self.classes else []
         self._order = list(dict.fromkeys([*first, *range(model.entities)]))
 
     def narrow(self, allowed: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -105,4 +107,7 @@ def _parameters(term: GroupTerm) -> list[NDArray[np.int64 | np.bool_]]:
             return [term.cost]
         case Stretches():
             return [term.low, term.high, np.unique(term.settled, axis=0, return_inverse=True)[1]]
-    return []
+        case SquaredSums():
+            return []
+        case _:
+            assert_never(term)

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.kernel_cache import wait_for
-from solver_mcp.engines.pacing import Herald, Stage
+from solver_mcp.engines.pacing import BestLists
 from solver_mcp.engines.shops.bounds import bound_of
 from solver_mcp.engines.shops.network import Network
 from solver_mcp.engines.shops.plans import Plan, Schedule, blend, dispatch, distance, plan_of
@@ -22,16 +22,16 @@ _SPACING = 0.3
 """How close two schedules may be at first, as a share of the founders' distance."""
 
 
-def run(shop: Shop, errand: Errand) -> None:
+def run(shop: Shop, search: SearchContext) -> None:
     """Reports a first schedule even while the kernel is being compiled. Ends at `lower_bound`."""
-    network, random = Network(shop), np.random.default_rng(errand.seed)
+    network, random = Network(shop), np.random.default_rng(search.seed)
     if not network.allowed.any(axis=1).all():
         return
-    with Herald(errand) as herald:
+    with BestLists(NAME, search, *shop.durations.shape) as best:
         first, bound = dispatch(network, random, noise=0), bound_of(network)
-        herald.offer(first.makespan, partial(first.plan.lists, shop.durations.shape[1]))
-        if herald.cost > bound and wait_for("shops", errand.seconds_left):
-            _Pool(network, bound, errand, herald, random).evolve(first.plan)
+        best.offer(first.makespan, partial(first.plan.lists, shop.durations.shape[1]))
+        if best.cost > bound and wait_for("shops", search.seconds_left):
+            _Pool(network, bound, search, best, random).evolve(first.plan)
 
 
 def load_kernel() -> None:
@@ -45,45 +45,45 @@ class _Pool:
         self,
         network: Network,
         bound: int,
-        errand: Errand,
-        herald: Herald,
+        search: SearchContext,
+        best: BestLists,
         random: np.random.Generator,
     ) -> None:
         self._network, self._bound, self._random = network, bound, random
-        self._errand, self._herald = errand, herald
-        self._walker, self._stage = Walker(network, bound, random), Stage(errand)
+        self._best = best
+        self._walker, self._phase = Walker(network, bound, random), search.share()
         self._members: list[Schedule] = []
 
     def evolve(self, first: Plan) -> None:
-        members, random, known = self._members, self._random, self._errand.best()
+        members, random, known = self._members, self._random, self._best.incumbent()
         members.append(self._improve(plan_of(self._network, known) if known else first))
         while self._goes_on() and self._wants_founders():
             members.append(self._improve(dispatch(self._network, random, _NOISE).plan))
         spacing = _SPACING * np.mean([distance(members[0], each) for each in members])
         while self._goes_on():
-            rival = self._errand.best()
-            if rival and rival not in (known, self._herald.lists):
+            rival = self._best.incumbent()
+            if rival and rival not in (known, self._best.lists):
                 plan, known = plan_of(self._network, rival), rival
             else:
                 one, other = random.choice(len(members), 2, replace=False)
                 plan = blend(members[one], members[other], random)
                 if distance(members[one], members[other]) < _FEWEST:
                     plan = dispatch(self._network, random, _NOISE).plan
-            self._admit(self._improve(plan), spacing * (1 - self._stage.progress()))
+            self._admit(self._improve(plan), spacing * (1 - self._phase.progress()))
 
     def _goes_on(self) -> bool:
-        return self._stage.is_open() and self._herald.cost > self._bound
+        return self._phase.seconds_left() > 0 and self._best.cost > self._bound
 
     def _wants_founders(self) -> bool:
-        early = self._stage.progress() < _SHARE_FOR_FOUNDERS
+        early = self._phase.progress() < _SHARE_FOR_FOUNDERS
         return len(self._members) < (_MOST if early else _FEWEST)
 
     def _improve(self, plan: Plan) -> Schedule:
         self._walker.load(plan)
         while self._walker.walk():
-            best = self._walker.best()
-            lists = partial(best.plan.lists, self._network.allowed.shape[1])
-            self._herald.offer(best.makespan, lists)
+            schedule = self._walker.best()
+            lists = partial(schedule.plan.lists, self._network.allowed.shape[1])
+            self._best.offer(schedule.makespan, lists)
             if not self._goes_on():
                 break
         return self._walker.best()

@@ -5,11 +5,11 @@ from itertools import permutations
 
 import numpy as np
 
-from solver_mcp.engines.errand import Errand
+from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.kernel_cache import ask_for, is_compiled
-from solver_mcp.engines.pacing import Herald, Slices, Stage
+from solver_mcp.engines.pacing import BestLists, Slices
 from solver_mcp.engines.records import new_control
-from solver_mcp.engines.routing.iterating import iterate
+from solver_mcp.engines.routing.iterated_search import iterate
 from solver_mcp.engines.tours.graph import Graph, nearest_first, undirected
 from solver_mcp.engines.tours.records import CONTROL, DEPTH, State
 from solver_mcp.model.structures import NEVER, Fleet, Profile, Tour, Vehicle, Whole
@@ -22,27 +22,27 @@ _HEAT = 0.3
 """The first temperature, as a share of a usual leg."""
 
 
-def run(tour: Tour, errand: Errand) -> None:
+def run(tour: Tour, search: SearchContext) -> None:
     """PyVRP stands in while the kernel is being compiled."""
-    legs, stops = tour.legs, len(tour.legs) - 1
+    legs, size = tour.legs, len(tour.legs) - 1
     price = partial(_price, legs)
-    with Herald(errand) as herald:
-        if stops <= _FEW_STOPS:
-            best = min(map(list, permutations(range(stops))), key=price)
-            herald.offer(price(best), lambda: [best])
+    with BestLists(NAME, search, size, 1) as best:
+        if size <= _FEW_STOPS:
+            stops = min(map(list, permutations(range(size))), key=price)
+            best.offer(price(stops), lambda: [stops])
             return
-        best = nearest_first(legs)
-        herald.offer(price(best), lambda: [best])
+        stops = nearest_first(legs)
+        best.offer(price(stops), lambda: [stops])
         ask_for("tours")
-        iterate(_as_fleet(legs), errand, herald, until=lambda: is_compiled("tours"))
-        if not errand.seconds_left():
+        iterate(_as_fleet(legs), search.until(lambda: is_compiled("tours")), best)
+        if not search.seconds_left():
             return
-        best = min([best, *(herald.lists or []), *(errand.best() or [])], key=price)
+        stops = min([stops, *(best.lists or []), *(best.incumbent() or [])], key=price)
         graph, exact = undirected(legs)
         if not exact:
-            best = _improve(legs, graph, best, Stage(errand, _SHARE_UNDIRECTED), errand, herald)
-            graph = Graph(legs, stops, directed=True)
-        _improve(legs, graph, best, Stage(errand), errand, herald)
+            stops = _improve(legs, graph, stops, search.share(_SHARE_UNDIRECTED), best)
+            graph = Graph(legs, size, directed=True)
+        _improve(legs, graph, stops, search.share(), best)
 
 
 def load_kernel() -> None:
@@ -61,23 +61,23 @@ def _as_fleet(legs: Whole) -> Fleet:
 
 
 def _improve(
-    legs: Whole, graph: Graph, best: list[int], stage: Stage, errand: Errand, herald: Herald
+    legs: Whole, graph: Graph, stops: list[int], phase: SearchContext, best: BestLists
 ) -> list[int]:
     from solver_mcp.engines.tours.kernel import advance
 
-    state, slices = _state(graph, best, errand.seed), Slices()
+    state, slices = _state(graph, stops, phase.seed), Slices()
     control, price = state.control[0], partial(_price, legs)
     usual = graph.legs[state.order, np.roll(state.order, -1)].clip(0)
     heat = _HEAT * usual.clip(max=np.quantile(usual, 0.9, method="lower")).mean()
     heat = heat if heat < NEVER / len(legs) else 0
-    while stage.is_open():
-        control["temperature"], before = heat * (1 - stage.progress()), control["best_cost"]
+    while phase.seconds_left():
+        control["temperature"], before = heat * (1 - phase.progress()), control["best_cost"]
         slices.run(partial(advance, state))
         if control["best_cost"] < before:
             found = graph.stops_of(state.best[:: control["best_step"]])
-            best = min(best, found, found[::-1], key=price)
-        herald.offer(price(best), [best].copy)
-    return best
+            stops = min(stops, found, found[::-1], key=price)
+        best.offer(price(stops), [stops].copy)
+    return stops
 
 
 def _state(graph: Graph, stops: list[int], seed: int) -> State:

@@ -8,17 +8,17 @@ from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import Handler, JobContext
 from solver_mcp.diagnosis.conflicts import pare, shrink
 from solver_mcp.diagnosis.repairs import joint_repair, repairs_of
-from solver_mcp.diagnosis.suspects import by_suspicion, circles
-from solver_mcp.diagnosis.trials import Laboratory
+from solver_mcp.diagnosis.suspects import by_suspicion, neighbourhoods
+from solver_mcp.diagnosis.trials import Trials
 from solver_mcp.engines import cpsat
 from solver_mcp.inputs import Solution
 from solver_mcp.levels import Level
 from solver_mcp.model.regularity import is_regular
 from solver_mcp.primitives.base import Placement, Rule
-from solver_mcp.results import Conflict, Repair, name_some
+from solver_mcp.results import Conflict, Repair, name_some, without_waiting
 from solver_mcp.results.scores import name_rules, rule_detail, total_score
 from solver_mcp.score import OutOfTime, find_feasible, score
-from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget
 from solver_mcp.spec import Problem, ground, read_spec
 from solver_mcp.tools.diagnose_infeasible.schema import DIAGNOSE, DiagnoseRequest, DiagnoseResult
@@ -33,114 +33,118 @@ _FEW_CULPRITS = 30
 
 def diagnose(request: DiagnoseRequest, context: JobContext[DiagnoseResult]) -> DiagnoseResult:
     problem = read_spec(request.spec.text, request.spec.file, request.spec.attachments)
-    case = _Case(
+    diagnosis = _Diagnosis(
         problem, Budget(context.deadline - _WIND_DOWN_SECONDS, context.cores, context.memory_bytes)
     )
     steps = {
-        "Searching for a feasible assignment": case.search,
-        "Looking at a few entities at a time": case.narrow_down,
-        "Finding the rules in conflict": case.blame_rules,
-        "Dropping one rule at a time": case.relax,
-        "Trying repairs": case.repair,
-        "Finding the entities in conflict": case.blame_entities,
+        "Searching for a feasible assignment": diagnosis.search,
+        "Looking at a few entities at a time": diagnosis.narrow_down,
+        "Finding the rules in conflict": diagnosis.blame_rules,
+        "Dropping one rule at a time": diagnosis.relax,
+        "Trying repairs": diagnosis.repair,
+        "Finding the entities in conflict": diagnosis.blame_entities,
     }
     for message, step in steps.items():
         context.progress(message)
         step()
-        context.offer(result := case.result())
+        context.offer(result := diagnosis.result())
         if result.outcome.is_answer:
             break
     return result
 
 
-class _Case:
+class _Diagnosis:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self._problem = problem
-        self._lab = Laboratory(problem, ground(problem), budget)
+        self._trials = Trials(problem, ground(problem), budget)
         self._hard = [rule for rule in problem.rules if rule.level is Level.HARD]
-        self._ledger = Ledger(self._lab.with_rules(self._hard), read_start(problem, Solution())[0])
-        self._scoring = self._ledger.best
+        self._incumbent = Incumbent(
+            self._trials.with_rules(self._hard), read_start(problem, Solution())[0]
+        )
+        self._scoring = self._incumbent.best
         self._rules: list[Rule] = self._hard
         self._entities = [x for x, pin in enumerate(problem.data.pin_index.tolist()) if pin < 0]
         self._rules_are_minimal = self._entities_are_minimal = False
         self._relaxed: dict[Rule, Sequence[Placement]] = {}
         self._untried: list[str] = []
         self._repairs: list[Repair] = []
-        order = self._lab.grounding.only({rule.id for rule in self._hard}).model.order
+        order = self._trials.grounding.only({rule.id for rule in self._hard}).model.order
         self._waiting_may_help = bool(order and problem.hard_precedences and not is_regular(order))
         """If so, rules that cannot be met alone may be met once a precedence is added."""
 
     def search(self) -> None:
-        self._lab.allot(0.6)
-        self._lab.search(self._ledger, seconds_once_refuted=min(1, self._lab.seconds_left() / 6))
-        self._scoring = score(self._problem, self._ledger.best.placements)
+        self._trials.allot(0.6)
+        self._trials.search(
+            self._incumbent, seconds_once_refuted=min(1, self._trials.seconds_left() / 6)
+        )
+        self._scoring = score(self._problem, self._incumbent.best.placements)
 
     def narrow_down(self) -> None:
-        lab = self._lab
-        lab.allot(0.4)
-        if not self._ledger.refuted_by:
-            few = circles(self._problem, self._scoring, lab.grounding.model)
-            lab.core = next((x for x in few if lab.try_entities(self._hard, x).refuted), ())
-            self._ledger.refuted_by.update([cpsat.NAME] if lab.core else [])
+        trials = self._trials
+        trials.allot(0.4)
+        if not self._incumbent.refuted_by:
+            few = neighbourhoods(self._problem, self._scoring, trials.grounding.model)
+            trials.core = next((x for x in few if trials.try_entities(self._hard, x).refuted), ())
+            self._incumbent.refuted_by.update([cpsat.NAME] if trials.core else [])
 
     def blame_rules(self) -> None:
-        if self._ledger.refuted_by:
-            self._lab.allot(0.3)
-            counted, broken = self._lab.grounding.impossible, self._broken_rules()
+        if self._incumbent.refuted_by:
+            self._trials.allot(0.3)
+            counted, broken = self._trials.grounding.impossible, self._broken_rules()
             suspects = sorted(self._hard, key=lambda x: (x.id not in counted, x not in broken))
-            self._rules, self._rules_are_minimal = shrink(suspects, self._lab.try_rules)
+            self._rules, self._rules_are_minimal = shrink(suspects, self._trials.try_rules)
             if self._waiting_may_help:
-                self._rules, self._rules_are_minimal = pare(self._rules, self._lab.try_rules)
+                self._rules, self._rules_are_minimal = pare(self._rules, self._trials.try_rules)
 
     def relax(self) -> None:
         """Dropping a rule outside the conflict would leave the conflict, as a rule."""
-        self._lab.allot(0.35 if self._ledger.refuted_by else 0.7)
+        self._trials.allot(0.35 if self._incumbent.refuted_by else 0.7)
         broken = self._broken_rules()
         suspects = self._hard if self._waiting_may_help else self._rules
         for rule in sorted(suspects, key=lambda each: each not in broken):
-            trial = self._lab.try_rules([each for each in self._hard if each is not rule])
+            trial = self._trials.try_rules([each for each in self._hard if each is not rule])
             if trial.witness is not None:
                 self._relaxed[rule] = trial.witness
             elif trial.is_open:
                 self._untried.append(rule.id)
 
     def repair(self) -> None:
-        self._lab.allot(0.45 if self._ledger.refuted_by else 1)
+        self._trials.allot(0.45 if self._incumbent.refuted_by else 1)
         for rule, witness in self._relaxed.items():
-            self._repairs += repairs_of(self._lab, self._hard, rule, witness)
-        near = self._ledger.best.placements
-        if not self._repairs and (joint := joint_repair(self._lab, self._broken_rules(), near)):
+            self._repairs += repairs_of(self._trials, self._hard, rule, witness)
+        near = self._incumbent.best.placements
+        if not self._repairs and (joint := joint_repair(self._trials, self._broken_rules(), near)):
             self._repairs.append(joint)
         for repair in self._repairs:  # without a proof, no change at all may be needed
-            repair.smallest &= bool(self._ledger.refuted_by)
+            repair.smallest &= bool(self._incumbent.refuted_by)
 
     def blame_entities(self) -> None:
-        if not self._ledger.refuted_by:
+        if not self._incumbent.refuted_by:
             return
-        lab, rules = self._lab, self._rules
-        lab.allot(0.8)
-        culprits = [x for rule in rules if (x := lab.grounding.culprits.get(rule.id))]
-        known = min(culprits, key=len, default=lab.core)
-        if known and lab.try_entities(rules, known).refuted:
+        trials, rules = self._trials, self._rules
+        trials.allot(0.8)
+        culprits = [x for rule in rules if (x := trials.grounding.culprits.get(rule.id))]
+        known = min(culprits, key=len, default=trials.core)
+        if known and trials.try_entities(rules, known).refuted:
             self._entities = sorted(set(known).intersection(self._entities))
         needed, minimal = by_suspicion(self._problem, self._scoring, self._entities), False
         if not culprits or len(needed) <= _FEW_CULPRITS:
-            needed, minimal = shrink(needed, lambda x: lab.try_entities(rules, x))
-        lab.allot(0.6)
-        if len(needed) == len(self._entities) or lab.try_entities(rules, needed).refuted:
+            needed, minimal = shrink(needed, lambda x: trials.try_entities(rules, x))
+        trials.allot(0.6)
+        if len(needed) == len(self._entities) or trials.try_entities(rules, needed).refuted:
             self._entities, self._entities_are_minimal = sorted(needed), minimal
-        lab.allot(1)
-        if len(self._ledger.refuted_by) < 2:
+        trials.allot(1)
+        if len(self._incumbent.refuted_by) < 2:
             self._seek_second_opinion()
 
     def result(self) -> DiagnoseResult:
-        outcome = Outcome.SOLVED if self._ledger.is_feasible else self._ledger.outcome
+        outcome = Outcome.SOLVED if self._incumbent.is_feasible else self._incumbent.outcome
         refuted = outcome is Outcome.UNSOLVABLE
         conflict = self._conflict() if refuted else None
         return DiagnoseResult(
             outcome=outcome,
-            verified=outcome.is_answer or (refuted and len(self._ledger.refuted_by) > 1),
-            findings=[*self._lab.grounding.warnings, *self._notes()],
+            verified=outcome.is_answer or (refuted and len(self._incumbent.refuted_by) > 1),
+            findings=[*self._trials.grounding.warnings, *self._notes()],
             message=" ".join(self._sentences(outcome, conflict)),
             score=total_score(self._scoring),
             broken_hard_constraints=[rule_detail(x, _MATCHES_SHOWN) for x in self._scoring.broken],
@@ -153,16 +157,18 @@ class _Case:
         return [scored.rule for scored in self._scoring.broken]
 
     def _seek_second_opinion(self) -> None:
-        lab, refuted_by = self._lab, self._ledger.refuted_by
+        trials, refuted_by = self._trials, self._incumbent.refuted_by
         rules = self._hard if self._waiting_may_help else self._rules
         optional = self._problem.entity_index.keys() - set(self._entity_ids())
-        lab.allot(min(1, _SECOND_OPINION_SECONDS / max(lab.seconds_left(), _WIND_DOWN_SECONDS)))
-        if cpsat.NAME not in refuted_by and lab.ask_cpsat(rules, self._entities).refuted:
+        trials.allot(
+            min(1, _SECOND_OPINION_SECONDS / max(trials.seconds_left(), _WIND_DOWN_SECONDS))
+        )
+        if cpsat.NAME not in refuted_by and trials.ask_cpsat(rules, self._entities).refuted:
             refuted_by.add(cpsat.NAME)
             return
         with suppress(OutOfTime):
-            deadline = time.monotonic() + lab.seconds_left()
-            if find_feasible(lab.with_rules(rules), deadline, optional) is None:
+            deadline = time.monotonic() + trials.seconds_left()
+            if find_feasible(trials.with_rules(rules), deadline, optional) is None:
                 refuted_by.add("exhaustive search")
 
     def _entity_ids(self) -> list[str]:
@@ -190,7 +196,7 @@ class _Case:
         )
 
     def _reason(self, rule: str) -> str:
-        grounding, pins = self._lab.grounding, self._problem.data.pin_index
+        grounding, pins = self._trials.grounding, self._problem.data.pin_index
         if not (reason := grounding.impossible.get(rule)):
             return ""
         argued = {each for each in grounding.culprits.get(rule, ()) if pins[each] < 0}
@@ -208,11 +214,12 @@ class _Case:
             sentences.append(f"Without {rules} it is feasible.")
         elif conflict and not self._untried:
             sentences.append("Dropping any one rule is not enough.")
+        sentences += without_waiting([*self._trials.grounding.warnings, *self._notes()], outcome)
         return [*sentences, *(f"Tried and feasible: {repair.text}" for repair in self._repairs)]
 
     def _notes(self) -> list[Finding]:
         message = f"Time ran out on whether dropping these would help: {name_some(self._untried)}."
-        notes = [each for each in self._ledger.findings if each.code != "slower_engine"]
+        notes = [each for each in self._incumbent.findings if each.code != "slower_engine"]
         if self._untried:
             notes.append(Finding.note("relaxation_open", message, "Allow more time."))
         return notes

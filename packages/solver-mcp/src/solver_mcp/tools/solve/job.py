@@ -5,7 +5,7 @@ from mcp_shared.jobs import Handler, JobContext
 from mcp_shared.pages import sparing_the_answer
 from mcp_shared.pages.allowance import Allowance
 from solver_mcp.pictures.sketching import sketch
-from solver_mcp.search.ledger import Ledger
+from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget, Portfolio
 from solver_mcp.spec import ground, read_spec
 from solver_mcp.tools.solutions import read_start
@@ -19,17 +19,19 @@ def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResul
     problem = read_spec(request.spec.text, request.spec.file, request.spec.attachments)
     start, stale = read_start(problem, request.initial)
     try:
-        ledger = Ledger(problem, start)
+        incumbent = Incumbent(problem, start)
     except InvalidInput:
         ground(problem)  # which finds the failures of the other rules too
         raise
-    ledger.findings += stale
+    incumbent.findings += stale
     offered = None
 
     def offer() -> None:
         nonlocal offered
-        if (state := (ledger.best.penalties, ledger.outcome)) != offered:
-            offered, result = state, verdict(ledger, request.seconds)
+        if (
+            state := (incumbent.best.penalties, incumbent.outcome, len(incumbent.searched_by))
+        ) != offered:
+            offered, result = state, verdict(incumbent, request.seconds)
             context.offer(result)
             context.progress(f"Best so far: {result.score}")
 
@@ -38,11 +40,11 @@ def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResul
     budget = Budget(
         context.deadline, context.cores, context.memory_bytes, request.seed, once_refuted
     )
-    Portfolio(ledger, budget, offer).run(ground(problem), start)
-    context.offer(result := verdict(ledger, request.seconds))
+    Portfolio(incumbent, budget, offer).run(ground(problem), start)
+    context.offer(result := verdict(incumbent, request.seconds))
     with sparing_the_answer():
         if not (allowance := Allowance(context.deadline)).is_spent:
-            context.deliver(sketch(problem, ledger.best, ledger.history, allowance))
+            context.deliver(sketch(problem, incumbent.best, incumbent.history, allowance))
     return result
 
 

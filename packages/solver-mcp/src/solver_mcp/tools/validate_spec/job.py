@@ -3,7 +3,6 @@
 from mcp_shared.contract import Outcome
 from mcp_shared.jobs import Handler, JobContext
 from solver_mcp.inputs import SpecRequest
-from solver_mcp.model.recognition import recognise
 from solver_mcp.search.engine_notes import engine_notes
 from solver_mcp.spec import ground, read_spec
 from solver_mcp.tools.validate_spec.schema import VALIDATE, ValidateResult
@@ -15,7 +14,7 @@ def validate(request: SpecRequest, context: JobContext[ValidateResult]) -> Valid
     grounding = ground(problem)
     findings = problem.warnings + grounding.warnings
     if (order := grounding.model.order) and order.penalties:
-        findings += engine_notes(problem, order, recognise(grounding.model, order))
+        findings += engine_notes(problem, grounding.model)
     return ValidateResult(outcome=Outcome.OK, findings=findings)
 
 

@@ -164,11 +164,11 @@ class Arithmetic:
     def greatest(self, parts: Sequence[Quantity]) -> Quantity:
         parts = aligned(parts)
         extent = replace(hull(parts), low=max(part.low for part in parts))
-        rivals = [part for part in parts if part.high > extent.low or part.low == extent.low]
-        if len(rivals) == 1:
-            return replace(rivals[0], error=extent.error)
+        large_clique = [part for part in parts if part.high > extent.low or part.low == extent.low]
+        if len(large_clique) == 1:
+            return replace(large_clique[0], error=extent.error)
         if not (result := self.within(extent)).is_fixed:
-            self.cp.add_max_equality(result.steps, [part.steps for part in rivals])
+            self.cp.add_max_equality(result.steps, [part.steps for part in large_clique])
         return result
 
     def product(self, one: Quantity, other: Quantity) -> Quantity:

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from ortools.sat.python.cp_model import CpModel
 
-from solver_mcp.engines.cpsat.canvas import Canvas
 from solver_mcp.engines.cpsat.order.arithmetic import Quantity, Unencodable
 from solver_mcp.engines.cpsat.order.capacities import carry_along
-from solver_mcp.engines.cpsat.order.charges import charges, cost_of
+from solver_mcp.engines.cpsat.order.cost_terms import cost_of, cost_terms
 from solver_mcp.engines.cpsat.order.needs import needs_of, reads_position
-from solver_mcp.engines.cpsat.order.stage import Stage
 from solver_mcp.engines.cpsat.order.timeline import Timeline
+from solver_mcp.engines.cpsat.order.variables import OrderVariables
+from solver_mcp.engines.cpsat.variables import Variables
 from solver_mcp.levels import Level
 from solver_mcp.model import BoundedSums, Term
 from solver_mcp.model.formulas import leaves_of
@@ -38,46 +38,48 @@ _LITERALS_PER_LEAF = 8
 class OrderEncoding:
     """Admits every feasible order and, where nothing was rounded, no other."""
 
-    def __init__(self, canvas: Canvas, order: Order, hard: Iterable[Term]) -> None:
+    def __init__(self, variables: Variables, order: Order, hard: Iterable[Term]) -> None:
         if isinstance(order.timing, Opaque):
             raise Unencodable(order.timing.reason)
         self._order = order
-        self._stage = stage = Stage(canvas, order, order.timing)
-        self._timeline = Timeline(stage)
+        self._order_vars = order_vars = OrderVariables(variables, order, order.timing)
+        self._timeline = Timeline(order_vars)
         for penalty in order.on(Level.HARD):
-            for applies, amount in charges(penalty.term, stage):
+            for applies, amount in cost_terms(penalty.term, order_vars):
                 doubt = math.floor(amount.error * amount.denominator)
-                stage.arithmetic.require(amount.steps <= doubt, applies)
+                order_vars.arithmetic.require(amount.steps <= doubt, applies)
         for term in hard:
             if isinstance(term, BoundedSums) and order.values > 1:
-                carry_along(term, stage)
+                carry_along(term, order_vars)
 
     def costs(self, level: Level) -> Iterator[tuple[Fraction, Quantity]]:
         for penalty in self._order.on(level):
-            yield penalty.weight, cost_of(penalty.term, self._stage)
+            yield penalty.weight, cost_of(penalty.term, self._order_vars)
 
     def read(self, solution: Sequence[int]) -> list[int]:
-        lists = (self._stage.circuits or self._timeline).read(solution)
+        lists = (self._order_vars.circuits or self._timeline).read(solution)
         return as_choice(lists, self._order.entities)
 
     def impose(self, lists: Lists, copy: CpModel) -> None:
         """Holds a copy of the model to this order within the lists."""
-        stage = self._stage
-        if stage.circuits:
-            rounds = ([x, *stops, x] for x, stops in zip(stage.seats.lists, lists, strict=True))
+        order_vars = self._order_vars
+        if order_vars.circuits:
+            rounds = (
+                [x, *stops, x] for x, stops in zip(order_vars.members.lists, lists, strict=True)
+            )
             taken = {pair for nodes in rounds for pair in pairwise(nodes)}
-            copy.add_bool_and([x.taken.steps for x in stage.circuits.legs if x[:2] in taken])
+            copy.add_bool_and([x.taken.steps for x in order_vars.circuits.legs if x[:2] in taken])
             return
         for one, other in (pair for stops in lists for pair in pairwise(stops)):
-            if one in stage.ends and other in stage.starts:
-                copy.add(stage.ends[one].steps <= stage.starts[other].steps)
+            if one in order_vars.ends and other in order_vars.starts:
+                copy.add(order_vars.ends[one].steps <= order_vars.starts[other].steps)
 
 
 def order_size(order: Order, allowed: NDArray[np.bool_]) -> int:
     """In literals, or work that is worth as much."""
-    needs, seats = needs_of(order), allowed[:, : order.values]
-    placements, stops = int(seats.sum()), int(seats.any(axis=1).sum())
-    shared = min(stops**2, int((seats.sum(axis=0) ** 2).sum()))
+    needs, members = needs_of(order), allowed[:, : order.values]
+    placements, stops = int(members.sum()), int(members.any(axis=1).sum())
+    shared = min(stops**2, int((members.sum(axis=0) ** 2).sum()))
     legs = (shared + 2 * placements) * needs.circuits
     total = placements * needs.time + legs * (1 + needs.time)
     for term in (penalty.term for penalty in order.penalties):

@@ -1,9 +1,22 @@
 """What of order and time the rules of a model can tell."""
 
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from solver_mcp.model.formulas import Fact, Formula, Lookup, Who, leaves_of, reads_time
-from solver_mcp.model.order import Latest, LegCosts, Loads, Order, Timing, Waits, formulas_of
+from solver_mcp.model.order import (
+    Latest,
+    LegCosts,
+    ListCosts,
+    Loads,
+    Opaque,
+    Order,
+    OrderTerm,
+    PairCosts,
+    StopCosts,
+    Timing,
+    Waits,
+    formulas_of,
+)
 from solver_mcp.model.regularity import is_regular
 
 
@@ -18,14 +31,27 @@ class Needs(NamedTuple):
 def needs_of(order: Order) -> Needs:
     terms, timing = [penalty.term for penalty in order.penalties], order.timing
     formulas = [formula for term in terms for formula in formulas_of(term)]
-    time = any(map(reads_time, formulas)) or any(isinstance(term, Latest) for term in terms)
+    time = any(map(reads_time, formulas)) or any(_needs_of_kind(x).time for x in terms)
     exact_starts = time and not is_regular(order)
-    circuits = exact_starts or any(isinstance(term, LegCosts | Loads) for term in terms)
+    circuits = exact_starts or any(_needs_of_kind(x).circuits for x in terms)
     if time and isinstance(timing, Timing):
         formulas += formulas_of(timing)
         circuits |= not (isinstance(timing.travel, Lookup) and timing.travel.is_always(0))
         circuits |= any(isinstance(x, Waits) and (x.gap.numbers < 0).any() for x in terms)
     return Needs(time, exact_starts, circuits or any(map(reads_position, formulas)))
+
+
+def _needs_of_kind(term: OrderTerm) -> Needs:
+    """Whatever its formulas read."""
+    match term:
+        case Latest():
+            return Needs(time=True, exact_starts=False, circuits=False)
+        case LegCosts() | Loads():
+            return Needs(time=False, exact_starts=False, circuits=True)
+        case StopCosts() | PairCosts() | ListCosts() | Waits() | Opaque():
+            return Needs(time=False, exact_starts=False, circuits=False)
+        case _:
+            assert_never(term)
 
 
 def reads_position(formula: Formula) -> bool:

@@ -1,0 +1,143 @@
+"""The ways to loosen a rule by whole steps: moving its bounds, or putting off its deadline."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from solver_mcp.expr import Vocabulary
+from solver_mcp.expr.values import Number, read_number, simplest, text_of
+from solver_mcp.model import Model
+from solver_mcp.model.deadlines import deadlines_of
+from solver_mcp.model.formulas import Applied, Formula, Lookup, reads_time
+from solver_mcp.model.grids import Grid
+from solver_mcp.model.order import Opaque, Order, OrderTerm, StopCosts, Timing, Waits, formulas_of
+from solver_mcp.primitives.base import Placement, Rule
+from solver_mcp.primitives.per_entity import ConditionRule
+from solver_mcp.primitives.ranges import RangedRule
+from solver_mcp.results import BoundChange
+from solver_mcp.results.scores import points
+from solver_mcp.spec.obstacles import find_obstacle
+
+MOST_STEPS = 2**56
+DEADLINE = "when"
+
+_SIGNS = {"max": 1, "min": -1}
+_DECIMALS = 10**9
+_ROUGH_STEP = Fraction(1, 100)
+_TIMES = re.compile(r"\b(?:entity\.(?:start|end)|(?:entity\.)?value\.end)\b")
+_KEEP_THE_STEP = {"+", "-", "min", "max", "abs", "if"}
+_WHOLE = {"<", "<=", "==", "!", "floor"}
+
+
+class Relaxation(NamedTuple):
+    rule: Rule
+    keys: Sequence[str]
+    step: Fraction
+    is_exact: bool
+    """Whether a part of a step can make no difference."""
+    fewest: int = 1
+    """Fewer steps are known not to help."""
+
+    def by(self, steps: int) -> Rule:
+        fields = self.rule.fields.model_copy(update={x: self._moved(x, steps) for x in self.keys})
+        return self.rule.with_fields(fields)
+
+    def size(self, steps: int) -> Number:
+        return simplest(Fraction(math.ceil(steps * self.step * _DECIMALS), _DECIMALS))
+
+    def steps_to_admit(self, witness: Sequence[Placement]) -> int | None:
+        too_few, enough = 0, 1
+        while self.by(enough).is_broken(witness):
+            if (enough := 4 * (too_few := enough)) > MOST_STEPS:
+                return None
+        while enough - too_few > 1:
+            middle = (too_few + enough) // 2
+            broken = self.by(middle).is_broken(witness)
+            too_few, enough = (middle, enough) if broken else (too_few, middle)
+        return enough
+
+    def changes(self, steps: int) -> Iterator[BoundChange]:
+        for key in self.keys:
+            old, new = getattr(self.rule.fields, key), self._moved(key, steps)
+            yield BoundChange(constraint=self.rule.id, field=key, old=_shown(old), to=_shown(new))
+
+    def _moved(self, key: str, steps: int) -> str:
+        source, size = getattr(self.rule.fields, key), self.size(steps)
+        if key == DEADLINE:
+            return _TIMES.sub(rf"(\g<0> - {text_of(size)})", source)
+        if (number := _as_number(source)) is not None:
+            return text_of(simplest(Fraction(number + _SIGNS[key] * size)))
+        return f"({source}) {'+' if key == 'max' else '-'} {text_of(size)}"
+
+
+def relaxation_of(rule: Rule, model: Model, data: Vocabulary) -> Relaxation | None:
+    """Of all its bounds at once."""
+    order = model.order
+    term = next((x.term for x in order.penalties if x.rule == rule.id), None) if order else None
+    if isinstance(rule, ConditionRule) and order and isinstance(term, StopCosts):
+        return _postponement(rule, term, order, data)
+    if not isinstance(rule, RangedRule):
+        return None
+    keys = [key for key in _SIGNS if getattr(rule.fields, key) is not None]
+    if order and term:
+        return Relaxation(rule, keys, *_step_of(_denominator_of(term, order)))
+    own = next((each for each in model.penalties if each.rule == rule.id), None)
+    step = own.unit / rule.weight if own else Fraction(1)
+    return Relaxation(rule, keys, step, not (own and own.error))
+
+
+def _postponement(
+    rule: ConditionRule, term: StopCosts, order: Order, data: Vocabulary
+) -> Relaxation | None:
+    limits = deadlines_of(term.amount, Grid(order.entities, order.values))
+    if not limits or not isinstance(order.timing, Timing) or not reads_time(term.amount):
+        return None
+    step, is_exact = _step_of(_denominator_of_time(order))
+    steps = np.concatenate([each[np.isfinite(each)] for each in limits.values()]) / float(step)
+    is_exact &= bool((steps % 1 < 1e-5).all())
+    obstacle = find_obstacle(term, order.timing, data)
+    fewest = math.ceil(obstacle.shortfall / step - 1e-5) if obstacle else 1
+    return Relaxation(rule, [DEADLINE], step, is_exact, max(1, fewest))
+
+
+def _step_of(denominator: int) -> tuple[Fraction, bool]:
+    return (Fraction(1, denominator), True) if denominator else (_ROUGH_STEP, False)
+
+
+def _denominator_of(term: OrderTerm, order: Order) -> int:
+    if isinstance(term, Opaque):
+        return 0
+    time = _denominator_of_time(order) if any(map(reads_time, formulas_of(term))) else 1
+    return math.lcm(time, *map(_denominator, formulas_of(term)))
+
+
+def _denominator_of_time(order: Order) -> int:
+    gaps = [each.term.gap for each in order.penalties if isinstance(each.term, Waits)]
+    is_known = not order.opaque
+    return is_known * math.lcm(*map(_denominator, [*formulas_of(order.timing), *gaps]))
+
+
+def _denominator(formula: Formula) -> int:
+    """A common one of its results, those of the times and totals that it reads apart; or 0."""
+    match formula:
+        case Lookup():
+            return formula.denominator
+        case Applied(symbol=symbol) if symbol not in _WHOLE:
+            return (symbol in _KEEP_THE_STEP) * math.lcm(*map(_denominator, formula.operands))
+    return 1
+
+
+def _as_number(source: str) -> Number | None:
+    try:
+        return read_number(source)
+    except ValueError:
+        return None
+
+
+def _shown(source: str) -> int | float | str:
+    number = _as_number(source)
+    return source if number is None else points(-number)

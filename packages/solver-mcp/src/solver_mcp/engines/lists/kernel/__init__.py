@@ -1,5 +1,0 @@
-"""The compiled inner loop. It allocates nothing, and runs without the interpreter's lock."""
-
-from solver_mcp.engines.lists.kernel.annealing import advance
-
-__all__ = ["advance"]

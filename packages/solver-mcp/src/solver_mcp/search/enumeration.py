@@ -1,0 +1,59 @@
+"""Scoring every assignment with the checker, which owes nothing to the model or an engine."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+
+from solver_mcp.engines.context import Enumerated, Found, SearchContext
+from solver_mcp.engines.engine import Engine, Objection, Role
+from solver_mcp.expr.values import Number
+from solver_mcp.model import Model
+from solver_mcp.primitives.base import Placement
+from solver_mcp.score import OutOfTime, every_order, score
+from solver_mcp.spec import Problem
+
+EXHAUSTIVE = "exhaustive search"
+
+_PLACEMENTS_PER_SECOND = 20_000
+_SMALL = 8_000
+"""The placements in all assignments of a small spec: six entities on three values have 4,374."""
+
+
+class Enumeration(Engine):
+    name, role = EXHAUSTIVE, Role.EXACT
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem, data = problem, problem.data
+        entities, self._values = len(data.entities), len(data.values) + data.allow_unassigned
+        self._log_placements = math.log(entities) + (
+            math.lgamma(entities + self._values) - math.lgamma(self._values)
+            if problem.clock
+            else (entities - len(data.pins)) * math.log(self._values)
+        )
+        self.is_small = self._log_placements <= math.log(_SMALL)
+
+    def objections(self, model: Model) -> list[Objection]:
+        return []
+
+    def run(self, model: Model, search: SearchContext) -> bool:
+        if self._log_placements > math.log1p(_PLACEMENTS_PER_SECOND * search.seconds_left()):
+            return False
+        best: tuple[Number, ...] = ()
+        with suppress(OutOfTime):
+            for placements in self._every_assignment(search.deadline):
+                if not search.seconds_left():
+                    return False
+                if (penalties := score(self._problem, placements).penalties) < best or not best:
+                    best = penalties
+                    search.report(Found(self.name, self._problem.choice_of(placements)))
+            search.report(Enumerated(best))
+            return True
+        return False
+
+    def _every_assignment(self, deadline: float) -> Iterator[Sequence[Placement]]:
+        problem = self._problem
+        if problem.clock:
+            return every_order(problem, deadline)
+        options = [[x] if x >= 0 else range(self._values) for x in problem.data.pin_index.tolist()]
+        return map(problem.place, product(*options))
