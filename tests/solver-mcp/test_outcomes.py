@@ -2,6 +2,7 @@
 
 import json
 import random
+from string import ascii_lowercase
 
 from solver_mcp.levels import Level
 from solver_mcp.search.incumbent import Incumbent
@@ -43,13 +44,13 @@ def test_a_proof_by_one_method_is_not_verified(make_spec, solve):
 
 
 def test_no_proof_and_no_answer_is_unknown(make_spec, solve):
-    result = solve(make_spec("abc", "rg", DIFFER), memory=1)
+    result = solve(make_spec(ascii_lowercase, "rg", DIFFER), memory=1)
     assert (result.outcome, result.status, result.verified) == (
         "unknown",
         "NO_FEASIBLE_FOUND",
         False,
     )
-    assert len(result.assignments) == 3
+    assert len(result.assignments) == 26
     assert {"engine_skipped", "no_feasible_found"} <= codes(result)
 
 

@@ -101,7 +101,7 @@ def test_a_false_proof_does_not_stand(pairs, outcome, make_spec, solve, monkeypa
     heuristics = [engine for engine in ENGINES if engine.role is not Role.EXACT]
     monkeypatch.setattr("solver_mcp.search.portfolio.ENGINES", (Overconfident(), *heuristics))
     rows = [(1, 1, 2)] * pairs + [(1, 1, 9)] * pairs  # greed gives x to those who gain least
-    spec = make_spec(loads(rows), dict.fromkeys("xy", {"most": pairs}), FITS, PRICE)
+    spec = make_spec(loads(rows), {x: {"most": pairs} for x in "xy"}, FITS, PRICE)
     result = solve(spec, seconds=1.5)
     assert result.outcome == outcome
     assert -3 * pairs >= result.score.soft > -10 * pairs

@@ -193,8 +193,8 @@ def test_a_deadline_is_recognised_however_it_is_worded(server, spec, deadline):
 @pytest.mark.parametrize(
     ("rule", "words"),
     [
-        ({"type": "balance", "groupBy": "value.id"}, "general list search"),
-        ({"type": "balance", "groupBy": "entity.index"}, "interprets it"),
+        ({"type": "balance", "groupBy": "value.id"}, "in place of the vehicle routing"),
+        ({"type": "balance", "groupBy": "entity.index"}, "cannot be compiled"),
     ],
 )
 def test_the_rule_that_keeps_a_spec_off_a_faster_engine_is_named(server, spec, rule, words):

@@ -16,10 +16,12 @@ from platformdirs import user_cache_path
 
 _ENGINES = Path(__file__).parent
 _KERNEL_FILES = ("records.py", "kernel.py", "kernel/*.py")
-_MOST_USED = ("annealing", "routing")
+_MOST_USED = ("annealing", "routing", "tours", "shops")
 
 KERNELS = tuple(
-    dict.fromkeys([*_MOST_USED, *sorted(path.parent.name for path in _ENGINES.glob("*/kernel*"))])
+    dict.fromkeys(
+        [*_MOST_USED, *sorted(path.parent.name for path in _ENGINES.glob("[a-z]*/kernel*"))]
+    )
 )
 """Packages of `engines`, in the order in which they are compiled while no job waits for one."""
 

@@ -61,9 +61,10 @@ class Calculator:
                     arithmetic, arithmetic.product(number, of(self._inverse(divisor)))
                 )
                 return number - arithmetic.product(times, of(divisor))
-        if formula.symbol not in _OPERATIONS:
-            raise Unencodable(f"it applies {formula.symbol} to something that depends on the order")
-        return _OPERATIONS[formula.symbol](arithmetic, *map(of, formula.operands))
+            case Applied(symbol=symbol) if symbol not in _OPERATIONS:
+                raise Unencodable(f"it applies {symbol} to something that depends on the order")
+            case Applied():
+                return _OPERATIONS[formula.symbol](arithmetic, *map(of, formula.operands))
 
     def _inverse(self, divisor: Lookup) -> Formula:
         if divisor not in self._inverses:
