@@ -6,27 +6,22 @@ from typing import Any
 from mcp_shared.contract import Finding, InvalidInput
 from pddl_mcp.templates import TEMPLATES
 from pddl_mcp.templates.template import Template
-from pddl_mcp.words.blocks import BlocksReader
-from pddl_mcp.words.delivery import DeliveryReader
+from pddl_mcp.words import blocks, delivery, hanoi, jugs, logistics, river, steps
+from pddl_mcp.words.grammar.discourse import Fault, Reading
 from pddl_mcp.words.grammar.names import stem
 from pddl_mcp.words.grammar.parsing import has_overlong_list
 from pddl_mcp.words.grammar.patterns import LONGEST_LIST
-from pddl_mcp.words.grammar.reader import Doubt, Reader, Reading
+from pddl_mcp.words.grammar.reader import Reader
 from pddl_mcp.words.grammar.tokens import sentences
-from pddl_mcp.words.hanoi import HanoiReader
-from pddl_mcp.words.jugs import JugsReader
-from pddl_mcp.words.logistics import LogisticsReader
-from pddl_mcp.words.river import RiverReader
-from pddl_mcp.words.steps import StepsReader
 
-READERS: dict[str, type[Reader]] = {
-    "river": RiverReader,
-    "hanoi": HanoiReader,
-    "jugs": JugsReader,
-    "blocks": BlocksReader,
-    "logistics": LogisticsReader,
-    "delivery": DeliveryReader,
-    "steps": StepsReader,
+READERS: dict[str, Reader[Any]] = {
+    "river": river.READER,
+    "hanoi": hanoi.READER,
+    "jugs": jugs.READER,
+    "blocks": blocks.READER,
+    "logistics": logistics.READER,
+    "delivery": delivery.READER,
+    "steps": steps.READER,
 }
 
 _LONGEST_QUOTE = 160
@@ -59,7 +54,7 @@ def interpret(text: str) -> Interpretation:
         if not tries[-1].faults:
             return tries[-1]
     if not tries:
-        whole = Doubt("not_understood", "", (len(text) - len(text.lstrip()), len(text.rstrip())))
+        whole = Fault("not_understood", "", (len(text) - len(text.lstrip()), len(text.rstrip())))
         return Interpretation(None, Reading(), [_finding(whole, text)])
     return min(tries, key=lambda each: _distance(each, said))
 
@@ -88,7 +83,7 @@ def _best(tries: list[Interpretation]) -> Interpretation:
 
 
 def _judged(template: Template[Any], reading: Reading, text: str) -> Interpretation:
-    doubts = list(dict.fromkeys(reading.doubts))
+    doubts = list(dict.fromkeys(reading.faults))
     if reading.words_unread:  # what seems lacking or unclear may be settled by those words
         doubts = [doubt for doubt in doubts if doubt.code == "not_understood"]
     faults = [_finding(doubt, text) for doubt in doubts[:_MOST_DOUBTS]]
@@ -103,7 +98,7 @@ def _judged(template: Template[Any], reading: Reading, text: str) -> Interpretat
     return Interpretation(template, reading, faults)
 
 
-def _finding(doubt: Doubt, text: str) -> Finding:
+def _finding(doubt: Fault, text: str) -> Finding:
     if doubt.span is None:
         return Finding.error(doubt.code, doubt.message, file="text")
     start, end = doubt.span

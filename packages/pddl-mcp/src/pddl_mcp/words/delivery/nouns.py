@@ -13,11 +13,10 @@ NOUNS = Nouns(
     robot="""robot bot rover drone agent courier truck van forklift cart vehicle agv porter
         worker driver messenger""",
     item="""package parcel box crate ball item object letter book cup mug bottle tool tray pallet
-        sample document envelope bag laptop plate apple toy part container shipment
-        medicine coffee pizza meal towel mail wrench hammer phone lamp chair vase newspaper
-        magazine file folder glass sandwich drink soda battery basket bin carton barrel suitcase
-        packet gift remote pen notebook screwdriver toolbox kit banana
-        key keycard card badge""",
+        sample document envelope bag laptop plate apple toy part container shipment medicine coffee
+        pizza meal towel mail wrench hammer phone lamp chair vase newspaper magazine file folder
+        glass sandwich drink soda battery basket bin carton barrel suitcase packet gift remote pen
+        notebook screwdriver toolbox kit banana key keycard card badge""",
     place="""room location place area zone bay dock station office lab laboratory hall hallway
         corridor kitchen bedroom bathroom garage garden yard lobby depot warehouse shop store
         storage storeroom pantry library study workshop ward pharmacy reception cellar basement
@@ -30,7 +29,6 @@ CARRYING = words(
     """deliver delivers delivered delivering carry carries carried bring brings brought fetch put
     place drop transport transported ship shipped 送 搬 运"""
 )
-
 _ZH_NOUNS = {
     "robot": "机器人 无人机 快递员 配送员 小车 卡车 货车",
     "package": "包裹 货物 箱子 快递 物品 杯子 文件",

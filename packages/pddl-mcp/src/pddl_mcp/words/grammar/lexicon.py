@@ -103,28 +103,26 @@ COLOURS = words(
 
 # These carry meaning of their own, so that none may vanish into a name.
 NEVER_NAMES = frozenset(NUMBERS) | words(
-    """a an the this that these those it its they them their we us our you your my me he him
-        his she her who whom whose which what where when why how there here itself themselves
-        and or but nor if unless until till while whereas because since so as than though
-        although not no never none nothing nobody neither either without except only just
-        even still yet again all any each every both some several few many much more most
-        less least other others another else rest remaining same different such one ones
-        everything something anything everyone anywhere everywhere somewhere nowhere
-        elsewhere twice once always sometimes maybe perhaps etc is are am was were be been
-        being has have had having do does did done can could may might must shall should will
-        would need needs want wants get gets go goes in on at to from of by for with into
-        onto over under above below beneath between among through via across along alongside
-        around near beside besides inside outside within behind before after during up down
-        off out away back about against toward towards atop upon per plus next first last
-        then now later soon today tonight tomorrow yesterday noon midnight early late fast
-        slow together apart alone instead nearest closest farthest furthest nearby adjacent
-        opposite previous former latter original initial final starting current respective
-        usual wrong empty full free clear open shut broken busy heavy fragile dangerous
-        unsafe dead stuck frozen specific certain particular following given various
-        corresponding designated these single another part available include includes map
-        game scenario problem puzzle setup upward upwards downward downwards way move time
-        place position location destination goal top bottom side table-top order forbidden
-        hidden missing offline asleep faulty toxic explosive flammable oversized off-limits"""
+    """a an the this that these those it its they them their we us our you your my me he him his she
+    her who whom whose which what where when why how there here itself themselves and or but nor if
+    unless until till while whereas because since so as than though although not no never none
+    nothing nobody neither either without except only just even still yet again all any each every
+    both some several few many much more most less least other others another else rest remaining
+    same different such one ones everything something anything everyone anywhere everywhere
+    somewhere nowhere elsewhere twice once always sometimes maybe perhaps etc is are am was were be
+    been being has have had having do does did done can could may might must shall should will would
+    need needs want wants get gets go goes in on at to from of by for with into onto over under
+    above below beneath between among through via across along alongside around near beside besides
+    inside outside within behind before after during up down off out away back about against toward
+    towards atop upon per plus next first last then now later soon today tonight tomorrow yesterday
+    noon midnight early late fast slow together apart alone instead nearest closest farthest
+    furthest nearby adjacent opposite previous former latter original initial final starting current
+    respective usual wrong empty full free clear open shut broken busy heavy fragile dangerous
+    unsafe dead stuck frozen specific certain particular following given various corresponding
+    designated these single another part available include includes map game scenario problem puzzle
+    setup upward upwards downward downwards way move time place position location destination goal
+    top bottom side table-top order forbidden hidden missing offline asleep faulty toxic explosive
+    flammable oversized off-limits"""
 )
 
 VERBS = """move put take bring carry deliver send transport transfer relocate stack pick drop leave

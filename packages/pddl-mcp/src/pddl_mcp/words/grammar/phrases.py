@@ -31,6 +31,7 @@ def listing(item: str) -> str:
 
 PHRASES: dict[str, str | Terminal] = {
     "number": _number,
+    "topic": "planning",
     "and": "and | as well as | plus | 和/与/及/以及/跟/还有",
     "be": "is/are/am",
     "we": "i/we/you",

@@ -1,245 +1,74 @@
-"""The base of every template's reader: how rules are applied, and start versus goal.
+"""A reader is a list of rule sets, the state that they work on, and a way to get its facts."""
 
-Every clause is turned into facts, or is known to say nothing that changes the plan, or is reported.
-"""
-
-from collections.abc import Callable, Iterator
+from collections import ChainMap
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from itertools import groupby
-from typing import Any, ClassVar, TypeVar
+from typing import Any, Generic, TypeVar
 
-from pddl_mcp.words.grammar.parsing import Clause, Role, Rule, parse
+from pddl_mcp.words.grammar.discourse import Discourse, Reading
+from pddl_mcp.words.grammar.parsing import Clause, Role, Rule, Surcharge, parse
 from pddl_mcp.words.grammar.patterns import Captures, Grammar, Terminal
 from pddl_mcp.words.grammar.phrases import PHRASES
-from pddl_mcp.words.grammar.tokens import Cue, Token
+from pddl_mcp.words.grammar.tokens import Token
 
-_Meaning = TypeVar("_Meaning", bound=Callable[..., None])
-
-
-class When(Enum):
-    START = auto()
-    GOAL = auto()
-    UNSURE = auto()
-    """The plain present, after the goal was brought up. The other facts must decide."""
-
-
-class Unclear(Exception):
-    """A clause fits a rule, but does not mean one thing that the template can hold."""
-
-
-@dataclass(frozen=True)
-class Doubt:
-    code: str
-    message: str
-    span: tuple[int, int] | None = None
+StateT = TypeVar("StateT", bound=Discourse)
+_Meaning = TypeVar("_Meaning", bound=Callable[[Any, Clause], None])
 
 
 @dataclass
-class Reading:
-    facts: dict[str, Any] = field(default_factory=dict)
-    assumptions: list[str] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
-    words_unread: int = 0
+class RuleSet:
+    """Rules on one topic. Its phrases serve every set of a reader; a later set's replace them."""
+
+    phrases: dict[str, str | Terminal] = field(default_factory=dict)
+    surcharge: Surcharge | None = None
+    """What makes a clause less likely than its rule's cost says."""
+    meanings: dict[Callable[..., None], list[tuple[Role, str, float]]] = field(default_factory=dict)
+
+    def rule(
+        self, *patterns: str, role: Role = Role.CLAUSE, cost: float = 1
+    ) -> Callable[[_Meaning], _Meaning]:
+        """Call the function for each clause that fits. Of two readings the cheaper stands."""
+
+        def add(meaning: _Meaning) -> _Meaning:
+            self.meanings.setdefault(meaning, []).extend((role, each, cost) for each in patterns)
+            return meaning
+
+        return add
 
 
-def rule(
-    *patterns: str, role: Role = Role.CLAUSE, cost: float = 1
-) -> Callable[[_Meaning], _Meaning]:
-    """Call the method for each clause that fits. Of two readings the cheaper stands."""
-
-    def mark(meaning: _Meaning) -> _Meaning:
-        marks = vars(meaning).setdefault("patterns", [])
-        marks += [(role, pattern, cost) for pattern in patterns]
-        return meaning
-
-    return mark
-
-
-class Reader:
-    """A subclass adds `signs`, `phrases`, rules and `facts`. An instance reads one text."""
-
-    signs: ClassVar[frozenset[str]] = frozenset()
+@dataclass
+class Reader(Generic[StateT]):
+    state: type[StateT]
+    rule_sets: list[RuleSet]
+    facts: Callable[[StateT], dict[str, Any]]
+    signs: frozenset[str]
     """Words of which a text must hold one, for this reader to be tried."""
-    sure_signs: ClassVar[frozenset[str]] = frozenset()
-    """Signs that leave no doubt which template a refused text is nearest to."""
-    sample: ClassVar[str] = ""
+    sample: str
     """A request that is read, shown beside a refusal."""
-    phrases: ClassVar[dict[str, str | Terminal]] = {**PHRASES, "topic": "planning"}
-    _rules: ClassVar[list[Rule]]
+    sure_signs: frozenset[str] = frozenset()
+    """Signs that leave no doubt which template a refused text is nearest to."""
 
-    def __init_subclass__(cls) -> None:
-        if not cls.signs:
-            return
-        phrases: dict[str, str | Terminal] = dict(cls.terminals())
-        members: dict[str, Any] = {}
-        for ancestor in reversed(cls.__mro__):
-            phrases |= vars(ancestor).get("phrases", {})
-            members |= vars(ancestor)
-        grammar = Grammar(phrases)
-        cls._rules = [
+    def __post_init__(self) -> None:
+        grammar = Grammar(ChainMap(*(each.phrases for each in self.rule_sets[::-1]), PHRASES))
+        self._surcharges = [each.surcharge for each in self.rule_sets if each.surcharge]
+        self._rules = [
             Rule(role, grammar.compile(pattern), meaning, cost)
-            for meaning in reversed(members.values())
-            if callable(meaning)
-            for role, pattern, cost in getattr(meaning, "patterns", ())
+            for rule_set in reversed(self.rule_sets)
+            for meaning, patterns in reversed(rule_set.meanings.items())
+            for role, pattern, cost in patterns
         ]
 
-    @classmethod
-    def terminals(cls) -> dict[str, Terminal]:
-        """Phrases that depend on the subclass's own words."""
-        return {}
-
-    def __init__(self) -> None:
-        self.reading = Reading()
-        self.goal_is_open = False
-        """A goal was announced, and may run on over the sentences that follow."""
-        self.sentence: list[Clause] = []
-        self._section = When.START
-        self._scope: When | None = None
-        self._previous: When | None = None
-        self._awaits_goal = self._is_scope_inherited = False
-
-    @classmethod
-    def readings(cls, sentences: list[list[Token]]) -> list[Reading]:
+    def readings(self, sentences: list[list[Token]]) -> list[Reading]:
         """One, or two where the text can be split into clauses in two ways."""
-        covers = [parse(sentence, cls._rules, cls.surcharge) for sentence in sentences]
+        covers = [parse(sentence, self._rules, self._surcharge) for sentence in sentences]
         early, late = ([cover[n] for cover in covers] for n in (0, 1))
-        return [cls()._read(parsed) for parsed in ([early] if early == late else [early, late])]
+        return [self._read(parsed) for parsed in ([early] if early == late else [early, late])]
 
-    @classmethod
-    def surcharge(cls, captures: Captures) -> float:
-        """What makes a clause less likely than its rule's cost says."""
-        return 0
+    def _surcharge(self, captures: Captures) -> float:
+        return sum(surcharge(captures) for surcharge in self._surcharges)
 
     def _read(self, parsed: list[list[Clause]]) -> Reading:
-        self.survey([clause for clauses in parsed for clause in clauses])
-        for clauses in parsed:
-            self.begin_sentence()
-            self.sentence = clauses
-            for is_read, run in groupby(_with_gaps_widened(clauses), lambda c: bool(c.rule)):
-                if is_read:
-                    for clause in run:
-                        self._apply(clause)
-                else:
-                    self._report_unread([token for clause in run for token in clause.tokens])
-            self.reading.words_unread += sum(len(c.tokens) for c in clauses if not c.rule)
-        self.reading.facts = self.facts()
-        return self.reading
-
-    def survey(self, clauses: list[Clause]) -> None:
-        """A look at the whole text, before any clause is given its meaning."""
-
-    def facts(self) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def begin_sentence(self) -> None:
-        self.goal_is_open |= self._awaits_goal
-        self._scope = When.GOAL if self._awaits_goal else None
-        self._is_scope_inherited = self._awaits_goal
-        self._previous, self._awaits_goal = self._scope, False
-
-    def assume(self, assumption: str) -> None:
-        if assumption not in self.reading.assumptions:
-            self.reading.assumptions.append(assumption)
-
-    def lack(self, message: str) -> None:
-        self.reading.doubts.append(Doubt("missing_fact", message))
-
-    def contradict(self, message: str) -> None:
-        self.reading.doubts.append(Doubt("contradiction", message))
-
-    def settle(self, known: dict[Any, Any], key: Any, value: Any, what: str) -> None:
-        """Record a fact that may be stated twice, but not in two ways."""
-        if known.setdefault(key, value) != value:
-            self.contradict(f"{what} is given as both {known[key]} and {value}.")
-
-    def when(self, clause: Clause) -> When:
-        """The time that a clause speaks of, by its captures `goal`, `start` and `plain`."""
-        cues = clause.cues
-        if "goal" in clause or Cue.END in cues:
-            if Cue.START in cues or "start" in clause:
-                raise Unclear("It speaks of the start and of the goal at once.")
-            when = When.GOAL
-        elif "start" in clause or cues & {Cue.START, Cue.NOW}:
-            when = When.START
-        elif "plain" not in clause and self._previous:
-            when = self._previous
-        elif self._scope and not (self._scope is When.GOAL and "relative" in clause):
-            when = self._scope
-        else:
-            when = When.START if self._section is When.START else When.UNSURE
-        if "relative" not in clause or when is When.GOAL:
-            self._previous = when
-        self._awaits_goal = False
-        return when
-
-    def in_this_manner(self, cues: set[Cue]) -> None:
-        """The clause just read had a word such as "first" or "separately"."""
-        raise Unclear("An order or manner of doing things cannot be planned for.")
-
-    def wants(self) -> None:
-        """Note an order, so that a clause with no verb after it is part of the order."""
-        self._previous, self._awaits_goal = When.GOAL, False
-
-    def turn_to_start(self) -> None:
-        """What follows describes the start, until something says otherwise."""
-        self._section = self._scope = self._previous = When.START
-        self.goal_is_open = self._awaits_goal = False
-
-    def turn_to_goal(self) -> None:
-        self._section = self._scope = self._previous = When.GOAL
-        self._awaits_goal, self._is_scope_inherited = True, False
-
-    def doubt_the_goal(self) -> None:
-        """A goal announced by the sentence before may not be what this one describes."""
-        if self._scope is When.GOAL and self._is_scope_inherited:
-            self._scope = self._previous = None
-
-    @property
-    def is_in_goal(self) -> bool:
-        return self._previous is When.GOAL
-
-    @property
-    def is_goal_announced(self) -> bool:
-        return self._section is When.GOAL
-
-    def _apply(self, clause: Clause) -> None:
-        assert clause.rule
-        first = clause.tokens[0]
-        if first.begins_line and first.word != ":":
-            self._begin_line()
-        is_link = clause.rule.role in (Role.LEAD, Role.JOINT)
-        cues = clause.cues if is_link else set() if "relative" in clause else first.cues
-        if Cue.START in cues or (Cue.NOW in cues and not is_link and "goal" not in clause):
-            self.turn_to_start()
-        elif Cue.END in cues:
-            self.turn_to_goal()
-        try:
-            clause.rule.meaning(self, clause)
-            if manner := clause.cues & {Cue.ORDER, Cue.APART, Cue.LAST, Cue.SERIES}:
-                self.in_this_manner(manner)
-        except Unclear as why:
-            span = first.start, clause.tokens[-1].end
-            self.reading.doubts.append(Doubt("unclear", str(why), span))
-
-    def _begin_line(self) -> None:
-        """A line may be a new sentence, an item of a list, or the rest of a wrapped sentence."""
-        if not self._awaits_goal and self._scope is When.GOAL:
-            self._scope = None
-
-    def _report_unread(self, tokens: list[Token]) -> None:
-        self.reading.doubts.append(Doubt("not_understood", "", (tokens[0].start, tokens[-1].end)))
-
-
-def _with_gaps_widened(clauses: list[Clause]) -> Iterator[Clause]:
-    """Words that run on into unread ones were read by chance, so the whole stretch is unread."""
-    stretches = [list(run) for _, run in groupby(clauses, _is_joint)]
-    is_unread = [not all(clause.rule for clause in stretch) for stretch in stretches]
-    for n, stretch in enumerate(stretches):
-        is_between = 0 < n < len(stretches) - 1 and is_unread[n - 1] and is_unread[n + 1]
-        for clause in stretch:
-            yield Clause(None, clause.tokens, ()) if is_unread[n] or is_between else clause
-
-
-def _is_joint(clause: Clause) -> bool:
-    return bool(clause.rule and clause.rule.role is Role.JOINT)
+        state = self.state()
+        state.read(parsed)
+        state.reading.facts = self.facts(state)
+        return state.reading

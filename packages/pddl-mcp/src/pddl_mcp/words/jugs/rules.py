@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pddl_mcp.words.grammar.frame import FrameReader
+from pddl_mcp.words.grammar.discourse import Discourse, Unclear
 from pddl_mcp.words.grammar.lexicon import words
 from pddl_mcp.words.grammar.parsing import Clause, Role
 from pddl_mcp.words.grammar.patterns import Scan
 from pddl_mcp.words.grammar.phrases import listing
-from pddl_mcp.words.grammar.reader import Unclear, rule
+from pddl_mcp.words.grammar.reader import RuleSet
 
 _VESSELS = "jug bucket container bottle jar pitcher can pail vessel flask beaker tank"
 _LIQUIDS = words("water milk wine oil juice")
@@ -40,8 +40,29 @@ def _letter(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
         yield at + 1, word
 
 
-class JugsRules(FrameReader):
-    phrases = {
+class JugsState(Discourse):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sizes: list[int] = []
+        self.names: dict[str, int] = {}
+        self.known: dict[str, Any] = {}
+        self.start: dict[int | str, int | None] = {}
+        self.goal: dict[int | str, int] = {}
+        self.can = {"can_fill": True, "can_empty": True}
+        self.has_tap = self.are_all_empty = self.halves = False
+
+    def survey(self, clauses: list[Clause]) -> None:
+        if len(liquids := _LIQUIDS.intersection(t.word for c in clauses for t in c.tokens)) > 1:
+            self.lack(f"Only one liquid can be planned for, not {' and '.join(sorted(liquids))}.")
+        sized = [clause for clause in clauses if "size" in clause or "count" in clause]
+        self.sizes_are_told = any("size" in clause for clause in clauses)
+        self.vessels = {t.word.removesuffix("s") for clause in sized for t in clause.tokens}
+        if len(units := {unit for clause in clauses for unit in clause.all("unit")}) > 1:
+            self.contradict(f"The amounts are in {' and '.join(sorted(units))}. Use one unit.")
+
+
+RULES = RuleSet(
+    {
         "topic": "[classic] [water] jug/jugs",
         "units": _unit,
         "jug": f"[water] {'/'.join(_VESSELS.split())}",
@@ -51,34 +72,32 @@ class JugsRules(FrameReader):
         "sizes": listing("[a/an/one] <size>"),
         "plain": "{empty/unmarked/ungraduated [,]}",
         "holding": """of [size/sizes/capacity/capacities/volume/volumes] | [that/which] [can]
-            hold~ | with [a] capacity/capacities [of] | sized | [that/which] (has/have [a]
-            capacity/capacities [of] | measure~)""",
+        hold~ | with [a] capacity/capacities [of] | sized | [that/which] (has/have [a]
+        capacity/capacities [of] | measure~)""",
         "sized": """[a/an/one] <plain> <measured:size> <plain> <jug> | [a/an/one] <plain> <jug>
-            <holding> <size:size> | (one | another | the other/first/second/third) [<jug> | one]
-            [<holding> | is] <size:size> | [a/an] <measured:size> one | <jug> <letter:name>
-            (<holding> <size:size> | \\( <size:size> \\))""",
+        <holding> <size:size> | (one | another | the other/first/second/third) [<jug> | one]
+        [<holding> | is] <size:size> | [a/an] <measured:size> one | <jug> <letter:name>
+        (<holding> <size:size> | \\( <size:size> \\))""",
         "set": f"""{listing("<sized>")} | [<number:count> | <the>] <plain> <jugs> [,/:
-            | \\(] [<holding>] <sizes:size> [\\)] [respectively]
-            | <plain> <several:size> (<jugs> | <jug>)""",
+        | \\(] [<holding>] <sizes:size> [\\)] [respectively]
+        | <plain> <several:size> (<jugs> | <jug>)""",
         "several": "[a/an] <size> {, [a/an] <size>} [,] <and> [a/an] <size>",
         "which": """[the] (<size:jug> | <largest:jug> | <smallest:jug> | <nth:jug>) (<jug>
-            | one) | [<jug>] <letter:jug>""",
+        | one) | [<jug>] <letter:jug>""",
         "largest": "larger/largest/bigger/biggest/big/large",
         "smallest": "smaller/smallest/small/little",
         "measure": """measure~ [out/off]
             | get~/obtain~/make~/produce~/leave~/have/need/want/isolate~/collect~/fetch~/draw~
-            | bring~ back | come up with | reach~ | (end [up]
-            | finish | be left) with""",
+            | bring~ back | come up with | reach~ | (end [up] | finish | be left) with""",
         "any": "one/either/any [of the] (<jug> | <jugs>) | one of them | a [single] <jug>",
         "tap": """[access to] [a/an/the] ([water]
             (tap/faucet/well/fountain/river/pump/sink/lake/hose/stream/pond)
             | [unlimited/endless/infinite] [water] supply/source <liquid>
-            | unlimited/endless/infinite water | plenty of water
-            | [the] water [supply] is unlimited/plentiful
-            | as much water as <we> need/want/like)""",
+            | unlimited/endless/infinite water | plenty of water | [the] water [supply] is
+            unlimited/plentiful | as much water as <we> need/want/like)""",
         "act": """fill [<it>] [up] [from/at <tap>] | empty [<it>] [out] | pour [water] [from]
-            [<it> | one [<jug>]] [between (them | [the] <jugs>) | to/into (another | the other)
-            [<jug>]]""",
+        [<it> | one [<jug>]] [between (them | [the] <jugs>) | to/into (another | the other)
+        [<jug>]]""",
         "to_fill": "to fill <it> [up] [from/with/at]",
         "it": "it/them | a/any/either/each <jug> | [the] <jugs>",
         "own": "there <be> | <we> (have [got] | own | <be> given) | all <we> have [got] is/are",
@@ -88,177 +107,170 @@ class JugsRules(FrameReader):
         "nothing": "empty",
         "measured": "<number> <units:unit>",
     }
+)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._sizes: list[int] = []
-        self._names: dict[str, int] = {}
-        self._known: dict[str, Any] = {}
-        self._start: dict[int | str, int | None] = {}
-        self._goal: dict[int | str, int] = {}
-        self._can = {"can_fill": True, "can_empty": True}
-        self._has_tap = self._are_all_empty = self._halves = False
 
-    def survey(self, clauses: list[Clause]) -> None:
-        if len(liquids := _LIQUIDS.intersection(t.word for c in clauses for t in c.tokens)) > 1:
-            self.lack(f"Only one liquid can be planned for, not {' and '.join(sorted(liquids))}.")
-        sized = [clause for clause in clauses if "size" in clause or "count" in clause]
-        self._sizes_are_told = any("size" in clause for clause in clauses)
-        self._vessels = {t.word.removesuffix("s") for clause in sized for t in clause.tokens}
-        if len(units := {unit for clause in clauses for unit in clause.all("unit")}) > 1:
-            self.contradict(f"The amounts are in {' and '.join(sorted(units))}. Use one unit.")
-
-    @rule(
-        "[<own> | given | solve the <topic> <game> with/for] [only/just] <set>",
-        """[用/有/使用] [容量为/容量分别为] <size:size> {,/和/与 <size:size>} [的] [<number:count>
-            个] <zh_jug>""",
-        """[用/有/使用] {[一个] <size:size> [的] [<zh_jug>] (,
-            | 和)} [一个] <size:size> [的] <zh_jug>""",
-        role=Role.LEAD,
-    )
-    @rule(
-        "[<own>] [only/just] <set> | <we> only have <set>",
-        """[the/their] [<jug> | <jugs>] capacities/sizes/volumes [<be>
-            | :] <sizes:size> [respectively]""",
-        "<the> [<number:count>] <jugs> (<be> | measure) <sizes:size> [respectively]",
-        "they (hold | have capacities [of]) <sizes:size> [respectively]",
-        """[<own>] (a/an <measured:size> <jug> [that/which is] full
-            <liquid> | a full <measured:size> <jug>)""",
-        cost=1.2,
-    )
-    @rule("(with/using/from/given) [only/just] <set>", role=Role.JOINT)
-    def has(self, clause: Clause) -> None:
-        sizes, names = clause.all("size"), clause.all("name")
-        if names and len(names) != len(sizes):
-            raise Unclear("Name every jug, or none.")
-        for name, size in zip(names, sizes, strict=False):
-            if name in self._names:
-                raise Unclear('For what a jug has in it, say "starts with".')
-            self._names[name] = size
-        if self._sizes and clause.says("first"):
+@RULES.rule(
+    "[<own> | given | solve the <topic> <game> with/for] [only/just] <set>",
+    """[用/有/使用] [容量为/容量分别为] <size:size> {,/和/与 <size:size>} [的] [<number:count>
+        个] <zh_jug>""",
+    """[用/有/使用] {[一个] <size:size> [的] [<zh_jug>] (,
+        | 和)} [一个] <size:size> [的] <zh_jug>""",
+    role=Role.LEAD,
+)
+@RULES.rule(
+    "[<own>] [only/just] <set> | <we> only have <set>",
+    "[the/their] [<jug> | <jugs>] capacities/sizes/volumes [<be> | :] <sizes:size> [respectively]",
+    "<the> [<number:count>] <jugs> (<be> | measure) <sizes:size> [respectively]",
+    "they (hold | have capacities [of]) <sizes:size> [respectively]",
+    """[<own>] (a/an <measured:size> <jug> [that/which is] full
+        <liquid> | a full <measured:size> <jug>)""",
+    cost=1.2,
+)
+@RULES.rule("(with/using/from/given) [only/just] <set>", role=Role.JOINT)
+def has(state: JugsState, clause: Clause) -> None:
+    sizes, names = clause.all("size"), clause.all("name")
+    if names and len(names) != len(sizes):
+        raise Unclear("Name every jug, or none.")
+    for name, size in zip(names, sizes, strict=False):
+        if name in state.names:
             raise Unclear('For what a jug has in it, say "starts with".')
-        self._sizes += sizes
-        if clause.says("full"):
-            self.settle(self._start, sizes[0], None, "A jug's start")
-        if "count" in clause:
-            self.counts(clause)
+        state.names[name] = size
+    if state.sizes and clause.says("first"):
+        raise Unclear('For what a jug has in it, say "starts with".')
+    state.sizes += sizes
+    if clause.says("full"):
+        state.settle(state.start, sizes[0], None, "A jug's start")
+    if "count" in clause:
+        counts(state, clause)
 
-    @rule("[<own>] [only/just] <number:alike> <plain> <measured:size> <plain> <jugs>", cost=1.3)
-    def has_alike(self, clause: Clause) -> None:
-        if clause.get("alike") not in range(2, 10) or self.is_in_goal:
-            raise Unclear("Give each jug's size.")
-        self._sizes += [clause.get("size")] * clause.get("alike")
 
-    @rule(
-        """split/divide/share (it | [the] water/milk/wine/oil/juice) (equally/evenly
-            | [equally/evenly] in/into (half | two [equal] halves | two equal parts/portions))"""
-    )
-    def halves(self, clause: Clause) -> None:
-        if not clause.says("half", "two"):
-            raise Unclear('Into how many parts? Say "in half", or what each jug should hold.')
-        self.wants()
-        self._halves = True
+@RULES.rule("[<own>] [only/just] <number:alike> <plain> <measured:size> <plain> <jugs>", cost=1.3)
+def has_alike(state: JugsState, clause: Clause) -> None:
+    if clause.get("alike") not in range(2, 10) or state.is_in_goal:
+        raise Unclear("Give each jug's size.")
+    state.sizes += [clause.get("size")] * clause.get("alike")
 
-    @rule("[<own>] <number:count> <plain> <jugs>", cost=1.5)
-    def counts(self, clause: Clause) -> None:
-        self.settle(self._known, "count", clause.get("count"), "The number of jugs")
 
-    @rule(
-        """[<we>] <measure> <size:amount> <liquid> [[left] in/into (<any>
-            | <which>)] [with/using (them | these/the <jugs>)]""",
-        "fill (<any> | <which>) with <size:amount> <liquid>",
-        "(<any> | <which>) <should> (hold/contain/have | end up with) <size:amount> <liquid>",
-        "[正好/恰好/准确] 量出/得到/取出/倒出/量取 [正好/恰好] <size:amount> [的] [水]",
-        "target/goal [amount/volume] [is | : | =] <size:amount>",
-        "(<we> want/need | get/put) <size:amount> <liquid> to (be | end up) in (<any> | <which>)",
-    )
-    def measures(self, clause: Clause) -> None:
-        if clause.says("have") and not (self.is_in_goal or clause.says("should", "must", "to")):
-            raise Unclear('For the start say "holds", and for the goal "should hold".')
-        vessels = {token.word for token in clause.tokens}.intersection(_VESSELS.split())
-        if "jug" not in clause and vessels - self._vessels - {"can", "container", "vessel"}:
-            raise Unclear("It may mean a vessel whose size is not given.")
-        self.wants()
-        if "jug" in clause:
-            self.settle(self._goal, clause.get("jug"), clause.get("amount"), "A jug's goal")
-        else:
-            self.settle(self._known, "target", clause.get("amount"), "The amount to measure")
+@RULES.rule(
+    """split/divide/share (it | [the] water/milk/wine/oil/juice) (equally/evenly
+        | [equally/evenly] in/into (half | two [equal] halves | two equal parts/portions))"""
+)
+def halves(state: JugsState, clause: Clause) -> None:
+    if not clause.says("half", "two"):
+        raise Unclear('Into how many parts? Say "in half", or what each jug should hold.')
+    state.wants()
+    state.halves = True
 
-    @rule("<size:amount> <liquid> [in (<any> | <which>)]", cost=2.5)
-    def also_measures(self, clause: Clause) -> None:
-        if not self.is_in_goal:
-            raise Unclear("It has no verb.")
-        self.measures(clause)
 
-    @rule(
-        "[with] <which> [<be> | starts [out]] (full <liquid> | <nothing:empty>)",
-        "<which> (holds/contains | starts with) <size:amount> <liquid>",
-    )
-    def starts(self, clause: Clause) -> None:
-        is_by_rank = isinstance(clause.get("jug"), str) and len(clause.get("jug")) > 1
-        if is_by_rank and clause.says("holds") and not self._sizes_are_told:
-            self._sizes.append(clause.get("amount"))  # "The small jug holds 3 litres."
-            return
-        if self.is_in_goal and not clause.says("starts"):
-            raise Unclear('For the goal say "should hold", and give the start first.')
-        amount = 0 if "empty" in clause else clause.get("amount")
-        self.settle(self._start, clause.get("jug"), amount, "A jug's start")
+@RULES.rule("[<own>] <number:count> <plain> <jugs>", cost=1.5)
+def counts(state: JugsState, clause: Clause) -> None:
+    state.settle(state.known, "count", clause.get("count"), "The number of jugs")
 
-    @rule(
-        """(both/all [of] [the] [<jugs> | them] | [the] <jugs> | they) [<be> | start [out]]
-            [both/all] full <liquid>""",
-        cost=1.1,
-    )
-    @rule(
-        "<be> both/all full <liquid>",
-        role=Role.TAIL,
-    )
-    def start_full(self, clause: Clause) -> None:
-        if self.is_in_goal or not self._sizes or (clause.says("both") and len(self._sizes) != 2):
-            raise Unclear("It is not clear which jugs are full, or when.")
-        for size in self._sizes:
-            self.settle(self._start, size, None, "A jug's start")
 
-    @rule(
-        """[there is] no (tap/faucet | [other] water source/supply | other water)
-            | <we> have no tap/faucet"""
-    )
-    def has_no_tap(self, _: Clause) -> None:
-        self._can["can_fill"] = False
+@RULES.rule(
+    """[<we>] <measure> <size:amount> <liquid> [[left] in/into (<any>
+        | <which>)] [with/using (them | these/the <jugs>)]""",
+    "fill (<any> | <which>) with <size:amount> <liquid>",
+    "(<any> | <which>) <should> (hold/contain/have | end up with) <size:amount> <liquid>",
+    "[正好/恰好/准确] 量出/得到/取出/倒出/量取 [正好/恰好] <size:amount> [的] [水]",
+    "target/goal [amount/volume] [is | : | =] <size:amount>",
+    "(<we> want/need | get/put) <size:amount> <liquid> to (be | end up) in (<any> | <which>)",
+)
+def measures(state: JugsState, clause: Clause) -> None:
+    if clause.says("have") and not (state.is_in_goal or clause.says("should", "must", "to")):
+        raise Unclear('For the start say "holds", and for the goal "should hold".')
+    vessels = {token.word for token in clause.tokens}.intersection(_VESSELS.split())
+    if "jug" not in clause and vessels - state.vessels - {"can", "container", "vessel"}:
+        raise Unclear("It may mean a vessel whose size is not given.")
+    state.wants()
+    if "jug" in clause:
+        state.settle(state.goal, clause.get("jug"), clause.get("amount"), "A jug's goal")
+    else:
+        state.settle(state.known, "target", clause.get("amount"), "The amount to measure")
 
-    @rule(
-        """no water <can> be spilled/wasted/discarded
-            | <we> <cannot> (spill/waste/discard [any] water | pour [any] water away/out)"""
-    )
-    @rule(
-        "without spilling/wasting/discarding [any] [water]",
-        "without pouring/throwing ([any] [water] away | away [any] water)",
-        role=Role.TAIL,
-    )
-    def spills_nothing(self, _: Clause) -> None:
-        self._can["can_empty"] = False
 
-    @rule("[there is | <we> have [got] | <we> <be> [standing] at/by/near/beside] <tap> [<to_fill>]")
-    @rule("with/using <tap>", role=Role.TAIL)
-    def has_tap(self, _: Clause) -> None:
-        self._has_tap = True
+@RULES.rule("<size:amount> <liquid> [in (<any> | <which>)]", cost=2.5)
+def also_measures(state: JugsState, clause: Clause) -> None:
+    if not state.is_in_goal:
+        raise Unclear("It has no verb.")
+    measures(state, clause)
 
-    @rule("<we> <can> <act> {, <act>} [,] and/or <act>")
-    def may(self, clause: Clause) -> None:
-        if not all(map(clause.says, ("fill", "empty", "pour"))):
-            raise Unclear("It leaves open whether jugs may be filled, emptied and poured.")
-        self._has_tap = True
 
-    @rule(
-        """(both/all [<jugs>] | [the] [other] <jugs> | they | the others) (<be>
-            | start/begin [out]) [both/all] empty/unmarked""",
-        "<we> <can> (pour [any] water away/out | discard/dump/waste/spill water)",
-        "[there is | <we> have] a drain | [solve] [the/a] <topic> <game>",
-        """([the] <jugs> | they) have no marks/markings | neither [<jug>
-            | of which/them] has [any] marks/markings [on it]""",
-    )
-    @rule("with no marks/markings | without [any] marks/markings | both empty", role=Role.TAIL)
-    def is_as_always(self, clause: Clause) -> None:
-        if self.is_in_goal and clause.says("empty") and not clause.says("start"):
-            raise Unclear("Is that at the start, or in the end?")
-        self._are_all_empty |= clause.says("empty") and not clause.says("other", "others")
+@RULES.rule(
+    "[with] <which> [<be> | starts [out]] (full <liquid> | <nothing:empty>)",
+    "<which> (holds/contains | starts with) <size:amount> <liquid>",
+)
+def starts(state: JugsState, clause: Clause) -> None:
+    is_by_rank = isinstance(clause.get("jug"), str) and len(clause.get("jug")) > 1
+    if is_by_rank and clause.says("holds") and not state.sizes_are_told:
+        state.sizes.append(clause.get("amount"))  # "The small jug holds 3 litres."
+        return
+    if state.is_in_goal and not clause.says("starts"):
+        raise Unclear('For the goal say "should hold", and give the start first.')
+    amount = 0 if "empty" in clause else clause.get("amount")
+    state.settle(state.start, clause.get("jug"), amount, "A jug's start")
+
+
+@RULES.rule(
+    """(both/all [of] [the] [<jugs> | them] | [the] <jugs> | they) [<be> | start [out]]
+        [both/all] full <liquid>""",
+    cost=1.1,
+)
+@RULES.rule("<be> both/all full <liquid>", role=Role.TAIL)
+def start_full(state: JugsState, clause: Clause) -> None:
+    if state.is_in_goal or not state.sizes or (clause.says("both") and len(state.sizes) != 2):
+        raise Unclear("It is not clear which jugs are full, or when.")
+    for size in state.sizes:
+        state.settle(state.start, size, None, "A jug's start")
+
+
+@RULES.rule(
+    """[there is] no (tap/faucet | [other] water source/supply | other water)
+        | <we> have no tap/faucet"""
+)
+def has_no_tap(state: JugsState, _: Clause) -> None:
+    state.can["can_fill"] = False
+
+
+@RULES.rule(
+    """no water <can> be spilled/wasted/discarded
+        | <we> <cannot> (spill/waste/discard [any] water | pour [any] water away/out)"""
+)
+@RULES.rule(
+    "without spilling/wasting/discarding [any] [water]",
+    "without pouring/throwing ([any] [water] away | away [any] water)",
+    role=Role.TAIL,
+)
+def spills_nothing(state: JugsState, _: Clause) -> None:
+    state.can["can_empty"] = False
+
+
+@RULES.rule(
+    "[there is | <we> have [got] | <we> <be> [standing] at/by/near/beside] <tap> [<to_fill>]"
+)
+@RULES.rule("with/using <tap>", role=Role.TAIL)
+def has_tap(state: JugsState, _: Clause) -> None:
+    state.has_tap = True
+
+
+@RULES.rule("<we> <can> <act> {, <act>} [,] and/or <act>")
+def may(state: JugsState, clause: Clause) -> None:
+    if not all(map(clause.says, ("fill", "empty", "pour"))):
+        raise Unclear("It leaves open whether jugs may be filled, emptied and poured.")
+    state.has_tap = True
+
+
+@RULES.rule(
+    """(both/all [<jugs>] | [the] [other] <jugs> | they | the others) (<be>
+        | start/begin [out]) [both/all] empty/unmarked""",
+    "<we> <can> (pour [any] water away/out | discard/dump/waste/spill water)",
+    "[there is | <we> have] a drain | [solve] [the/a] <topic> <game>",
+    """([the] <jugs> | they) have no marks/markings | neither [<jug>
+        | of which/them] has [any] marks/markings [on it]""",
+)
+@RULES.rule("with no marks/markings | without [any] marks/markings | both empty", role=Role.TAIL)
+def is_as_always(state: JugsState, clause: Clause) -> None:
+    if state.is_in_goal and clause.says("empty") and not clause.says("start"):
+        raise Unclear("Is that at the start, or in the end?")
+    state.are_all_empty |= clause.says("empty") and not clause.says("other", "others")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from pddl_mcp.words.grammar.frame import FrameReader
+from pddl_mcp.words.grammar.discourse import Discourse, Unclear
 from pddl_mcp.words.grammar.lexicon import COLOURS, words
 from pddl_mcp.words.grammar.parsing import Clause, Role
 from pddl_mcp.words.grammar.patterns import Scan
 from pddl_mcp.words.grammar.phrases import is_open, listing
-from pddl_mcp.words.grammar.reader import Unclear, rule
+from pddl_mcp.words.grammar.reader import RuleSet
 
 _ROWERS = words(
     """farmer man woman ferryman boatman shepherd traveller traveler peasant person merchant rower
@@ -42,314 +42,313 @@ def _cargo(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
             yield at + size, name
 
 
-class RiverRules(FrameReader):
-    phrases = {
-        "topic": "[classic] (river-crossing | river crossing)",
-        "cargo": _cargo,
-        "item": """[<det> | some | one] [hungry/pet/big/large/small/little]
-            [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block
-            | wheel/bunch/crate/bowl/pile/jar/pot/loaf/load/bucket/slice/cage/barrel) of] <cargo>
-            | 一 只/头/匹/棵/颗/条/袋/个/筐/捆 <cargo>""",
-        "items": f"{listing('<item>')} | <item> <item> <and> <item>",
-        "rower": f"""[<det>] [old] {"/".join(sorted(_ROWERS))}
-            | he/she/him/her/me/us | <we> | [一 个/位/名] 农夫/农民 | 他/人""",
-        "self": "<rower> [himself/herself] | himself/herself/myself/yourself | the driver",
-        "boat": """[<det>] [only] {small/little/tiny/old/wooden} [rowing]
-            boat/raft/canoe/ferry/rowboat/dinghy/kayak/skiff""",
-        "river": "[<det>] [wide/deep] river/stream/lake/water/canal",
-        "side": "left/right/north/south/east/west/near/far/northern/southern/eastern/western",
-        "bank": "bank/side/shore/riverbank [of <river>]",
-        "beyond": "[over] to/on/onto (the other/opposite <bank> | the <side:to> (<bank> | one))",
-        "yonder": "the (other/opposite <bank> | <side:to> <bank>)",
-        "hither": "one/the <bank> | the <side:from> [<bank>]",
-        "across": """(across/over [<river>] [from <hither>] [<beyond>]
-            | [from <hither>] (<beyond> | to the other)) [by/in/using/with <boat>]
-            [intact/unharmed]""",
-        "take": "take~/carry~/bring~/get~/move~/transport~/ferry~/row~/transfer~",
-        "unit": """[other/more/additional/extra]
-            (item/items/thing/things/object/objects/animal/animals/load/companion/companions
-            | piece/pieces of cargo | possession/possessions/purchase/purchases
-            | of (them | these/those | the others | [<the>] (<number> [items/things/animals]
-            | items/things/animals/purchases/possessions/belongings)))""",
-        "amount": """all <number:n> [<unit>] | [<at_most>] <number:n> [<unit>
-            | other/more/extra/others | [other/more] passenger/passengers] [<at_a_time>] [at
-            most]""",
-        "cargo_amount": "[<at_most>] <number:n> <unit> [<at_a_time>] [at most]",
-        "lot": """everything/everyone/everybody/them [all] | both [of them] | all [of them
-            | [of] [<the>] [<number>] [items/things/animals]]
-            | <the> [<number>] items/things/animals/belongings/purchases/possessions/goods""",
-        "holds": """[<can>] [only] (carry~/hold~/fit~/take~/transport~/accommodate~/seat~/support~
-            | has/have [only] [enough] room/space for) | <be> [only/just] big/large enough (for
-            | to carry/hold) | <be> [only] (able to carry/hold | limited to)
-            | ['s] capacity (is | of | : | =) | has a capacity of
-            | <be> so small that it [can] [only] hold~/carry~""",
-        "eats": """[will/would/could/might/may]
-            (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~/hunt~/hurt~/bother~ | fight~
-            [with] | prey~ on)""",
-        "alone": "<lonely> [<lonely>]",
-        "away": """if/when/whenever (<rower> ((<be> | was/were) (absent/away/gone
-            | not [there/present/around/watching/looking/nearby | with them | there to stop it/them]
-            | on the other/opposite/far <bank>) | leaves/left [them <alone>]
-            | turns/turned his/her back | goes away | does not watch [them])
-            | [they are/were] ([left] <alone> | left) [on a/the/one/either [same] <bank>] [without
-            <rower>] | (nobody | no one) is watching/there/around)
-            | without <rower> [present/around/there/watching]
-            | [left] <alone> [on a/the/one/either [same] <bank>]
-            | on a/the/one/either [same] <bank> without <rower>
-            | without [his/her] supervision | given the chance | in (<the>
-            | <rower> 's) absence | unless/except [when/if] <rower> <be>
-            (there/present/around/watching/nearby | with them) [to watch/stop/supervise/guard
-            [them/it]] | if/when [left] <alone> with it/them""",
-        "couple": "<item:a> and/with/- <item:b>",
-        "couples": "<couple> {,/; <couple>} [[,/;] and/or <couple>]",
-        "zh_away": """[如果/若/当] (<rower> (不在 [场/旁边] | 离开) | (没人/无人/没有人
-            | 没有 <rower>) [看管/看着/在场/看守]) [时/的时候/的话]""",
-        "zh_across": "过河 | [运/带/送] 到 [河] [的] 对岸 | 渡河 | 运过河/带过河/送过河",
-        "lonely": "alone/together/unattended/unsupervised/unguarded/unwatched",
-        "with_boat": "in/by/using <boat>",
-        "which": "which/that",
-        "either": "[either] <item> {, <item>} [[,] or/nor [with] <item>]",
-    }
-
+class RiverState(Discourse):
     def __init__(self) -> None:
         super().__init__()
-        self._items: dict[str, None] = {}
-        self._conflicts: dict[frozenset[str], tuple[str, str]] = {}
-        self._known: dict[str, Any] = {}
-        self._crosses = self._is_classic = self._is_peaceful = False
-        self._relation = ""
-        self._sent: set[str] = set()
-        self._placed: set[str] = set()
-        self._lists_the_rower = self._is_named = False
+        self.items: dict[str, None] = {}
+        self.conflicts: dict[frozenset[str], tuple[str, str]] = {}
+        self.known: dict[str, Any] = {}
+        self.crosses = self.is_classic = self.is_peaceful = False
+        self.relation = ""
+        self.sent: set[str] = set()
+        self.placed: set[str] = set()
+        self.lists_the_rower = self.is_named = False
 
     def survey(self, clauses: list[Clause]) -> None:
         rowers = {token.word for c in clauses if c.rule for token in c.tokens} & _ROWERS
         if len(rowers - {"man", "woman", "person"}) > 1 or {"man", "woman"} <= rowers:
             self.lack(f"Only one may row, but these are named: {', '.join(sorted(rowers))}.")
 
-    @rule(
-        "[<rower>] [<should>] <take> (<items:x> | <lot>) <across>",
-        """[<rower>] [<should>] <take> <number:count> <unit> [<across>] [,/:/-] <items:x> [,/-]
-            [<across>]""",
-        "[<rower>] [<should>] <take> <self> (, | and) <items:x> <across>",
-        """[<rower>] [<should>] (cross~ [<river>] | get across [<river>]) [<with_boat>]
-            [with/carrying (<items:x> | <lot>)] [<with_boat>]""",
-        """<rower> [,] [travelling/traveling] with <items:x> [,] [<should>]
-            ((cross~ | get across) [<river>] | get/go <across>)""",
-        """([<rower> ,/and] <items:x> | <lot> | they [all]) [<should>] [all] (cross [<river>]
-            | (get/go | end up | be [<take>]) <across> | reach <yonder>)""",
-        "[<rower>] want/wants/need/needs (<items:x> | <lot>) <across>",
-        "<rower> has/have <items:x> [,] (to | that <rower> <should>) <take> <across>",
-        "[<rower>] [<should>] (get/go <beyond> | reach <yonder>) [with <lot>]",
-        "there is <river> to cross | <rower> has/have <river> to cross",
-        """[<rower>] [需要/要/想/必须/想要] (带着/带/把/将) (<items:x>
-            | 它们/所有东西) [需要/要/想] [都/全部/一起] <zh_across>""",
-        "[<rower>] [才能] [需要/要/想] [全部/都] <zh_across>",
-    )
-    def crosses(self, clause: Clause) -> None:
-        self._crosses = True
-        if clause.says("河", "岸") and clause.says("狼") and clause.says("羊"):
-            self._is_classic = True
-        self._sent.update(clause.all("x"))
-        self.has(clause)
-
-    @rule(
-        """[<rower>] (has/have/owns/own/bought/buys/purchased | have got
-            | <be> (travelling/traveling/walking/returning [home] with | carrying | accompanied by))
-            [<number:count> <unit> [with him/her/me] [:/,/-]] <items:x> [with him/her/me]
-            [on/at <hither>]""",
-        "(with <self> are | <topic> [<game>] :) [<rower> ,] <items:x>",
-        """(there <be> | on <hither> [,] [there] <be>) <rower> (,/and/with) <items:x> [on/at
-            <hither>]""",
-        """(<rower> (,/and/with) <items:x> | <items:x> | <lot> | they [all]) (<be>
-            | start~/stand~) [all] on/at (<hither> | <river>)""",
-        """<rower> (comes/come/came to | arrives/arrived at | reaches/reached
-            | <be> [standing] at/on/by | stands on/at) (<river> | <hither> | a <bank>)
-            [together/along] with <items:x>""",
-        "[<the>] (items/things/animals/cargo/passengers) (<be> | :) <items:x>",
-        """(<we> <be> | there is) <rower> with <items:x>
-            | <rower> (,/and) <items:x> <be> at/by <river>""",
-        "[<rower>] 带着/有/带了/带 <items:x> [来到/到了/站在/在 河边/河岸]",
-    )
-    def has(self, clause: Clause) -> None:
-        listed = clause.all("x")
-        if len(set(listed)) < len(listed):
-            raise Unclear("Give each item a name of its own.")
-        self._lists_the_rower |= bool(listed) and any(
-            a.word in _ROWERS and b.word in (",", "and") for a, b in pairwise(clause.tokens)
-        )
-        if "from" in clause and listed:
-            self._placed.update(listed)
-        self._items |= dict.fromkeys(listed)
-        for label in ("from", "to", "count"):
-            for value in clause.all(label):
-                self.settle(
-                    self._known, label, value, "The count" if label == "count" else "A bank"
-                )
-
-    @rule(
-        "(<boat> | it) <holds> [only/just] <self> (and/plus/with | along with) <amount>",
-        """[<boat> | it] <holds> <amount> (besides/plus/and/with | in addition to | along with
-            | apart/aside from | other than | as well as) <self> [<at_a_time>]""",
-        "there is [only] [enough] room/space [in/on <boat>] for [only] <self> and/plus <amount>",
-        "there is [only] [enough] room/space [in/on <boat>] for <cargo_amount> [besides <self>]",
-        "[<boat>] capacity [is | : | =] <cargo_amount>",
-        "(<boat> | it) <holds> <cargo_amount>",
-        "besides <self> [,] <boat> <holds> <amount>",
-        """[<at_a_time> [,]] [<rower>] (<can> | <be> only able/allowed to) [only] (<take> | fit)
-            [along] <amount> [along] [with him/her/me/you/us] [across/over [<river>]] [in/on <boat>]
-            [with him/her/me/you/us] [<at_a_time>]""",
-        """[only] <cargo_amount> (fit/fits | <can> fit/go/cross/travel/ride/come) [in/on <boat>]
-            [[along] with <self>] [<at_a_time>]""",
-        """<amount> (fit/fits | <can> fit/go/cross/travel/ride/come) [in/on <boat>] [along] with
-            <self> [<at_a_time>]""",
-        "<amount> <can> (accompany <self> | be <take> [across]) [in/on <boat>] [<at_a_time>]",
-        """[他的/这条] [小] [船/船上] [<rower>] [每次/一次] [除了 <rower> [外/之外] [,]] [最多]
-            [只] [能/可以] (带/载/装/运/容纳) [<rower> 和] <number:n> (样/个/件/种/只)
-            [东西/物品/货物]""",
-    )
-    @rule(
-        """[[,] <which> | but/and it] <holds> ([only/just] <self> and/plus <amount>
-            | <cargo_amount> [(besides/plus | in addition to) <self>])""",
-        "[that is] [only/just] big/large enough for <self> and/plus <amount>",
-        "with room/space for ([only] <self> and/plus <amount> | <cargo_amount>)",
-        "[taking/carrying] [<at_most>] <number:n> [<unit>] <at_a_time>",
-        role=Role.TAIL,
-        cost=1.5,
-    )
-    def capacity(self, clause: Clause) -> None:
-        is_apart = clause.says(*_ROWERS, "he", "she", "him", "her", "himself", "herself")
-        if self._lists_the_rower and clause.says("them", "things") and not is_apart:
-            raise Unclear("Does that count the one who rows?")
-        self.settle(self._known, "capacity", clause.get("n"), "The boat's capacity")
-        self.assume(f"The boat takes {clause.get('n')} besides the one who rows.")
-
-    @rule(
-        """(<boat> | it) <holds> [<at_most>] <number:n> [,] (including/counting <self>
-            | <self> included)"""
-    )
-    def capacity_with_rower(self, clause: Clause) -> None:
-        self.settle(self._known, "capacity", clause.get("n") - 1, "The boat's capacity")
-        self.assume(f"The boat takes {clause.get('n') - 1} besides the one who rows.")
-
-    @rule("(<boat> | it) <holds> [<at_most>] <number> | <boat> for <number>", cost=3)
-    def holds_so_many(self, _: Clause) -> None:
-        raise Unclear('Does that count the one who rows? Say "the rower and one item".')
-
-    @rule(
-        "<item:a> [, <away> ,] <eats> <items:b> [[,] <away>]",
-        """<items:a> <cannot> [safely] (be [left/trusted] | stay/remain) [<alone>] with
-            <either:b> [<away>]""",
-        """<item:a> and <item:b> (do not get along | <be> enemies)
-            | <item:a> conflicts with <either:b>""",
-        "<item:b> (<be> | will/would be | gets) eaten by <item:a> [<away>]",
-        """([<rower>] <cannot> | never | do not) leave <item:a> [<alone>] (and/with)
-            <either:b> [<alone>] [<away>]""",
-        """<item:a> and <item:b> (<cannot> (be [left] | stay/remain) <alone>
-            | [will] fight) [<away>]""",
-        "<item:a> [就] [会/要] 吃/吃掉/咬 <items:b>",
-        "<item:a> <and> <item:b> [也] 不能 [单独] 在一起/留在一起/相处/留下/放在一起/待在一起",
-    )
-    def conflict(self, clause: Clause) -> None:
-        if clause.says("be", "stay", "remain") and not clause.says(
-            "left", "alone", "unattended", "unsupervised", "without", "eaten", "unless"
-        ):
-            self.assume("What may not be together may be, while the one who rows is there.")
-        self._relation = "conflict"
-        for one in clause.all("a"):
-            for other in clause.all("b"):
-                self._conflicts.setdefault(frozenset((one, other)), (one, other))
-
-    @rule(
-        "[or/nor] <item:a> [<alone>] with <item:b> [<alone>] [<away>]",
-        "(neither/nor must/should | likewise) <item:a> and <item:b>",
-        "[,] or <item:a> <eats> <item:b> [<away>]",
-        "[,] or/nor <item:a> and <item:b> [<alone>]",
-        "(so will/would | the same goes for) <item:a> and <item:b>",
-        """(or/nor [can/may] | neither can/may) <item:a> [be left] [<alone>] and/with <item:b>
-            [<alone>]""",
-        "<item:a> [,] the <cargo:b>",
-        role=Role.TAIL,
-        cost=2.5,
-    )
-    def verb_left_out(self, clause: Clause) -> None:
-        if self._relation != "conflict":
-            raise Unclear("It has no verb.")
-        self.conflict(clause)
-
     def begin_sentence(self) -> None:
         super().begin_sentence()
-        self._relation = ""
+        self.relation = ""
 
-    @rule(
-        """[<the>] (conflicts | (unsafe/forbidden/dangerous/bad/conflicting) pairs) (<be>
-            | :) <couples>""",
-        "<rower> <cannot> leave <couples> <alone>",
-    )
-    def lists_conflicts(self, clause: Clause) -> None:
-        self._relation = "conflict"
-        for pair in zip(clause.all("a"), clause.all("b"), strict=True):
-            self._conflicts.setdefault(frozenset(pair), pair)
 
-    @rule(
-        """nothing/none [of them] <eats> (anything/another [else] | each other | the others)
-            | (they | the animals/items) do not (<eats> | conflict with) (each other | one another)
-            | they all get along | none of them conflict/fight | anything <can> be left together
-            | there <be> no conflicts"""
-    )
-    def is_peaceful(self, _: Clause) -> None:
-        self._is_peaceful = True
+RULES = RuleSet(
+    {
+        "topic": "[classic] (river-crossing | river crossing)",
+        "cargo": _cargo,
+        "item": """[<det> | some | one] [hungry/pet/big/large/small/little]
+        [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block
+        | wheel/bunch/crate/bowl/pile/jar/pot/loaf/load/bucket/slice/cage/barrel) of] <cargo>
+        | 一 只/头/匹/棵/颗/条/袋/个/筐/捆 <cargo>""",
+        "items": f"{listing('<item>')} | <item> <item> <and> <item>",
+        "rower": f"""[<det>] [old] {"/".join(sorted(_ROWERS))}
+        | he/she/him/her/me/us | <we> | [一 个/位/名] 农夫/农民 | 他/人""",
+        "self": "<rower> [himself/herself] | himself/herself/myself/yourself | the driver",
+        "boat": """[<det>] [only] {small/little/tiny/old/wooden} [rowing]
+        boat/raft/canoe/ferry/rowboat/dinghy/kayak/skiff""",
+        "river": "[<det>] [wide/deep] river/stream/lake/water/canal",
+        "side": "left/right/north/south/east/west/near/far/northern/southern/eastern/western",
+        "bank": "bank/side/shore/riverbank [of <river>]",
+        "beyond": "[over] to/on/onto (the other/opposite <bank> | the <side:to> (<bank> | one))",
+        "yonder": "the (other/opposite <bank> | <side:to> <bank>)",
+        "hither": "one/the <bank> | the <side:from> [<bank>]",
+        "across": """(across/over [<river>] [from <hither>] [<beyond>] | [from <hither>] (<beyond>
+            | to the other)) [by/in/using/with <boat>] [intact/unharmed]""",
+        "take": "take~/carry~/bring~/get~/move~/transport~/ferry~/row~/transfer~",
+        "unit": """[other/more/additional/extra]
+        (item/items/thing/things/object/objects/animal/animals/load/companion/companions
+        | piece/pieces of cargo | possession/possessions/purchase/purchases
+        | of (them | these/those | the others | [<the>] (<number> [items/things/animals]
+        | items/things/animals/purchases/possessions/belongings)))""",
+        "amount": """all <number:n> [<unit>] | [<at_most>] <number:n> [<unit>
+        | other/more/extra/others | [other/more] passenger/passengers] [<at_a_time>] [at
+        most]""",
+        "cargo_amount": "[<at_most>] <number:n> <unit> [<at_a_time>] [at most]",
+        "lot": """everything/everyone/everybody/them [all] | both [of them] | all [of them
+        | [of] [<the>] [<number>] [items/things/animals]]
+        | <the> [<number>] items/things/animals/belongings/purchases/possessions/goods""",
+        "holds": """[<can>] [only] (carry~/hold~/fit~/take~/transport~/accommodate~/seat~/support~
+            | has/have [only] [enough] room/space for) | <be> [only/just] big/large enough (for | to
+            carry/hold) | <be> [only] (able to carry/hold | limited to) | ['s] capacity (is | of | :
+            | =) | has a capacity of | <be> so small that it [can] [only] hold~/carry~""",
+        "eats": """[will/would/could/might/may]
+        (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~/hunt~/hurt~/bother~ | fight~
+        [with] | prey~ on)""",
+        "alone": "<lonely> [<lonely>]",
+        "away": """if/when/whenever (<rower> ((<be> | was/were) (absent/away/gone | not
+            [there/present/around/watching/looking/nearby | with them | there to stop it/them] | on
+            the other/opposite/far <bank>) | leaves/left [them <alone>] | turns/turned his/her back
+            | goes away | does not watch [them]) | [they are/were] ([left] <alone> | left) [on
+            a/the/one/either [same] <bank>] [without <rower>] | (nobody | no one) is
+            watching/there/around) | without <rower> [present/around/there/watching] | [left]
+            <alone> [on a/the/one/either [same] <bank>] | on a/the/one/either [same] <bank> without
+            <rower> | without [his/her] supervision | given the chance | in (<the> | <rower> 's)
+            absence | unless/except [when/if] <rower> <be> (there/present/around/watching/nearby
+            | with them) [to watch/stop/supervise/guard [them/it]] | if/when [left] <alone> with
+            it/them""",
+        "couple": "<item:a> and/with/- <item:b>",
+        "couples": "<couple> {,/; <couple>} [[,/;] and/or <couple>]",
+        "zh_away": """[如果/若/当] (<rower> (不在 [场/旁边] | 离开) | (没人/无人/没有人
+        | 没有 <rower>) [看管/看着/在场/看守]) [时/的时候/的话]""",
+        "zh_across": "过河 | [运/带/送] 到 [河] [的] 对岸 | 渡河 | 运过河/带过河/送过河",
+        "lonely": "alone/together/unattended/unsupervised/unguarded/unwatched",
+        "with_boat": "in/by/using <boat>",
+        "which": "which/that",
+        "either": "[either] <item> {, <item>} [[,] or/nor [with] <item>]",
+    }
+)
 
-    @rule(
-        "[solve] [the] [classic] [farmer [,]] <items:x> [<topic>] <game>",
-        "[solve] [the] [classic] <topic> <game> (with/for/of | :) [<rower> ,] <items:x>",
-        "[解决/求解] [经典] [的] 农夫 [,] [带] [<items:x> | 狼羊白菜/狼羊菜] 过河 [的] 问题",
-    )
-    def names_the_puzzle(self, clause: Clause) -> None:
-        self._crosses = self._is_classic = self._is_named = True
-        self.has(clause)
 
-    @rule(
-        """if/when <item:a> (and <item:b> are [left] <alone>
-            | is [left] <alone> with <item:b>) [,] (<item:c> | it) <eats> (<item:c> | it)"""
-    )
-    def conflict_if_left(self, clause: Clause) -> None:
-        if not set(clause.all("c")) <= {clause.get("a"), clause.get("b")}:
-            raise Unclear("The two that are left together are not the two in conflict.")
-        self.conflict(clause)
+@RULES.rule(
+    "[<rower>] [<should>] <take> (<items:x> | <lot>) <across>",
+    """[<rower>] [<should>] <take> <number:count> <unit> [<across>] [,/:/-] <items:x> [,/-]
+        [<across>]""",
+    "[<rower>] [<should>] <take> <self> (, | and) <items:x> <across>",
+    """[<rower>] [<should>] (cross~ [<river>] | get across [<river>]) [<with_boat>]
+        [with/carrying (<items:x> | <lot>)] [<with_boat>]""",
+    """<rower> [,] [travelling/traveling] with <items:x> [,] [<should>]
+        ((cross~ | get across) [<river>] | get/go <across>)""",
+    """([<rower> ,/and] <items:x> | <lot> | they [all]) [<should>] [all] (cross [<river>]
+        | (get/go | end up | be [<take>]) <across> | reach <yonder>)""",
+    "[<rower>] want/wants/need/needs (<items:x> | <lot>) <across>",
+    "<rower> has/have <items:x> [,] (to | that <rower> <should>) <take> <across>",
+    "[<rower>] [<should>] (get/go <beyond> | reach <yonder>) [with <lot>]",
+    "there is <river> to cross | <rower> has/have <river> to cross",
+    """[<rower>] [需要/要/想/必须/想要] (带着/带/把/将) (<items:x>
+        | 它们/所有东西) [需要/要/想] [都/全部/一起] <zh_across>""",
+    "[<rower>] [才能] [需要/要/想] [全部/都] <zh_across>",
+)
+def crosses(state: RiverState, clause: Clause) -> None:
+    state.crosses = True
+    if clause.says("河", "岸") and clause.says("狼") and clause.says("羊"):
+        state.is_classic = True
+    state.sent.update(clause.all("x"))
+    has(state, clause)
 
-    @rule("<away> | <zh_away> | 否则", role=Role.LEAD)
-    @rule(
-        """without (anything/anyone/anybody | any of them
-            | any item/animal) being/getting eaten/harmed/hurt | with nothing [being/getting] eaten
-            | without losing anything/any""",
-        "so [that] nothing is/gets eaten/harmed | (in/using/with) <boat>",
-        role=Role.TAIL,
-    )
-    @rule(
-        "<boat> (<should> | can only) be driven/rowed/steered/operated/piloted by <rower>",
-        """only <rower> <can> row/drive/steer/operate [<boat>] | <rower> (<should> row/drive
-            | rows) [<boat>]""",
-        """<boat> <cannot> cross/move (empty | without <rower>)
-            | <rower> <should> [always] be in <boat>""",
-        "(<rower> has/have | there is) [only] <boat> | nothing (may/should/must be | gets) eaten",
-        """how (<can> | does/should/did) <rower> (do it/this | manage [it])
-            | [<find>] <plan> across/over""",
-        """船 必须/只能 由 <rower> 驾驶/划 | 只有 <rower> 会/能 划船
-            | [河边] 有 一 条/艘 [小] 船 | 有 <rower>""",
-        "[<rower>] (comes/come/came to | arrives/arrived at | reaches/reached) <river>",
-        """<boat> is small/tiny | [<rower> has/have | there is] <boat>
-            | [<rower>] finds/found <boat>""",
-    )
-    def is_as_always(self, _: Clause) -> None:
-        pass
 
-    @rule(
-        """how (<can> | does/should/do/did/will) (<rower> | they) | can <rower> | help <rower> [to]
-            | <rower> <should>""",
-        "<rower> knows/knew/realises/realizes/fears [that]",
-        "<boat> is so small that | (is there a way | is it possible | <plan>) for <rower> to",
-        role=Role.LEAD,
+@RULES.rule(
+    """[<rower>] (has/have/owns/own/bought/buys/purchased | have got
+        | <be> (travelling/traveling/walking/returning [home] with | carrying | accompanied by))
+        [<number:count> <unit> [with him/her/me] [:/,/-]] <items:x> [with him/her/me]
+        [on/at <hither>]""",
+    "(with <self> are | <topic> [<game>] :) [<rower> ,] <items:x>",
+    "(there <be> | on <hither> [,] [there] <be>) <rower> (,/and/with) <items:x> [on/at <hither>]",
+    """(<rower> (,/and/with) <items:x> | <items:x> | <lot> | they [all]) (<be>
+        | start~/stand~) [all] on/at (<hither> | <river>)""",
+    """<rower> (comes/come/came to | arrives/arrived at | reaches/reached | <be> [standing] at/on/by
+        | stands on/at) (<river> | <hither> | a <bank>) [together/along] with <items:x>""",
+    "[<the>] (items/things/animals/cargo/passengers) (<be> | :) <items:x>",
+    "(<we> <be> | there is) <rower> with <items:x> | <rower> (,/and) <items:x> <be> at/by <river>",
+    "[<rower>] 带着/有/带了/带 <items:x> [来到/到了/站在/在 河边/河岸]",
+)
+def has(state: RiverState, clause: Clause) -> None:
+    listed = clause.all("x")
+    if len(set(listed)) < len(listed):
+        raise Unclear("Give each item a name of its own.")
+    state.lists_the_rower |= bool(listed) and any(
+        a.word in _ROWERS and b.word in (",", "and") for a, b in pairwise(clause.tokens)
     )
-    def asks(self, _: Clause) -> None:
-        pass
+    if "from" in clause and listed:
+        state.placed.update(listed)
+    state.items |= dict.fromkeys(listed)
+    for label in ("from", "to", "count"):
+        for value in clause.all(label):
+            state.settle(state.known, label, value, "The count" if label == "count" else "A bank")
+
+
+@RULES.rule(
+    "(<boat> | it) <holds> [only/just] <self> (and/plus/with | along with) <amount>",
+    """[<boat> | it] <holds> <amount> (besides/plus/and/with | in addition to | along with
+        | apart/aside from | other than | as well as) <self> [<at_a_time>]""",
+    "there is [only] [enough] room/space [in/on <boat>] for [only] <self> and/plus <amount>",
+    "there is [only] [enough] room/space [in/on <boat>] for <cargo_amount> [besides <self>]",
+    "[<boat>] capacity [is | : | =] <cargo_amount>",
+    "(<boat> | it) <holds> <cargo_amount>",
+    "besides <self> [,] <boat> <holds> <amount>",
+    """[<at_a_time> [,]] [<rower>] (<can> | <be> only able/allowed to) [only] (<take> | fit)
+        [along] <amount> [along] [with him/her/me/you/us] [across/over [<river>]] [in/on <boat>]
+        [with him/her/me/you/us] [<at_a_time>]""",
+    """[only] <cargo_amount> (fit/fits | <can> fit/go/cross/travel/ride/come) [in/on <boat>]
+        [[along] with <self>] [<at_a_time>]""",
+    """<amount> (fit/fits | <can> fit/go/cross/travel/ride/come) [in/on <boat>] [along] with
+        <self> [<at_a_time>]""",
+    "<amount> <can> (accompany <self> | be <take> [across]) [in/on <boat>] [<at_a_time>]",
+    """[他的/这条] [小] [船/船上] [<rower>] [每次/一次] [除了 <rower> [外/之外] [,]] [最多]
+        [只] [能/可以] (带/载/装/运/容纳) [<rower> 和] <number:n> (样/个/件/种/只)
+        [东西/物品/货物]""",
+)
+@RULES.rule(
+    """[[,] <which> | but/and it] <holds> ([only/just] <self> and/plus <amount>
+        | <cargo_amount> [(besides/plus | in addition to) <self>])""",
+    "[that is] [only/just] big/large enough for <self> and/plus <amount>",
+    "with room/space for ([only] <self> and/plus <amount> | <cargo_amount>)",
+    "[taking/carrying] [<at_most>] <number:n> [<unit>] <at_a_time>",
+    role=Role.TAIL,
+    cost=1.5,
+)
+def capacity(state: RiverState, clause: Clause) -> None:
+    is_apart = clause.says(*_ROWERS, "he", "she", "him", "her", "himself", "herself")
+    if state.lists_the_rower and clause.says("them", "things") and not is_apart:
+        raise Unclear("Does that count the one who rows?")
+    state.settle(state.known, "capacity", clause.get("n"), "The boat's capacity")
+    state.assume(f"The boat takes {clause.get('n')} besides the one who rows.")
+
+
+@RULES.rule(
+    "(<boat> | it) <holds> [<at_most>] <number:n> [,] (including/counting <self> | <self> included)"
+)
+def capacity_with_rower(state: RiverState, clause: Clause) -> None:
+    state.settle(state.known, "capacity", clause.get("n") - 1, "The boat's capacity")
+    state.assume(f"The boat takes {clause.get('n') - 1} besides the one who rows.")
+
+
+@RULES.rule("(<boat> | it) <holds> [<at_most>] <number> | <boat> for <number>", cost=3)
+def holds_so_many(state: RiverState, _: Clause) -> None:
+    raise Unclear('Does that count the one who rows? Say "the rower and one item".')
+
+
+@RULES.rule(
+    "<item:a> [, <away> ,] <eats> <items:b> [[,] <away>]",
+    """<items:a> <cannot> [safely] (be [left/trusted] | stay/remain) [<alone>] with
+        <either:b> [<away>]""",
+    "<item:a> and <item:b> (do not get along | <be> enemies) | <item:a> conflicts with <either:b>",
+    "<item:b> (<be> | will/would be | gets) eaten by <item:a> [<away>]",
+    """([<rower>] <cannot> | never | do not) leave <item:a> [<alone>] (and/with)
+        <either:b> [<alone>] [<away>]""",
+    "<item:a> and <item:b> (<cannot> (be [left] | stay/remain) <alone> | [will] fight) [<away>]",
+    "<item:a> [就] [会/要] 吃/吃掉/咬 <items:b>",
+    "<item:a> <and> <item:b> [也] 不能 [单独] 在一起/留在一起/相处/留下/放在一起/待在一起",
+)
+def conflict(state: RiverState, clause: Clause) -> None:
+    if clause.says("be", "stay", "remain") and not clause.says(
+        "left", "alone", "unattended", "unsupervised", "without", "eaten", "unless"
+    ):
+        state.assume("What may not be together may be, while the one who rows is there.")
+    state.relation = "conflict"
+    for one in clause.all("a"):
+        for other in clause.all("b"):
+            state.conflicts.setdefault(frozenset((one, other)), (one, other))
+
+
+@RULES.rule(
+    "[or/nor] <item:a> [<alone>] with <item:b> [<alone>] [<away>]",
+    "(neither/nor must/should | likewise) <item:a> and <item:b>",
+    "[,] or <item:a> <eats> <item:b> [<away>]",
+    "[,] or/nor <item:a> and <item:b> [<alone>]",
+    "(so will/would | the same goes for) <item:a> and <item:b>",
+    "(or/nor [can/may] | neither can/may) <item:a> [be left] [<alone>] and/with <item:b> [<alone>]",
+    "<item:a> [,] the <cargo:b>",
+    role=Role.TAIL,
+    cost=2.5,
+)
+def verb_left_out(state: RiverState, clause: Clause) -> None:
+    if state.relation != "conflict":
+        raise Unclear("It has no verb.")
+    conflict(state, clause)
+
+
+@RULES.rule(
+    "[<the>] (conflicts | (unsafe/forbidden/dangerous/bad/conflicting) pairs) (<be> | :) <couples>",
+    "<rower> <cannot> leave <couples> <alone>",
+)
+def lists_conflicts(state: RiverState, clause: Clause) -> None:
+    state.relation = "conflict"
+    for pair in zip(clause.all("a"), clause.all("b"), strict=True):
+        state.conflicts.setdefault(frozenset(pair), pair)
+
+
+@RULES.rule(
+    """nothing/none [of them] <eats> (anything/another [else] | each other | the others)
+        | (they | the animals/items) do not (<eats> | conflict with) (each other | one another)
+        | they all get along | none of them conflict/fight | anything <can> be left together
+        | there <be> no conflicts"""
+)
+def is_peaceful(state: RiverState, _: Clause) -> None:
+    state.is_peaceful = True
+
+
+@RULES.rule(
+    "[solve] [the] [classic] [farmer [,]] <items:x> [<topic>] <game>",
+    "[solve] [the] [classic] <topic> <game> (with/for/of | :) [<rower> ,] <items:x>",
+    "[解决/求解] [经典] [的] 农夫 [,] [带] [<items:x> | 狼羊白菜/狼羊菜] 过河 [的] 问题",
+)
+def names_the_puzzle(state: RiverState, clause: Clause) -> None:
+    state.crosses = state.is_classic = state.is_named = True
+    has(state, clause)
+
+
+@RULES.rule(
+    """if/when <item:a> (and <item:b> are [left] <alone>
+        | is [left] <alone> with <item:b>) [,] (<item:c> | it) <eats> (<item:c> | it)"""
+)
+def conflict_if_left(state: RiverState, clause: Clause) -> None:
+    if not set(clause.all("c")) <= {clause.get("a"), clause.get("b")}:
+        raise Unclear("The two that are left together are not the two in conflict.")
+    conflict(state, clause)
+
+
+@RULES.rule("<away> | <zh_away> | 否则", role=Role.LEAD)
+@RULES.rule(
+    """without (anything/anyone/anybody | any of them | any item/animal) being/getting
+        eaten/harmed/hurt | with nothing [being/getting] eaten | without losing anything/any""",
+    "so [that] nothing is/gets eaten/harmed | (in/using/with) <boat>",
+    role=Role.TAIL,
+)
+@RULES.rule(
+    "<boat> (<should> | can only) be driven/rowed/steered/operated/piloted by <rower>",
+    """only <rower> <can> row/drive/steer/operate [<boat>] | <rower> (<should> row/drive
+        | rows) [<boat>]""",
+    "<boat> <cannot> cross/move (empty | without <rower>) | <rower> <should> [always] be in <boat>",
+    "(<rower> has/have | there is) [only] <boat> | nothing (may/should/must be | gets) eaten",
+    """how (<can> | does/should/did) <rower> (do it/this | manage [it])
+        | [<find>] <plan> across/over""",
+    """船 必须/只能 由 <rower> 驾驶/划 | 只有 <rower> 会/能 划船
+        | [河边] 有 一 条/艘 [小] 船 | 有 <rower>""",
+    "[<rower>] (comes/come/came to | arrives/arrived at | reaches/reached) <river>",
+    "<boat> is small/tiny | [<rower> has/have | there is] <boat> | [<rower>] finds/found <boat>",
+)
+def is_as_always(state: RiverState, _: Clause) -> None:
+    pass
+
+
+@RULES.rule(
+    """how (<can> | does/should/do/did/will) (<rower> | they) | can <rower> | help <rower> [to]
+        | <rower> <should>""",
+    "<rower> knows/knew/realises/realizes/fears [that]",
+    "<boat> is so small that | (is there a way | is it possible | <plan>) for <rower> to",
+    role=Role.LEAD,
+)
+def asks(state: RiverState, _: Clause) -> None:
+    pass

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from pddl_mcp.words.grammar.frame import FrameReader
+from pddl_mcp.words.grammar.discourse import Discourse, Unclear
 from pddl_mcp.words.grammar.lexicon import inflections, words
 from pddl_mcp.words.grammar.parsing import Clause, Role
 from pddl_mcp.words.grammar.patterns import Scan
 from pddl_mcp.words.grammar.phrases import as_number, is_open, listing
-from pddl_mcp.words.grammar.reader import Unclear, rule
+from pddl_mcp.words.grammar.reader import RuleSet
 from pddl_mcp.words.grammar.tokens import Cue
 
 _KEYWORDS = words(
@@ -51,43 +51,16 @@ def _numbered(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
         yield at + 2, f"{noun}-{number}"
 
 
-class StepsRules(FrameReader):
-    phrases = {
-        "topic": """runbook/recipe/pipeline/workflow/project/release/process/procedure
-            | checklist/job/plan/build/routine/deployment/migration/installation/setup""",
-        "name": _name,
-        "numbered": _numbered,
-        "one": "[the/a/an/some] [step/task] <name> [step/task/stage] | <numbered>",
-        "many": listing("<one>"),
-        "steps": "steps/tasks/stages/jobs/activities/phases/chores",
-        "done": """[to be | <be> | has/have [been]] done/finished/complete/completed/run/passed
-            | finishes/completes""",
-        "needs": """need/needs/require/requires | depend/depends/rely/relies on | (wait/waits
-            | <should> wait) for | is blocked by""",
-        "happen": """come/comes/happen/happens/run/runs/go/goes/start/starts/occur/occurs
-            | begin/begins | (be | <be>) done/run/finished/completed/started/performed""",
-        "gives": "gives/produces/yields/provides/creates/makes",
-        "uses": "uses up | consumes",
-        "price": "costs/takes <number:cost> [<unit:unit>]",
-        "unit": """minute/minutes/hour/hours/second/seconds/day/days
-            | dollar/dollars/euro/euros/point/points""",
-        "deed": """<needs> <many:needs> [<done>] | <gives> <many:gives>
-            | <uses> <many:uses_up> | <price> | (<needs> nothing
-            | has/have no prerequisites/dependencies/requirements)""",
-        "which_order": """in what/which order should/can/do <we> do/run (them | the <steps>)
-            | what order should/can/do <we> do/run (them | the <steps>) in | (find | give me
-            | what is) a/an/the [valid/right/correct] order""",
-    }
-
+class StepsState(Discourse):
     def __init__(self) -> None:
         super().__init__()
-        self._steps: dict[str, dict[str, Any]] = {}
-        self._listed: list[str] = []
-        self._have: list[str] = []
-        self._goal: list[str] = []
-        self._wants_all = self._wants_an_order = self._is_ordered = False
-        self._subjects: list[str] = []
-        self._has_one_need = False
+        self.steps: dict[str, dict[str, Any]] = {}
+        self.listed: list[str] = []
+        self.have: list[str] = []
+        self.goal: list[str] = []
+        self.wants_all = self.wants_an_order = self.is_ordered = False
+        self.subjects: list[str] = []
+        self.has_one_need = False
 
     def survey(self, clauses: list[Clause]) -> None:
         named = [
@@ -96,11 +69,11 @@ class StepsRules(FrameReader):
             for label, value in clause.captures
             if label not in ("cost", "unit", "count", "title")
         ]
-        self._uses = Counter(named)
+        self.uses = Counter(named)
         listed = [name for clause in clauses for name in clause.all("listed")]
-        self._forms = {
+        self.forms = {
             form: name
-            for name in sorted(listed or self._uses, key=len, reverse=True)
+            for name in sorted(listed or self.uses, key=len, reverse=True)
             for form in inflections(name)
             if name[1:]
         }
@@ -110,159 +83,193 @@ class StepsRules(FrameReader):
         elif units & {"second", "minute", "hour", "day"}:
             self.assume("Steps are done one at a time, so their times add up.")
 
-    def _names(self, clause: Clause, label: str) -> list[str]:
-        names = clause.all(label)
-        for name in names:
-            # Words that are never repeated might be a remark, and not a name.
-            if label != "step" and self._uses[name] < 2 and _is_phrase(name, clause):
-                raise Unclear(f'"{name.replace("-", " ")}" is named nowhere else.')
-        return [name if name in self._listed else self._forms.get(name, name) for name in names]
-
     def in_this_manner(self, cues: set[Cue]) -> None:
         """In "test needs build first", the last word adds nothing."""
-        if not (self._has_one_need and cues == {Cue.ORDER}):
+        if not (self.has_one_need and cues == {Cue.ORDER}):
             super().in_this_manner(cues)
-        self._has_one_need = False
+        self.has_one_need = False
 
-    def _is_named_again(self, name: str) -> bool:
-        plain = self._forms.get(name, name)
-        return sum(self._uses[form] for form in {name, *inflections(plain)}) > 1
+    def is_named_again(self, name: str) -> bool:
+        plain = self.forms.get(name, name)
+        return sum(self.uses[form] for form in {name, *inflections(plain)}) > 1
 
-    def _step(self, name: str) -> dict[str, Any]:
-        return self._steps.setdefault(name, {})
+    def step(self, name: str) -> dict[str, Any]:
+        return self.steps.setdefault(name, {})
 
-    @rule(
-        """([<the>] [<number:count>] <steps> [of/in/for <det> <topic>] (<be> [:] | :)
-            | here <be> <the> [<number:count>] <steps> : | (there <be> | <we> have
-            | (<det> [<name:title>] <topic> | <name:title>) (has/involves/includes/takes
-            | consists of)) [the [following] | these] [<number:count>] <steps> [to do] [:/,/-
-            | <named>]) <many:listed>"""
-    )
-    def lists(self, clause: Clause) -> None:
-        listed = clause.all("listed")
-        if clause.get("count", len(listed)) != len(listed):
-            raise Unclear(f"It counts {clause.get('count')} steps but names {len(listed)}.")
-        self._listed += listed
-        for name in listed:
-            self._step(name)
 
-    @rule(
-        "<many:step> [both/each/all] <deed>",
-        "(to <name:step> | for <one:step>) [,] <we> (need [to] | must | have to) <many:needs>",
-    )
-    @rule("[it] <deed>", cost=1.5)
-    def does(self, clause: Clause) -> None:
-        self._has_one_need = len(clause.all("needs")) == 1 and Cue.ORDER in clause.tokens[-1].cues
-        self._subjects = self._names(clause, "step") or self._subjects
-        if not self._subjects:
-            raise Unclear("It does not say which step.")
-        for name in self._subjects:
-            step = self._step(name)
-            for label in ("needs", "gives", "uses_up"):
-                if label in clause:
-                    step[label] = list(
-                        dict.fromkeys(step.get(label, []) + self._names(clause, label))
-                    )
-            if "cost" in clause:
-                self.settle(step, "cost", clause.get("cost"), f"The cost of {name}")
+RULES = RuleSet(
+    {
+        "topic": """runbook/recipe/pipeline/workflow/project/release/process/procedure
+        | checklist/job/plan/build/routine/deployment/migration/installation/setup""",
+        "name": _name,
+        "numbered": _numbered,
+        "one": "[the/a/an/some] [step/task] <name> [step/task/stage] | <numbered>",
+        "many": listing("<one>"),
+        "steps": "steps/tasks/stages/jobs/activities/phases/chores",
+        "done": """[to be | <be> | has/have [been]] done/finished/complete/completed/run/passed
+        | finishes/completes""",
+        "needs": """need/needs/require/requires | depend/depends/rely/relies on | (wait/waits
+        | <should> wait) for | is blocked by""",
+        "happen": """come/comes/happen/happens/run/runs/go/goes/start/starts/occur/occurs
+        | begin/begins | (be | <be>) done/run/finished/completed/started/performed""",
+        "gives": "gives/produces/yields/provides/creates/makes",
+        "uses": "uses up | consumes",
+        "price": "costs/takes <number:cost> [<unit:unit>]",
+        "unit": """minute/minutes/hour/hours/second/seconds/day/days
+        | dollar/dollars/euro/euros/point/points""",
+        "deed": """<needs> <many:needs> [<done>] | <gives> <many:gives> | <uses> <many:uses_up>
+            | <price> | (<needs> nothing | has/have no prerequisites/dependencies/requirements)""",
+        "which_order": """in what/which order should/can/do <we> do/run (them | the <steps>)
+        | what order should/can/do <we> do/run (them | the <steps>) in | (find | give me
+        | what is) a/an/the [valid/right/correct] order""",
+    }
+)
 
-    @rule(
-        """<many:step> [both/each/all] ([<should> | can [only] | only] [<happen>] [only] after
-            | follow/follows | <should> follow | <cannot> <happen> until/without
-            | <cannot> start/begin/run before) <many:needs> [<done>]""",
-        "<many:step> (can [only] | only) <happen> [only] once/when <many:needs> <done>",
-        """<we> <cannot> [do/start] <one:step> (until/before/unless <we> [do/have]
-            | without) <many:needs>""",
-        """before [<we> [can]] <one:step> [[can] <happen>] [,] <we> <should> [do/finish]
-            <many:needs>""",
-        "<we> can [only] <one:step> [only] after/once [<we> [have]] <many:needs> [<done>]",
-        """(once/after/when <many:needs> <done> [,] | after <many:needs> ,) (<we> can <one:step>
-            | <one:step> can <happen>)""",
-        "after <many:needs> comes <one:step>",
-        "<we> <should> <many:needs> before <we> [can] <one:step>",
-        """<many:needs> ([<should>] [<happen>] before | precedes
-            | precede | <should> precede
-            | <be> [a] prerequisite/prerequisites for/of
-            | <be> needed/required for/by/before) [<we> [can]] <many:step> [[can] <happen>]""",
-        "before <one:step> [[can] <happen>] , <many:needs> <should> <happen>",
-    )
-    def is_ordered(self, clause: Clause) -> None:
-        self.does(clause)
-        for name in self._names(clause, "needs"):
-            self._step(name)
-        self._is_ordered = True
 
-    @rule(
-        """<we> (have | start with) <many:have> | <many:have> <be>
-            (done/finished/complete/available | at/on hand)"""
-    )
-    def has(self, clause: Clause) -> None:
-        if clause.says("with") and set(clause.all("have")) & {*self._listed, *self._steps}:
-            raise Unclear(
-                'Is that step done already, or to be done first? Say "is done" or "needs".'
-            )
-        (self._goal if self.is_in_goal else self._have).extend(self._names(clause, "have"))
+def _names(state: StepsState, clause: Clause, label: str) -> list[str]:
+    names = clause.all(label)
+    for name in names:
+        # Words that are never repeated might be a remark, and not a name.
+        if label != "step" and state.uses[name] < 2 and _is_phrase(name, clause):
+            raise Unclear(f'"{name.replace("-", " ")}" is named nowhere else.')
+    return [name if name in state.listed else state.forms.get(name, name) for name in names]
 
-    @rule(
-        "(get [me/us] to | reach/finish/complete/achieve/obtain | finish/end with) <many:goal>",
-        "get <many:goal> done | <many:goal> <should> be done/finished/completed",
-        "(get/make/do/run/produce/have | <we> want/need) <many:goal>",
-        "(<which_order> to | how to) (finish/complete/reach | get to) <many:goal>",
-        cost=0.9,
-    )
-    def asks(self, clause: Clause) -> None:
-        if not all(map(self._is_named_again, clause.all("goal"))):
-            raise Unclear("It names something that no step names.")
-        self._goal += self._names(clause, "goal")
-        self.wants()
 
-    @rule("<many:goal>", cost=3)
-    def names_goal(self, clause: Clause) -> None:
-        if not self.is_in_goal:
-            raise Unclear("Nothing is said about it.")
-        self.asks(clause)
+@RULES.rule(
+    """([<the>] [<number:count>] <steps> [of/in/for <det> <topic>] (<be> [:] | :) | here <be> <the>
+        [<number:count>] <steps> : | (there <be> | <we> have | (<det> [<name:title>] <topic>
+        | <name:title>) (has/involves/includes/takes | consists of)) [the [following] | these]
+        [<number:count>] <steps> [to do] [:/,/- | <named>]) <many:listed>"""
+)
+def lists(state: StepsState, clause: Clause) -> None:
+    listed = clause.all("listed")
+    if clause.get("count", len(listed)) != len(listed):
+        raise Unclear(f"It counts {clause.get('count')} steps but names {len(listed)}.")
+    state.listed += listed
+    for name in listed:
+        state.step(name)
 
-    @rule(
-        """(do/finish/complete/run/order/schedule) (everything | them [all] | all of them
-            | [all] [of] [the] [<number>] <steps> | every/each step/task | the [whole] <topic>)""",
-        """<which_order> | get everything/them [all] done | (everything
-            | all [the] <steps>) <should> be done""",
-        cost=0.8,
-    )
-    def asks_for_all(self, clause: Clause) -> None:
-        if (last := clause.tokens[-1].word) in self._uses:  # "Run the build" may name one step.
-            self._goal.append(last)
-        else:
-            self._wants_all = True
 
-    @rule("[in] what/which order")
-    def asks_for_an_order(self, _: Clause) -> None:
-        self._wants_an_order = True
+@RULES.rule(
+    "<many:step> [both/each/all] <deed>",
+    "(to <name:step> | for <one:step>) [,] <we> (need [to] | must | have to) <many:needs>",
+)
+@RULES.rule("[it] <deed>", cost=1.5)
+def does(state: StepsState, clause: Clause) -> None:
+    state.has_one_need = len(clause.all("needs")) == 1 and Cue.ORDER in clause.tokens[-1].cues
+    state.subjects = _names(state, clause, "step") or state.subjects
+    if not state.subjects:
+        raise Unclear("It does not say which step.")
+    for name in state.subjects:
+        step = state.step(name)
+        for label in ("needs", "gives", "uses_up"):
+            if label in clause:
+                step[label] = list(
+                    dict.fromkeys(step.get(label, []) + _names(state, clause, label))
+                )
+        if "cost" in clause:
+            state.settle(step, "cost", clause.get("cost"), f"The cost of {name}")
 
-    @rule(
-        """each [one | step/task/stage] (<needs> | follows
-            | comes after) the (previous [one | step/task/stage]
-            | one/step/task/stage before [it])""",
-        "(they | the <steps>) [<should>] (<happen> | be done) in that/this order",
-    )
-    @rule("in that/this order", role=Role.TAIL)
-    def each_needs_the_last(self, _: Clause) -> None:
-        if len(self._listed) < 2 or self.is_in_goal:
-            raise Unclear("No list of steps comes before it.")
-        for earlier, later in pairwise(self._listed):
-            self._step(later).setdefault("needs", []).append(earlier)
 
-    @rule(", which <deed>", role=Role.TAIL)
-    def that_does(self, clause: Clause) -> None:
-        needs = [self._steps[name].get("needs", []) for name in self._subjects]
-        if len(needs) != 1 or len(needs[0]) != 1:
-            raise Unclear("It is not clear which step is meant.")
-        self._subjects = list(needs[0])
-        self.does(clause)
+@RULES.rule(
+    """<many:step> [both/each/all] ([<should> | can [only] | only] [<happen>] [only] after
+        | follow/follows | <should> follow | <cannot> <happen> until/without
+        | <cannot> start/begin/run before) <many:needs> [<done>]""",
+    "<many:step> (can [only] | only) <happen> [only] once/when <many:needs> <done>",
+    """<we> <cannot> [do/start] <one:step> (until/before/unless <we> [do/have]
+        | without) <many:needs>""",
+    "before [<we> [can]] <one:step> [[can] <happen>] [,] <we> <should> [do/finish] <many:needs>",
+    "<we> can [only] <one:step> [only] after/once [<we> [have]] <many:needs> [<done>]",
+    """(once/after/when <many:needs> <done> [,] | after <many:needs> ,) (<we> can <one:step>
+        | <one:step> can <happen>)""",
+    "after <many:needs> comes <one:step>",
+    "<we> <should> <many:needs> before <we> [can] <one:step>",
+    """<many:needs> ([<should>] [<happen>] before | precedes | precede | <should> precede | <be> [a]
+        prerequisite/prerequisites for/of | <be> needed/required for/by/before) [<we> [can]]
+        <many:step> [[can] <happen>]""",
+    "before <one:step> [[can] <happen>] , <many:needs> <should> <happen>",
+)
+def is_ordered(state: StepsState, clause: Clause) -> None:
+    does(state, clause)
+    for name in _names(state, clause, "needs"):
+        state.step(name)
+    state.is_ordered = True
 
-    @rule(
-        "as cheaply as possible | (at | for) [the] lowest/least/minimum [total] cost",
-        role=Role.TAIL,
-    )
-    def is_as_always(self, _: Clause) -> None:
-        pass
+
+@RULES.rule(
+    """<we> (have | start with) <many:have> | <many:have> <be>
+        (done/finished/complete/available | at/on hand)"""
+)
+def has(state: StepsState, clause: Clause) -> None:
+    if clause.says("with") and set(clause.all("have")) & {*state.listed, *state.steps}:
+        raise Unclear('Is that step done already, or to be done first? Say "is done" or "needs".')
+    (state.goal if state.is_in_goal else state.have).extend(_names(state, clause, "have"))
+
+
+@RULES.rule(
+    "(get [me/us] to | reach/finish/complete/achieve/obtain | finish/end with) <many:goal>",
+    "get <many:goal> done | <many:goal> <should> be done/finished/completed",
+    "(get/make/do/run/produce/have | <we> want/need) <many:goal>",
+    "(<which_order> to | how to) (finish/complete/reach | get to) <many:goal>",
+    cost=0.9,
+)
+def asks(state: StepsState, clause: Clause) -> None:
+    if not all(map(state.is_named_again, clause.all("goal"))):
+        raise Unclear("It names something that no step names.")
+    state.goal += _names(state, clause, "goal")
+    state.wants()
+
+
+@RULES.rule("<many:goal>", cost=3)
+def names_goal(state: StepsState, clause: Clause) -> None:
+    if not state.is_in_goal:
+        raise Unclear("Nothing is said about it.")
+    asks(state, clause)
+
+
+@RULES.rule(
+    """(do/finish/complete/run/order/schedule) (everything | them [all] | all of them
+        | [all] [of] [the] [<number>] <steps> | every/each step/task | the [whole] <topic>)""",
+    """<which_order> | get everything/them [all] done | (everything
+        | all [the] <steps>) <should> be done""",
+    cost=0.8,
+)
+def asks_for_all(state: StepsState, clause: Clause) -> None:
+    if (last := clause.tokens[-1].word) in state.uses:  # "Run the build" may name one step.
+        state.goal.append(last)
+    else:
+        state.wants_all = True
+
+
+@RULES.rule("[in] what/which order")
+def asks_for_an_order(state: StepsState, _: Clause) -> None:
+    state.wants_an_order = True
+
+
+@RULES.rule(
+    """each [one | step/task/stage] (<needs> | follows | comes after) the (previous [one
+        | step/task/stage] | one/step/task/stage before [it])""",
+    "(they | the <steps>) [<should>] (<happen> | be done) in that/this order",
+)
+@RULES.rule("in that/this order", role=Role.TAIL)
+def each_needs_the_last(state: StepsState, _: Clause) -> None:
+    if len(state.listed) < 2 or state.is_in_goal:
+        raise Unclear("No list of steps comes before it.")
+    for earlier, later in pairwise(state.listed):
+        state.step(later).setdefault("needs", []).append(earlier)
+
+
+@RULES.rule(", which <deed>", role=Role.TAIL)
+def that_does(state: StepsState, clause: Clause) -> None:
+    needs = [state.steps[name].get("needs", []) for name in state.subjects]
+    if len(needs) != 1 or len(needs[0]) != 1:
+        raise Unclear("It is not clear which step is meant.")
+    state.subjects = list(needs[0])
+    does(state, clause)
+
+
+@RULES.rule(
+    "as cheaply as possible | (at | for) [the] lowest/least/minimum [total] cost", role=Role.TAIL
+)
+def is_as_always(state: StepsState, _: Clause) -> None:
+    pass

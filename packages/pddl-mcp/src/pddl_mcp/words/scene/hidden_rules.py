@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 
-from pddl_mcp.words.grammar.chatter import (
+from pddl_mcp.words.grammar.lexicon import words
+from pddl_mcp.words.grammar.names import Nouns
+from pddl_mcp.words.grammar.phrases import as_number
+from pddl_mcp.words.scene.vocabulary import (
     DETERMINERS,
     DUTY,
     EARLIER,
@@ -13,9 +16,6 @@ from pddl_mcp.words.grammar.chatter import (
     Said,
     verbs,
 )
-from pddl_mcp.words.grammar.lexicon import words
-from pddl_mcp.words.grammar.names import Nouns
-from pddl_mcp.words.grammar.phrases import as_number
 
 _EXACTING = words("specific certain particular given specified predetermined predefined following")
 _DOINGS = words("moves steps actions operations movements")
@@ -44,7 +44,7 @@ _QUESTIONS = words("what which where is are")
 
 
 @dataclass(frozen=True)
-class Suspicion:
+class HiddenRules:
     nouns: Nouns
     cargo: str
     vehicles: frozenset[str]

@@ -1,18 +1,16 @@
-"""Which things a clause is about: names, lists, "every parcel", "it" and "they"."""
+"""Which things a text has named, what its pronouns mean, and where it has put each thing."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from pddl_mcp.words.grammar.frame import FrameReader
+from pddl_mcp.words.grammar.discourse import Discourse, Fault, Unclear, When
 from pddl_mcp.words.grammar.lexicon import COLOURS, plural
 from pddl_mcp.words.grammar.names import Mention, Nouns, spelled_out, stem
 from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.patterns import Captures, Terminal
-from pddl_mcp.words.grammar.phrases import listing
-from pddl_mcp.words.grammar.reader import Unclear
-from pddl_mcp.words.grammar.register import Register
+from pddl_mcp.words.scene.hidden_rules import HiddenRules
+from pddl_mcp.words.scene.symbols import SymbolTable
 
 _EACH = ("each", "all", "each one", "every one")
 
@@ -26,63 +24,28 @@ class Every:
     but: tuple[str, ...] = ()
 
 
-class ReferenceReader(FrameReader):
+@dataclass(frozen=True)
+class Placement:
+    thing: str | Every
+    where: str
+    when: When
+
+
+def names_something(clause: Clause) -> bool:
+    return any(isinstance(value, Mention) and value.label for _, value in clause.captures)
+
+
+class Scene(Discourse):
     nouns: ClassVar[Nouns]
     cargo: ClassVar[str]
     """The kind that "everything" means."""
     drops_noun: ClassVar[bool] = False
-    phrases = {
-        "entry": "<range> | <thing>",
-        "run": listing("<entry>"),
-        "things": "<run> [[,] and <several> {, <entry>} [,] and <entry>]",
-        "roster": listing("(<span> | <thing>)"),
-        "it": "it | 它",
-        "them": "they/them | 它们 | (all/both/each) of them/these | they/them all/both",
-        "others": "other/remaining | rest of the",
-        "rest": "the rest/others | everything else | all [the] others",
-        "every": """[all/both/each] [of] [<the>] [<number:count>] <plural:every>
-            | each/every [single/individual] <kind:every> | <everything:all> | <rest:others>
-            | [all] [of] [the] <others:others> [<number> | the] <kind:every>
-            | every <others:others> <kind:every>""",
-        "everything": "everything | all | each/every [single] one | each",
-        "subject": """<things:x> | [<the>] <number:count> <plural:every> <things:x> | <it:it>
-            | <them:them> | <so_many> | <every> | <every> (\\( <things:x> \\) | ,/: <things:x>
-            [,] | [,] <named> <roster:x> [,] | [,] from <span:x> [,] | [,] <except> <things:but>
-            [,])""",
-        "except": "except/save [for] | but | apart/aside from | other than | excluding",
-        "each": "all/both/each",
-        "which": "which/who/that [itself] | both/all/each of which",
-        "so_many": "all <number:so_many> [of them] | <both:so_many>",
-        "both": "both",
-    }
-
-    @classmethod
-    def terminals(cls) -> dict[str, Terminal]:
-        nouns = cls.nouns
-        return {
-            "thing": nouns.mentions,
-            "several": nouns.first_of_several,
-            "range": nouns.ranges,
-            "span": nouns.spans,
-            "kind": nouns.kinds,
-            "plural": nouns.plurals,
-        }
-
-    @classmethod
-    def surcharge(cls, captures: Captures) -> float:
-        mentions = [value for _, value in captures if isinstance(value, Mention)]
-        cost = sum(0.5 if each.is_bare else 0.01 for each in mentions if not each.label)
-        cost += sum(0.8 for each in mentions if each.is_bare and each.label)
-        listed = [value for label, value in captures if label == "x"]
-        counted = dict(captures).get("count", len(listed))
-        miscounts = listed and counted != len(listed) and not any(each.last for each in listed)
-        kinds = {each.noun for each in listed if each.noun} | {dict(captures).get("kind")}
-        mixes = None not in kinds and len({cls.nouns.kind[noun or ""] for noun in kinds}) > 1
-        is_one = len(listed) == 1 and not (listed[0].last or listed[0].is_plural)
-        disagrees = listed and dict(captures).get("plain") == ("are" if is_one else "is")
-        cuts_a_list = is_one and "kind" in dict(captures) and "count" not in dict(captures)
-        cost += 1.5 * bool(miscounts) * (1 + ("every" in dict(captures))) + 2 * mixes
-        return cost + 0.05 * bool(disagrees) + 0.02 * cuts_a_list
+    usual_start: ClassVar[str] = ""
+    """Where a thing is taken to start, if nothing is said."""
+    vehicles: ClassVar[frozenset[str]] = frozenset()
+    """Nouns for things that carry, about which a vague remark could be a rule."""
+    vague: ClassVar[frozenset[str]] = frozenset()
+    """Words that hint at a state. They are harmless only if both states are given in full."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -95,6 +58,18 @@ class ReferenceReader(FrameReader):
         self.latest: list[str | Every] = []
         self.several: list[str | Every] = []
         self._several_are_near = False
+        self.placements: list[Placement] = []
+        self.promised: dict[str, bool] = {}
+        """Nouns whose things are said to have destinations, and whether every one of them is."""
+        self.swaps: list[tuple[str, str]] = []
+        self.unbound: list[str] = []
+        """Things that are said to be free to end anywhere."""
+        self.last_placed = 0
+        """Where the placements of the latest clause begin."""
+        self.hints: list[Fault] = []
+        self.has_small_talk = False
+        self.hidden_rules = HiddenRules(self.nouns, self.cargo, self.vehicles)
+        self.checked: list[Clause] = []
 
     def survey(self, clauses: list[Clause]) -> None:
         mentions = [
@@ -103,14 +78,17 @@ class ReferenceReader(FrameReader):
             for label in dict(clause.captures)
             for mention in self._mentions(clause, label)
         ]
-        self.register = Register(self.nouns, mentions, self.cargo if self.drops_noun else "")
-        self._uses = Counter(m.modifier or m.label for m in mentions)
+        self.symbols = SymbolTable(self.nouns, mentions, self.cargo if self.drops_noun else "")
+        self.uses = Counter(m.modifier or m.label for m in mentions)
         self._bare = {m.modifier for m in mentions if m.is_bare}
+        self.last_name_at = max(
+            (c.tokens[0].start for c in clauses if names_something(c)), default=0
+        )
 
-    def _apply(self, clause: Clause) -> None:
+    def apply(self, clause: Clause) -> None:
         """A later "it" or "which" must not reach back over a clause that names other things."""
         subjects, latest = self.subjects, self.latest
-        super()._apply(clause)
+        super().apply(clause)
         names_things = any(isinstance(value, Mention) for _, value in clause.captures)
         if names_things and self.subjects is subjects and self.latest is latest:
             self.latest = []
@@ -133,13 +111,13 @@ class ReferenceReader(FrameReader):
 
     def name_of(self, mention: Mention) -> str:
         word = mention.modifier or mention.label
-        is_repeated = self._uses[word] > 1 and word in self._bare
+        is_repeated = self.uses[word] > 1 and word in self._bare
         if mention.is_bare and not is_repeated and word not in self.proper:
             raise Unclear(f'If "{word}" is a name, give it an article or a capital.')
-        return self.register.name(mention)
+        return self.symbols.name(mention)
 
     def kind_of(self, name: str) -> str | None:
-        return self.kinds.get(name) or self.register.kind(name)
+        return self.kinds.get(name) or self.symbols.kind(name)
 
     def is_movable(self, thing: str | Every) -> bool:
         return isinstance(thing, Every) or self.kind_of(thing) == self.cargo
@@ -151,7 +129,7 @@ class ReferenceReader(FrameReader):
     def members(self, every: Every) -> list[str]:
         kind = self.nouns.kind.get(every.noun, self.cargo)
         alike = [name for name in self.named if self.kind_of(name) == kind]
-        nouns = {name: self.register.nouns.get(name) or stem(name) for name in alike}
+        nouns = {name: self.symbols.nouns.get(name) or stem(name) for name in alike}
         return [name for name in alike if nouns[name] == every.noun] or alike
 
     def subject(self, clause: Clause) -> list[str | Every]:
@@ -189,10 +167,6 @@ class ReferenceReader(FrameReader):
         elif self.is_movable(subjects[0]):
             self.several, self._several_are_near = [Every()], False
 
-    def begin_sentence(self) -> None:
-        super().begin_sentence()
-        self._several_are_near = False
-
     def _them(self, clause: Clause) -> list[str | Every]:
         if not self.several:
             raise Unclear('Nothing comes before it that "they" could mean.')
@@ -222,3 +196,41 @@ class ReferenceReader(FrameReader):
 
     def count(self, noun: str, number: int) -> None:
         self.settle(self.counts, noun, number, f"The number of {plural(noun)}")
+
+    def begin_sentence(self) -> None:
+        """ "Rearrange the blocks." may be followed by the start as well as by the goal."""
+        leads_on = any(clause.says(":", "follows", "following", "like") for clause in self.sentence)
+        if self.awaits_goal and not (self.placements or leads_on):
+            self.turn_to_start()
+        super().begin_sentence()
+        self._several_are_near = False
+
+    def targets(self, clause: Clause) -> list[str]:
+        return self.names(clause, "y")
+
+    def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
+        self.placements.append(Placement(thing, where, when))
+
+    def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
+        targets, self.last_placed = self.targets(clause), len(self.placements)
+        if "respectively" in clause and len(things) == 1 and isinstance(things[0], Every):
+            things = list(self.members(things[0]))
+        if len(targets) > 1 and len(things) != len(targets):
+            raise Unclear(f"It pairs {len(things)} things with {len(targets)} places.")
+        for n, thing in enumerate(things):
+            for origin in self.names(clause, "from"):
+                self.put(thing, origin, When.START, clause)
+            self.put(thing, targets[n % len(targets)], when, clause)
+        self.latest = list(targets)
+
+    def pair_off(self, names: list[str], clause: Clause) -> None:
+        """Things are introduced "respectively", to match some that were named before."""
+        raise Unclear("It is not clear what these are paired with.")
+
+    def hint(self, clause: Clause) -> None:
+        span = clause.tokens[0].start, clause.tokens[-1].end
+        self.hints.append(Fault("unclear", "Say where each thing starts and ends.", span))
+
+    @property
+    def has_goals(self) -> bool:
+        return any(each.when is When.GOAL for each in self.placements)

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from pddl_mcp.words.grammar.discourse import Unclear
 from pddl_mcp.words.grammar.names import CALL_SIGNS, Mention, Nouns, is_code, stem
-from pddl_mcp.words.grammar.reader import Unclear
 
 
-class Register:
+class SymbolTable:
     """One name for each thing, however it is mentioned: "room 1", "room1", "Room one"."""
 
     def __init__(self, nouns: Nouns, mentions: Iterable[Mention], implied: str = "") -> None:

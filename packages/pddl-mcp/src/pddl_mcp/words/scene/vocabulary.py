@@ -68,18 +68,17 @@ _PLAIN = (
         identifier connection combination activity assignment whereabouts thing purpose"""
     )
     | verbs(
-        """play face present involve include consist comprise contain feature encompass house
-        span arrange configure organize organise distribute scatter locate situate
-        position place station park describe define detail list outline specify designate
-        identify label name call know give deal work manage handle consider look find see
-        follow form associate assign serve provide equip focus break note number host
-        determine figure plan allow enable let require imagine show represent depict
-        perform execute make proceed devise help welcome picture visualize envision encounter
-        confront task charge oversee run operate exist reside center centre revolve unfold
-        establish split divide group categorize classify disperse allocate mention indicate
-        summarize characterize constitute compose offer facilitate support aid assist utilize
-        employ apply think strategize explore examine observe notice understand enjoy await
-        prepare entail mean lay connect link get take lie control happen count pair ask try"""
+        """play face present involve include consist comprise contain feature encompass house span
+        arrange configure organize organise distribute scatter locate situate position place station
+        park describe define detail list outline specify designate identify label name call know
+        give deal work manage handle consider look find see follow form associate assign serve
+        provide equip focus break note number host determine figure plan allow enable let require
+        imagine show represent depict perform execute make proceed devise help welcome picture
+        visualize envision encounter confront task charge oversee run operate exist reside center
+        centre revolve unfold establish split divide group categorize classify disperse allocate
+        mention indicate summarize characterize constitute compose offer facilitate support aid
+        assist utilize employ apply think strategize explore examine observe notice understand enjoy
+        await prepare entail mean lay connect link get take lie control happen count pair ask try"""
     )
 )
 EARLIER = words("initial current original starting beginning outset") | verbs("start begin")
@@ -174,11 +173,11 @@ def _is_lettered(scan: Scan, at: int) -> bool:
 
 def introduction(nouns: Nouns) -> Terminal:
     """Small talk that names may follow: "the trucks in use include"."""
-    chat = small_talk(nouns, frozenset(), frozenset())
+    remark = small_talk(nouns, frozenset(), frozenset())
     known = {*nouns.kind, *nouns.singular, "these"}
 
     def read(scan: Scan, at: int) -> Iterator[tuple[int, Said]]:
-        for end, said in chat(scan, at):
+        for end, said in remark(scan, at):
             leads_on = said[-1] in _BEFORE_NAMES | known or scan.words[end] in (",", ":")
             if leads_on and known.intersection(said) and (LATER | DUTY).isdisjoint(said):
                 yield end, said
@@ -186,8 +185,8 @@ def introduction(nouns: Nouns) -> Terminal:
     return read
 
 
-def preamble(chat: Terminal) -> Terminal:
+def preamble(remark: Terminal) -> Terminal:
     """Small talk that a clause may follow: "the second stack has"."""
     return lambda scan, at: (
-        (end, said) for end, said in chat(scan, at) if scan.words[end - 1] in _BEFORE_CLAUSES
+        (end, said) for end, said in remark(scan, at) if scan.words[end - 1] in _BEFORE_CLAUSES
     )

@@ -1,0 +1,139 @@
+"""What a text has said of its blocks so far."""
+
+from itertools import pairwise
+
+from pddl_mcp.templates.blocks import TABLE
+from pddl_mcp.words.grammar.discourse import Unclear, When
+from pddl_mcp.words.grammar.lexicon import STAYING, VERBS, words
+from pddl_mcp.words.grammar.names import Mention, Nouns
+from pddl_mcp.words.grammar.parsing import Clause
+from pddl_mcp.words.grammar.phrases import as_number
+from pddl_mcp.words.grammar.tokens import Cue
+from pddl_mcp.words.scene.state import Every, Scene
+
+NOUNS = Nouns(
+    f"{VERBS} table floor ground arm hand gripper stacks towers", block="block cube brick"
+)
+VAGUE = words(
+    """stack stacks stacked stacking tower towers pile piles column table on top bottom base order
+    single separate separated another other unstack unstacked flat random randomly pick picking up
+    put putting down around arm hand robotic robot empty free ready forming making rest rests
+    resting sit sits sitting stand stands standing alone atop any vertical layer layers surface
+    ground grab grabbing lifting gripper manipulator idle unstacking restacking individual
+    independent cluster clusters chain others piled tall height taller smaller larger standalone
+    solitary lone isolated themselves picked pairs unstacked combine combined merge consolidate
+    until once when while lying claw crane"""
+)
+_FIRM = words("must has have need needs where put unchanged keep keeping")
+_BASES = words("base bottom foundation")
+
+
+def _stacks_all(clause: Clause) -> bool:
+    said = [token.word for token in clause.tokens]
+    builds = said[0] in ("stack", "pile") or clause.says("tower", "column", "using")
+    is_a_wish = not clause.says("is", "are", "start", "starts", "on")
+    return builds and is_a_wish and clause.says("all", "them", "every", "everything")
+
+
+class BlocksState(Scene):
+    nouns, cargo, drops_noun = NOUNS, "block", True
+    usual_start, vague = TABLE, VAGUE
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.clear: dict[When, list[str | Every]] = {when: [] for when in When}
+        self.top: str | None = None
+        self.rests_on_block = False
+        self.pinned: list[str | Every] = []
+        self.is_inferred = False
+        """Some support in the goal was told by "it" or "on top", and not by name."""
+        self.bases: list[str] = []
+        self.somewhere_above: list[str] = []
+        self.cleared: list[str] = []
+        self.only_clear: list[str | Every] = []
+        self.cleared_at = -1
+        """How many placements there were when a block was last called clear."""
+        self.is_arm_empty = False
+        self.reverses = self.flattens_one = self.is_rising = self.awaits_next = False
+        self.one_tower: list[str] = []
+        """Blocks that are to form a tower, whose order is told separately."""
+        self.tower_counts: list[tuple[int, Clause]] = []
+
+    def name_of(self, mention: Mention) -> str:
+        if mention.noun and not (mention.label or mention.modifier):
+            raise Unclear("It does not say which block.")
+        return super().name_of(mention)
+
+    def kind_of(self, name: str) -> str:
+        return "block"
+
+    def members(self, every: Every) -> list[str]:
+        return list(self.named)
+
+    def targets(self, clause: Clause) -> list[str]:
+        if "y" in clause:
+            return self.names(clause, "y")
+        return [TABLE] if "table" in clause else [self.latest_top(clause)]
+
+    def latest_top(self, clause: Clause) -> str:
+        if self.top is None:
+            raise Unclear("It is not clear which block is meant to be below.")
+        return self.top
+
+    def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:
+        is_next, self.awaits_next = self.awaits_next, False
+        if is_next and clause.captures[0][0] == "y":  # "topped by B, which supports C"
+            self.put(self.names(clause, "y")[0], self.latest_top(clause), when, clause)
+        blocks = [thing for thing in things if isinstance(thing, str)]
+        if when is When.START and "count" in clause and as_number(clause.tokens[0].word):
+            # "You have five blocks on a table" still lets some be stacked.
+            things = things if blocks or "plain" in clause else [Every(others=True)]
+        if len(blocks) > 1 and len(self.targets(clause)) == 1 and "table" not in clause:
+            raise Unclear("Only one block fits on another. Say which stands on which.")
+        if clause.says("above", "over") and when is When.GOAL and "y" in clause:
+            self.assume('"Above" and "over" mean directly on.')
+            self.somewhere_above += blocks
+        is_pronoun = "y" not in clause and "table" not in clause
+        if is_pronoun and self.rests_on_block and self.placements[-1].when is not when:
+            raise Unclear('"It" could be either of two blocks.')
+        if is_pronoun and any(p.where == self.top and p.when is when for p in self.placements):
+            raise Unclear(f"A block is on {self.top} already. Name the block below.")
+        if is_pronoun and self.top in things:
+            raise Unclear("It is not clear which block is meant to be below.")
+        if when is When.GOAL and clause.says(*_BASES) and "table" in clause:
+            self.bases += blocks
+        self.is_inferred |= is_pronoun and when is not When.START
+        super().put_all(things, when, clause)
+        self.top = things[0] if len(things) == 1 and isinstance(things[0], str) else None
+        self.rests_on_block = "table" not in clause
+        if "table" in clause:
+            self.latest = self.subjects = things
+        is_told = "table" not in clause and "plain" in clause
+        self.is_rising |= is_told or clause.says("base", "bottom")
+
+    def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
+        # Within a description of the end, "remains" tells no more than "is".
+        is_firm = clause.says(*_FIRM)
+        if when is When.GOAL and clause.says(*STAYING):
+            if is_firm or not self.is_goal_announced:
+                self.pinned.append(thing)
+            else:
+                self.assume('In the goal, "stay" is about the end: the block may move on the way.')
+        super().put(thing, where, when, clause)
+
+    def in_this_manner(self, cues: set[Cue]) -> None:
+        if Cue.ORDER in cues and self.is_in_goal:
+            self.assume('"First" and "then" tell the final towers, not the order of the moves.')
+
+    def survey(self, clauses: list[Clause]) -> None:
+        super().survey(clauses)
+        self.before_brackets = [
+            a.tokens[-1] for a, b in pairwise(clauses) if b.tokens[0].word == "("
+        ]
+        nouns = [*self.nouns.kind, *self.nouns.singular]
+        self.stacks_all = any(map(_stacks_all, clauses))
+        self.speaks_of_blocks = any(clause.says(*nouns) for clause in clauses)
+
+    def begin_sentence(self) -> None:
+        super().begin_sentence()
+        self.is_rising = self.awaits_next = False

@@ -1,0 +1,196 @@
+"""What a text has said of its robots, items and places so far, and which of them a word means."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from pddl_mcp.words.delivery.nouns import CARRYING, CHINESE, NOUNS
+from pddl_mcp.words.grammar.discourse import Unclear, When
+from pddl_mcp.words.grammar.lexicon import STAYING, words
+from pddl_mcp.words.grammar.names import Mention, stem
+from pddl_mcp.words.grammar.parsing import Clause
+from pddl_mcp.words.grammar.tokens import Cue
+from pddl_mcp.words.scene.state import Every, Placement, Scene
+
+_DIRECTIONS = words("left right north south east west front rear middle end start")
+
+
+def _is_indefinite(value: object) -> bool:
+    return isinstance(value, Mention) and not (value.label or value.is_definite)
+
+
+Pair = tuple[str, str]
+
+
+class DeliveryState(Scene):
+    nouns, cargo = NOUNS, "item"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._aliases: dict[str, str] = {}
+        self.actors: set[str] = set()
+        self.picked: list[str | Every] = []
+        self.last_items: list[str | Every] = []
+        self.doors: dict[Pair, bool] = {}
+        """Whether each is one-way."""
+        self.locks: dict[tuple[str | None, str], str | None] = {}
+        """The key of each; a lock on a room has no first place."""
+        self.maybe_one_way: list[Pair] = []
+        self.likely_two_way: list[Pair] = []
+        self.was_one_way = self.are_all_one_way = False
+        self.is_map_whole = False
+        self.isolated: list[str] = []
+        self.walls: list[Pair] = []
+        self.reached: list[str] = []
+        self.all_connected = self.all_two_way = self.was_door_last = self.lists_doors = False
+        self.door: tuple[str | None, str] | None = None
+        self.shut: list[tuple[str | None, str]] = []
+        self.forbidden: list[str] = []
+        self.was_barred_last = False
+        self.deliveries: list[Placement] = []
+        self.is_ordered = False
+        self.returns: list[str | Every] = []
+        self.capacity: dict[str | Every, int] = {}
+
+    def survey(self, clauses: list[Clause]) -> None:
+        super().survey(clauses)
+        capitals = (t.word for clause in clauses for t in clause.tokens if t.is_capital)
+        self.capitalised = {word for word in capitals if word.isalpha() and len(word) > 1}
+        said = [token.word for clause in clauses for token in clause.tokens]
+        unnamed = {m.noun for c in clauses for _, m in c.captures if _is_indefinite(m)}
+        for noun, times in Counter(b for a, b in pairwise(said) if a in ("a", "an")).items():
+            if times > 1 and noun in unnamed and NOUNS.kind[noun] != "place" and noun != "key":
+                self.lack(f"Is there one {noun}, or more? Give each a name.")
+        self._written = {token.word for clause in clauses for token in clause.tokens}
+
+    def name_of(self, mention: Mention) -> str:
+        if not mention.noun and mention.modifier in _DIRECTIONS:
+            raise Unclear(f'"{mention.modifier}" is a direction, not a place.')
+        if mention.alias and not mention.label:
+            alike = self.called(mention.noun) if mention.alias in CHINESE else []
+            alike = [name for name in alike if name not in self._aliases.values()]
+            if len(alike) == 1 and mention.noun != "place":
+                return alike[0]
+            return self._symbol(mention)
+        if mention.noun and not (mention.label or mention.modifier):
+            is_place = self.nouns.kind[mention.noun] == "place"
+            if len(alike := [] if is_place else self.called(mention.noun)) > 1:
+                raise Unclear(f"The {mention.noun} could be {alike[0]} or {alike[1]}.")
+            if alike:
+                return alike[0]
+        return super().name_of(mention)
+
+    def called(self, noun: str) -> list[str]:
+        known = {**dict.fromkeys(self.named), **self.symbols.nouns}
+        exact = [n for n in known if n != noun and noun in (self.symbols.nouns.get(n), stem(n))]
+        return exact or [n for n in known if noun == "robot" and re.fullmatch(r"r\d+", n)]
+
+    def _symbol(self, mention: Mention) -> str:
+        if mention.alias not in self._aliases:
+            taken = {*self._aliases.values(), *self._written}
+            free = (
+                name
+                for n in range(1, len(taken) + 2)
+                if (name := f"{mention.noun}{n}") not in taken
+            )
+            self._aliases[mention.alias] = name = next(free)
+            self.assume(f"{name} stands for {mention.alias}.")
+        return self._aliases[mention.alias]
+
+    def kind_of(self, name: str) -> str | None:
+        return super().kind_of(name) or ("robot" if re.fullmatch(r"r\d+", name) else None)
+
+    def is_a(self, thing: str | Every, kind: str) -> bool:
+        if isinstance(thing, Every):
+            return self.nouns.kind.get(thing.noun, "item") == kind
+        return self.kind_of(thing) == kind
+
+    def is_key(self, thing: str | Every) -> bool:
+        called = thing.noun if isinstance(thing, Every) else self.symbols.nouns.get(thing)
+        return (called or stem(str(thing))) in ("key", "keycard", "card", "badge")
+
+    def remember(self, subjects: list[str | Every]) -> None:
+        super().remember(subjects)
+        if not any(self.is_a(each, "robot") or self.is_a(each, "place") for each in subjects):
+            self.last_items = subjects
+
+    def it(self, clause: Clause) -> str:
+        robots = self.members(Every("robot"))
+        is_carried = clause.says(*CARRYING, "take", "pick", "grab") or "actor" in clause
+        item = self.last_items[0] if len(self.last_items) == 1 else None
+        is_placed = any(p.thing == item and p.when is When.START for p in self.placements)
+        if "start" in clause and is_placed and len(robots) == 1:
+            return robots[0]
+        if (is_carried or self.picked) and isinstance(item, str):
+            return item
+        if not self.last_items and len(robots) == 1 and (self.is_in_goal or "goal" in clause):
+            return robots[0]
+        if (
+            robots
+            and self.last_items
+            and self.is_a(it := super().it(clause), "robot")
+            and self.is_in_goal
+        ):
+            raise Unclear(f'"It" could be {it} or an item.')
+        return super().it(clause)
+
+    def travellers(self, clause: Clause) -> list[str | Every]:
+        follows_an_item = self.subjects and not self.is_a(self.subjects[0], "robot")
+        if clause.says("it") and follows_an_item and not self._has_deliveries:
+            return [self.it(clause)]
+        robots = self.members(Every("robot"))
+        if len(robots) > 1:
+            raise Unclear("It does not say which robot.")
+        return [robots[0] if robots else self.default_robot()]
+
+    def default_robot(self) -> str:
+        self.assume("There is one robot, robot1.")
+        self.named["robot1"] = None
+        return "robot1"
+
+    @property
+    def _has_deliveries(self) -> bool:
+        return any(p.when is When.GOAL and not self.is_a(p.thing, "robot") for p in self.placements)
+
+    def places(self, clause: Clause, label: str) -> list[str]:
+        names = self.names(clause, label)
+        self.declare(names, "place")
+        return names
+
+    def actor(self, clause: Clause, is_bound: bool = True) -> list[str | Every]:
+        """`is_bound`: the clause is for this robot alone, which matters if there are others."""
+        names = self.names(clause, "actor")
+        if is_bound:
+            self.declare(names, "robot")
+            self.actors.update(names)
+        for base in self.places(clause, "base"):
+            self.put(names[0], base, When.START, clause)
+        return list(names)
+
+    def begin_sentence(self) -> None:
+        super().begin_sentence()
+        self.was_door_last = False
+        self.was_barred_last = False
+
+    def in_this_manner(self, cues: set[Cue]) -> None:
+        if self.is_in_goal:
+            # "..., and then return" orders nothing: a robot's end is last in any case.
+            is_homeward = self.deliveries and not self._is_delivery_last()
+            self.is_ordered |= not is_homeward
+        elif Cue.ORDER in cues:
+            self.is_ordered = True
+
+    def _is_delivery_last(self) -> bool:
+        return not self.returns and self.placements[-1] == self.deliveries[-1]
+
+    def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
+        if when is When.GOAL:
+            stays = clause.says(*STAYING - {"leave", "leaving", "left"})
+            if stays and (self.is_a(thing, "robot") or self.is_key(thing)):
+                raise Unclear('Only its end can be planned for. Say where it "should end".')
+            is_delivery = not self.is_a(thing, "robot")
+            if is_delivery:
+                self.deliveries.append(Placement(thing, where, when))
+            if is_delivery and isinstance(thing, str) and clause.says(*CARRYING):
+                self.declare([thing], "item")
+        super().put(thing, where, when, clause)

@@ -1,0 +1,181 @@
+"""What any text has said so far: above all, whether it speaks of the start or of the goal.
+
+Every clause is turned into facts, or is known to say nothing that changes the plan, or is reported.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import groupby
+from typing import Any
+
+from pddl_mcp.words.grammar.parsing import Clause, Role
+from pddl_mcp.words.grammar.tokens import Cue, Token
+
+
+class When(Enum):
+    START = auto()
+    GOAL = auto()
+    UNSURE = auto()
+    """The plain present, after the goal was brought up. The other facts must decide."""
+
+
+class Unclear(Exception):
+    """A clause fits a rule, but does not mean one thing that the template can hold."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    message: str
+    span: tuple[int, int] | None = None
+
+
+@dataclass
+class Reading:
+    facts: dict[str, Any] = field(default_factory=dict)
+    assumptions: list[str] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    words_unread: int = 0
+
+
+class Discourse:
+    """The state that rules work on. A template's subclass adds what its own rules record."""
+
+    def __init__(self) -> None:
+        self.reading = Reading()
+        self.goal_is_open = False
+        """A goal was announced, and may run on over the sentences that follow."""
+        self.sentence: list[Clause] = []
+        self.section = When.START
+        self.scope: When | None = None
+        self.previous: When | None = None
+        self.awaits_goal = self._is_scope_inherited = False
+
+    def read(self, parsed: list[list[Clause]]) -> None:
+        self.survey([clause for clauses in parsed for clause in clauses])
+        for clauses in parsed:
+            self.begin_sentence()
+            self.sentence = clauses
+            for is_read, run in groupby(_with_gaps_widened(clauses), lambda c: bool(c.rule)):
+                if is_read:
+                    for clause in run:
+                        self.apply(clause)
+                else:
+                    self._report_unread([token for clause in run for token in clause.tokens])
+            self.reading.words_unread += sum(len(c.tokens) for c in clauses if not c.rule)
+
+    def survey(self, clauses: list[Clause]) -> None:
+        """A look at the whole text, before any clause is given its meaning."""
+
+    def begin_sentence(self) -> None:
+        self.goal_is_open |= self.awaits_goal
+        self.scope = When.GOAL if self.awaits_goal else None
+        self._is_scope_inherited = self.awaits_goal
+        self.previous, self.awaits_goal = self.scope, False
+
+    def assume(self, assumption: str) -> None:
+        if assumption not in self.reading.assumptions:
+            self.reading.assumptions.append(assumption)
+
+    def lack(self, message: str) -> None:
+        self.reading.faults.append(Fault("missing_fact", message))
+
+    def contradict(self, message: str) -> None:
+        self.reading.faults.append(Fault("contradiction", message))
+
+    def settle(self, known: dict[Any, Any], key: Any, value: Any, what: str) -> None:
+        """Record a fact that may be stated twice, but not in two ways."""
+        if known.setdefault(key, value) != value:
+            self.contradict(f"{what} is given as both {known[key]} and {value}.")
+
+    def when(self, clause: Clause) -> When:
+        """The time that a clause speaks of, by its captures `goal`, `start` and `plain`."""
+        cues = clause.cues
+        if "goal" in clause or Cue.END in cues:
+            if Cue.START in cues or "start" in clause:
+                raise Unclear("It speaks of the start and of the goal at once.")
+            when = When.GOAL
+        elif "start" in clause or cues & {Cue.START, Cue.NOW}:
+            when = When.START
+        elif "plain" not in clause and self.previous:
+            when = self.previous
+        elif self.scope and not (self.scope is When.GOAL and "relative" in clause):
+            when = self.scope
+        else:
+            when = When.START if self.section is When.START else When.UNSURE
+        if "relative" not in clause or when is When.GOAL:
+            self.previous = when
+        self.awaits_goal = False
+        return when
+
+    def in_this_manner(self, cues: set[Cue]) -> None:
+        """The clause just read had a word such as "first" or "separately"."""
+        raise Unclear("An order or manner of doing things cannot be planned for.")
+
+    def wants(self) -> None:
+        """Note an order, so that a clause with no verb after it is part of the order."""
+        self.previous, self.awaits_goal = When.GOAL, False
+
+    def turn_to_start(self) -> None:
+        """What follows describes the start, until something says otherwise."""
+        self.section = self.scope = self.previous = When.START
+        self.goal_is_open = self.awaits_goal = False
+
+    def turn_to_goal(self) -> None:
+        self.section = self.scope = self.previous = When.GOAL
+        self.awaits_goal, self._is_scope_inherited = True, False
+
+    def doubt_the_goal(self) -> None:
+        """A goal announced by the sentence before may not be what this one describes."""
+        if self.scope is When.GOAL and self._is_scope_inherited:
+            self.scope = self.previous = None
+
+    @property
+    def is_in_goal(self) -> bool:
+        return self.previous is When.GOAL
+
+    @property
+    def is_goal_announced(self) -> bool:
+        return self.section is When.GOAL
+
+    def apply(self, clause: Clause) -> None:
+        assert clause.rule
+        first = clause.tokens[0]
+        if first.begins_line and first.word != ":":
+            self._begin_line()
+        is_link = clause.rule.role in (Role.LEAD, Role.JOINT)
+        cues = clause.cues if is_link else set() if "relative" in clause else first.cues
+        if Cue.START in cues or (Cue.NOW in cues and not is_link and "goal" not in clause):
+            self.turn_to_start()
+        elif Cue.END in cues:
+            self.turn_to_goal()
+        try:
+            clause.rule.meaning(self, clause)
+            if manner := clause.cues & {Cue.ORDER, Cue.APART, Cue.LAST, Cue.SERIES}:
+                self.in_this_manner(manner)
+        except Unclear as why:
+            span = first.start, clause.tokens[-1].end
+            self.reading.faults.append(Fault("unclear", str(why), span))
+
+    def _begin_line(self) -> None:
+        """A line may be a new sentence, an item of a list, or the rest of a wrapped sentence."""
+        if not self.awaits_goal and self.scope is When.GOAL:
+            self.scope = None
+
+    def _report_unread(self, tokens: list[Token]) -> None:
+        self.reading.faults.append(Fault("not_understood", "", (tokens[0].start, tokens[-1].end)))
+
+
+def _with_gaps_widened(clauses: list[Clause]) -> Iterator[Clause]:
+    """Words that run on into unread ones were read by chance, so the whole stretch is unread."""
+    stretches = [list(run) for _, run in groupby(clauses, _is_joint)]
+    is_unread = [not all(clause.rule for clause in stretch) for stretch in stretches]
+    for n, stretch in enumerate(stretches):
+        is_between = 0 < n < len(stretches) - 1 and is_unread[n - 1] and is_unread[n + 1]
+        for clause in stretch:
+            yield Clause(None, clause.tokens, ()) if is_unread[n] or is_between else clause
+
+
+def _is_joint(clause: Clause) -> bool:
+    return bool(clause.rule and clause.rule.role is Role.JOINT)
