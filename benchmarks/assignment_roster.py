@@ -10,8 +10,9 @@ from typing import Any
 from client import ROOT, Server
 from solver_mcp.attachments import attach_files
 from solver_mcp.engines.compiler import compile_kernels
+from solver_mcp.grounding import ground
 from solver_mcp.model import Costs, Pairs, Term
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 
 ROSTER = ROOT / "examples/solver-mcp/nurse-roster/roster.json"
 

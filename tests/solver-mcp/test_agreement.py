@@ -9,11 +9,12 @@ import pytest
 
 from solver_mcp.engines.local.layout import Arrays
 from solver_mcp.engines.local.walker import Temper, Walker
+from solver_mcp.grounding import ground
 from solver_mcp.levels import Level
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.report import points
 from solver_mcp.score import find_feasible, score
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 
 SEEDS = 24
 KINDS = [name for name, each in PRIMITIVES.items() if not each.needs_sequence]

@@ -8,10 +8,11 @@ import pytest
 
 from solver_mcp.engines import shops
 from solver_mcp.engines.errand import Errand
+from solver_mcp.grounding import ground
 from solver_mcp.model.recognition import recognise
 from solver_mcp.model.structures import NEVER
 from solver_mcp.score import score
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 
 CELL = "tables.change[a.attrs.family][b.attrs.family]"
 

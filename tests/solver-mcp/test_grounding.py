@@ -12,8 +12,9 @@ from solver_mcp.engines.cpsat.symmetry import Symmetry
 from solver_mcp.expr import Kind, Scope, Slot, compile_expression
 from solver_mcp.expr.values import key_of
 from solver_mcp.expr.vector import FAILED
+from solver_mcp.grounding import ground
 from solver_mcp.score import score
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 
 TESTS = [
     "a.attrs.t <= b.attrs.t && b.attrs.t < a.attrs.t + 9",

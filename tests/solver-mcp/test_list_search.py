@@ -8,10 +8,10 @@ import pytest
 from solver_mcp.engines import lists
 from solver_mcp.engines.interface import Search
 from solver_mcp.engines.lists.walker import Walker
+from solver_mcp.grounding import ground
 from solver_mcp.model.order import as_choice
 from solver_mcp.score import score
 from solver_mcp.solving.interpreted import Interpreter
-from solver_mcp.spec import ground
 from support.sequence_specs import best_penalties, every_arrangement, problem_of, random_spec
 
 

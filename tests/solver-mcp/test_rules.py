@@ -5,9 +5,13 @@ import json
 import pytest
 
 from mcp_shared.contract import InvalidInput
+from solver_mcp.grounding import ground
+from solver_mcp.primitives import PRIMITIVES
+from solver_mcp.primitives.base import Rule
+from solver_mcp.primitives.lowering import lower, lower_order
 from solver_mcp.report import total_score
 from solver_mcp.score import score
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 
 ENTITIES = {"10": {"n": -2.9, "day": 1}, "2": {"n": 0.1, "day": 1.0}, "3": {"n": 0.2, "day": 2}}
 VALUES = {"u": {"cap": 1}, "v": {"cap": 0.3}, "w": {"cap": 5}}
@@ -221,3 +225,63 @@ def test_equal_pair_tables_are_held_once(make_spec):
     rule = {"type": "pair_rule", "pairFilter": "a.attrs.team == b.attrs.team", "forbid": SAME}
     [penalty] = ground(read_spec(json.dumps(make_spec(entities, "uvwx", rule)))).model.penalties
     assert (len(penalty.term.first), penalty.term.tables.shape) == (5 * 66, (1, 4, 4))
+
+
+@pytest.mark.parametrize("primitive", PRIMITIVES.values())
+def test_every_primitive_has_a_lowering(primitive):
+    lowering = lower_order if primitive.needs_sequence else lower
+    assert lowering.dispatch(primitive) is not lowering.dispatch(Rule)
+
+
+@pytest.mark.parametrize(
+    ("fields", "hard", "said"),
+    [
+        ({}, -1, ["empty_groups_count"]),
+        ({"allowEmpty": False}, -1, []),
+        ({"allowEmpty": True, "min": 3}, -2, []),
+        ({"filter": "value.id == 'u' && entity.attrs.day == 1"}, 0, ["empty_groups_count"]),
+        ({"groupBy": "value.id + entity.attrs.day", "min": 2}, -1, ["empty_groups_skipped"]),
+        ({"groupBy": "value.id + entity.attrs.day", "allowEmpty": False}, -1, []),
+        ({"groupBy": "value.id", "filter": None, "min": 2, "allowEmpty": True}, -1, []),
+    ],
+)
+def test_an_empty_group_counts_unless_it_is_allowed(problem, fields, hard, said):
+    each_day = {"groupBy": "entity.attrs.day", "filter": "value.id == 'u'", "min": 1}
+    read = problem({"type": "group_count", **each_day, **fields})
+    assert total_score(score(read, read.place(ON_U_V_V))).hard == hard
+    assert [each.code for each in read.warnings] == said
+    assert all("allowEmpty" in each.hint for each in read.warnings)
+
+
+def test_each_day_gets_its_supervisor(make_spec, solve):
+    shifts = {f"d{day}-{seat}": {"day": day} for day in (1, 2) for seat in (1, 2)}
+    staff = {"lead": {"wage": 9}, "x": {"wage": 3}, "y": {"wage": 4}}
+    spec = make_spec(
+        shifts,
+        staff,
+        {"type": "group_count", "groupBy": ["value.id", "entity.attrs.day"], "max": 1},
+        {
+            "type": "group_count",
+            "groupBy": "entity.attrs.day",
+            "filter": "value.id == 'lead'",
+            "min": 1,
+        },
+        {"type": "objective", "expr": "value.attrs.wage"},
+    )
+    assert solve(spec).score.soft == -24
+
+
+@pytest.mark.parametrize(
+    ("count", "rule", "code"),
+    [
+        (2001, {"type": "precedence", "pairFilter": "a.attrs.n < b.attrs.n"}, "too_many_pairs"),
+        (2, {"position": "entity.attrs.n * 5000000"}, "too_many_positions"),
+        (2, {"position": "entity.index * 5000000"}, "too_many_positions"),
+    ],
+)
+def test_a_rule_just_past_its_limit_is_refused(make_spec, count, rule, code):
+    rule = rule if "type" in rule else {"type": "consecutive", **PER_VALUE, "max": 1, **rule}
+    spec = make_spec({f"e{n}": {"n": n} for n in range(count)}, "u", rule, archetype="SEQUENCE")
+    with pytest.raises(InvalidInput) as refused:
+        ground(read_spec(json.dumps(spec)))
+    assert refused.value.findings[0].code == code

@@ -12,12 +12,12 @@ import pytest
 from solver_mcp.engines import cpsat, routing, shops, tours
 from solver_mcp.engines.errand import Errand
 from solver_mcp.engines.interface import Bound, Found, Infeasible, Search
+from solver_mcp.grounding import ground
 from solver_mcp.levels import Level
 from solver_mcp.model.recognition import RecognisedShop, recognise
 from solver_mcp.model.structures import Tour
 from solver_mcp.report import points
 from solver_mcp.score import score
-from solver_mcp.spec import ground
 from support.sequence_specs import (
     best_penalties,
     classic_spec,

@@ -2,11 +2,12 @@
 
 from mcp_shared.contract import Outcome
 from mcp_shared.jobs import JobContext
+from solver_mcp.grounding import ground
 from solver_mcp.model.recognition import recognise
 from solver_mcp.requests import SpecRequest
 from solver_mcp.results import ValidateResult
 from solver_mcp.solving.engine_notes import engine_notes
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 
 
 def validate(request: SpecRequest, context: JobContext[ValidateResult]) -> ValidateResult:

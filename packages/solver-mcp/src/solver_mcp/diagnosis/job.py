@@ -12,6 +12,7 @@ from solver_mcp.diagnosis.repairs import joint_repair, repairs_of
 from solver_mcp.diagnosis.suspects import by_suspicion, circles
 from solver_mcp.diagnosis.trials import Laboratory
 from solver_mcp.engines import cpsat
+from solver_mcp.grounding import ground
 from solver_mcp.levels import Level
 from solver_mcp.model.regularity import is_regular
 from solver_mcp.primitives.base import Placement, Rule
@@ -21,7 +22,7 @@ from solver_mcp.results import Conflict, DiagnoseResult, Repair
 from solver_mcp.score import OutOfTime, find_feasible, score
 from solver_mcp.solving.ledger import Ledger
 from solver_mcp.solving.portfolio import Budget
-from solver_mcp.spec import Problem, ground, read_spec
+from solver_mcp.spec import Problem, read_spec
 
 _MATCHES_SHOWN = 20
 _WIND_DOWN_SECONDS = 0.1

@@ -10,17 +10,17 @@ import numpy as np
 
 from solver_mcp.expr import Vocabulary
 from solver_mcp.expr.values import Number, read_number, simplest, text_of
+from solver_mcp.grounding.infeasibility import prove_infeasible
 from solver_mcp.model import Model
 from solver_mcp.model.deadlines import deadlines_of
 from solver_mcp.model.formulas import Applied, Formula, Lookup, reads_time
 from solver_mcp.model.grids import Grid
 from solver_mcp.model.order import Opaque, Order, OrderTerm, StopCosts, Timing, Waits, formulas_of
 from solver_mcp.primitives.base import Placement, Rule
+from solver_mcp.primitives.groups import RangedRule
 from solver_mcp.primitives.per_entity import ConditionRule
-from solver_mcp.primitives.ranges import RangedRule
 from solver_mcp.report import points
 from solver_mcp.results import BoundChange
-from solver_mcp.spec.obstacles import find_obstacle
 
 MOST_STEPS = 2**56
 DEADLINE = "when"
@@ -99,8 +99,8 @@ def _postponement(
     step, is_exact = _step_of(_denominator_of_time(order))
     steps = np.concatenate([each[np.isfinite(each)] for each in limits.values()]) / float(step)
     is_exact &= bool((steps % 1 < 1e-5).all())
-    obstacle = find_obstacle(term, order.timing, data)
-    fewest = math.ceil(obstacle.shortfall / step - 1e-5) if obstacle else 1
+    proof = prove_infeasible(term, order.timing, data)
+    fewest = math.ceil(proof.shortfall / step - 1e-5) if proof else 1
     return Loosening(rule, [DEADLINE], step, is_exact, max(1, fewest))
 
 

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from solver_mcp.engines import cpsat
 from solver_mcp.engines.interface import Found, Search
+from solver_mcp.grounding import Grounding, ground
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.score import score
 from solver_mcp.solving.ledger import Ledger
 from solver_mcp.solving.portfolio import Budget, Portfolio
-from solver_mcp.spec import Grounding, Problem, ground
+from solver_mcp.spec import Problem
 
 _SHARE_FOR_ONE_TRIAL = 0.5
 _LEAST_SECONDS = 0.15

@@ -14,8 +14,8 @@ from solver_mcp.pictures import attributes
 from solver_mcp.pictures.coordinates import chart_of
 from solver_mcp.pictures.sketch import MOST_ENTITIES, Gauge, RuleSketch, Sketch
 from solver_mcp.primitives.base import Match, Placement
+from solver_mcp.primitives.routes import Travel
 from solver_mcp.primitives.timetable import Clock, Timetable, as_timetable, is_entity
-from solver_mcp.primitives.travel import Travel
 from solver_mcp.score import RuleScore, Scoring
 from solver_mcp.spec import Problem
 
@@ -87,7 +87,7 @@ def _tightness(load: Gauge) -> tuple[bool, float]:
 def _culprits(scored: RuleScore, placements: Sequence[Placement]) -> set[str]:
     """A soft rule that most entities pay for, such as a price, singles out none."""
     costly = [match for match in scored.matches if match.amount > 0]
-    found = {entity["id"] for entity, _ in scored.rule.parties(costly, placements)}
+    found = {entity["id"] for entity, _ in scored.rule.placements_in(costly, placements)}
     return (
         found if scored.rule.level is not Level.SOFT or 2 * len(found) <= len(placements) else set()
     )

@@ -1,23 +1,19 @@
-"""The constraint types. A new one is one file, and one line here."""
+"""The constraint types. A new one is one folder, and its entry in the table here.
 
-from solver_mcp.primitives.all_different import AllDifferent
-from solver_mcp.primitives.balance import Balance
+A folder's `lowering.py` restates its rules for the engines. Nothing else in the folder imports
+that module or the model, so the checker shares no slip with them.
+"""
+
 from solver_mcp.primitives.base import Rule
-from solver_mcp.primitives.cardinality import Cardinality
-from solver_mcp.primitives.changed import Changed
+from solver_mcp.primitives.bounded import Cardinality, GroupCount, GroupSum
 from solver_mcp.primitives.consecutive import Consecutive
-from solver_mcp.primitives.forbid import Forbid
-from solver_mcp.primitives.group_count import GroupCount
-from solver_mcp.primitives.group_sum import GroupSum
-from solver_mcp.primitives.makespan import Makespan
-from solver_mcp.primitives.objective import Objective
+from solver_mcp.primitives.groups.all_different import AllDifferent
+from solver_mcp.primitives.groups.balance import Balance
+from solver_mcp.primitives.groups.used_values import UsedValues
 from solver_mcp.primitives.pair_rule import PairRule
+from solver_mcp.primitives.per_entity import Changed, Forbid, Objective, Require, Unassigned
 from solver_mcp.primitives.precedence import Precedence
-from solver_mcp.primitives.require import Require
-from solver_mcp.primitives.running_sum import RunningSum
-from solver_mcp.primitives.travel import Travel
-from solver_mcp.primitives.unassigned import Unassigned
-from solver_mcp.primitives.used_values import UsedValues
+from solver_mcp.primitives.routes import Makespan, RunningSum, Travel
 
 _ALL: list[type[Rule]] = [
     Require,

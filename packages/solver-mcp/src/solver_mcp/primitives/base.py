@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,10 +9,6 @@ from mcp_shared.contract import Finding, InvalidInput
 from solver_mcp.expr import Bindings, Element, Expression, Scope, Vocabulary
 from solver_mcp.expr.values import Number, text_of
 from solver_mcp.levels import Level
-from solver_mcp.model import Term
-from solver_mcp.model.formulas import Untranslatable
-from solver_mcp.model.order import OrderTerm
-from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.fields import CommonFields, Site
 
 Placement = tuple[Element, Element]
@@ -42,17 +37,8 @@ class Load(NamedTuple):
     high: Number | None
 
 
-class Lowered(NamedTuple):
-    """A rule's penalty before the weight: `unit` times `term`, give or take `error`."""
-
-    term: Term
-    unit: Fraction = Fraction(1)
-    error: Fraction = Fraction(0)
-    warnings: Sequence[Finding] = ()
-
-
 class Rule(ABC):
-    """One constraint of a spec. `matches` defines it; `lower` restates it for the engines."""
+    """One constraint of a spec. `matches` defines it; its folder's `lowering` restates it."""
 
     name: ClassVar[str]
     guide: ClassVar[str]
@@ -79,8 +65,12 @@ class Rule(ABC):
 
     @cached_property
     def is_ordered(self) -> bool:
-        """Whether it depends on order or time. If so, it is lowered by `lower_order`."""
-        return self.needs_sequence or any(each.is_ordered for each in self._site.compiled)
+        """Whether it depends on order or time. If so, `lower_order` lowers it, not `lower`."""
+        return self.needs_sequence or any(each.is_ordered for each in self.expressions)
+
+    @property
+    def expressions(self) -> Sequence[Expression]:
+        return self._site.compiled
 
     @cached_property
     def data(self) -> Vocabulary:
@@ -94,13 +84,9 @@ class Rule(ABC):
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         """Evaluate the rule directly. Entities that are not placed are skipped."""
 
-    def lower(self) -> Lowered:
-        raise NotImplementedError(f"{self.name} is always ordered")
-
-    def lower_order(self, translator: Translator) -> OrderTerm:
-        raise Untranslatable(f"{self.name} reads order or time")
-
-    def parties(self, matches: Sequence[Match], placements: Sequence[Placement]) -> list[Placement]:
+    def placements_in(
+        self, matches: Sequence[Match], placements: Sequence[Placement]
+    ) -> list[Placement]:
         """The placements that have a part in these matches, for a picture."""
         return [each for match in matches for each in match.placements]
 
@@ -124,13 +110,9 @@ class Rule(ABC):
         """For an ordered rule: whether it stays broken whatever is appended to the lists."""
         return False
 
-    def cost_of_absence(self, entity: Element) -> Number:
+    def cost_if_unassigned(self, entity: Element) -> Number:
         """The penalty for leaving the entity unassigned."""
         return 0
-
-    def why_never_met(self) -> str | None:
-        """A proof by counting, made without the model, that every assignment breaks it."""
-        return None
 
     def selects(self, placement: Bindings) -> bool:
         return self.filter is None or self.filter.truth(placement)

@@ -88,6 +88,9 @@ class Site:
     def warn(self, code: str, key: str, message: str, hint: str = "") -> None:
         self.findings.append(Finding.warning(code, message, hint, path=self._path_of(key)))
 
+    def note(self, code: str, key: str, message: str, hint: str = "") -> None:
+        self.findings.append(Finding.note(code, message, hint, path=self._path_of(key)))
+
     def level_and_weight(
         self, fields: CommonFields, allowed: Sequence[Level]
     ) -> tuple[Level, Number]:

@@ -94,7 +94,7 @@ def _assign(
     def options_of(entity: Element) -> list[list[Placement]]:
         if entity["id"] in optional and not may_mend:
             return [[]]
-        may_wait = data.allow_unassigned and not any(x.cost_of_absence(entity) for x in rules)
+        may_wait = data.allow_unassigned and not any(x.cost_if_unassigned(entity) for x in rules)
         placed = filter(may_extend, ([(entity, value)] for value in data.values))
         return [*([[]] if may_wait or entity["id"] in optional else []), *placed]
 

@@ -60,7 +60,7 @@ def score(
     for rule in sorted(problem.rules, key=lambda rule: rule.id):
         matches = [match for match in rule.matches(placements) if not match.excused]
         for entity in unassigned:
-            if amount := rule.cost_of_absence(entity):
+            if amount := rule.cost_if_unassigned(entity):
                 matches.append(Match(amount, [(entity, _NO_VALUE)]))
         if matches or not rule.is_implicit:
             scores.append(RuleScore(rule, matches))

@@ -5,13 +5,14 @@ from mcp_shared.jobs import JobContext
 from mcp_shared.pages import sparing_the_answer
 from mcp_shared.pages.allowance import Allowance
 from solver_mcp.assignments import read_start
+from solver_mcp.grounding import ground
 from solver_mcp.pictures.sketching import sketch
 from solver_mcp.requests import SolveRequest
 from solver_mcp.results import SolveResult
 from solver_mcp.solving.ledger import Ledger
 from solver_mcp.solving.portfolio import Budget, Portfolio
 from solver_mcp.solving.verdict import verdict
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 
 _SHARE_ONCE_REFUTED = 0.2
 

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from mcp_shared.contract import Finding, Outcome
 from solver_mcp.expr.values import Number
+from solver_mcp.grounding import Grounding
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement
 from solver_mcp.score import score
-from solver_mcp.spec import Grounding, Problem
+from solver_mcp.spec import Problem
 
 
 class Ledger:

@@ -14,6 +14,7 @@ from solver_mcp.engines.floors import floor_of
 from solver_mcp.engines.interface import Bound, Found, GaveUp, Infeasible, Report, Search
 from solver_mcp.engines.lineup import Lineup
 from solver_mcp.engines.order_lineup import OrderLineup
+from solver_mcp.grounding import Grounding
 from solver_mcp.levels import Level
 from solver_mcp.model import Model
 from solver_mcp.model.recognition import recognise
@@ -21,7 +22,6 @@ from solver_mcp.score import OutOfTime, find_feasible
 from solver_mcp.solving.engine_notes import engine_notes
 from solver_mcp.solving.interpreted import Interpreter
 from solver_mcp.solving.ledger import Ledger
-from solver_mcp.spec import Grounding
 
 _WIND_DOWN_SECONDS = 0.1
 _SECOND_OPINION_SECONDS = 2.0

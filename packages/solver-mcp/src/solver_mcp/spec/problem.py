@@ -7,7 +7,6 @@ from functools import cached_property
 from mcp_shared.contract import Finding
 from solver_mcp.expr import Element, Vocabulary
 from solver_mcp.levels import Level
-from solver_mcp.model.order import as_choice, as_lists
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.precedence import Precedence
 from solver_mcp.primitives.timetable import Clock, Timetable, Wait
@@ -33,11 +32,14 @@ class Problem:
     def place(self, choice: Sequence[int]) -> list[Placement]:
         """`choice` holds the index of each entity's value; one past the last means none.
 
-        For a SEQUENCE it also holds the order, as `as_choice` says.
+        For a SEQUENCE, each also adds its place in the list times one more than the values.
         """
         values = self.data.values
         if self.clock:
-            return self.arrange(dict(enumerate(as_lists(choice, len(values)))))
+            lists: dict[int, list[int]] = {}
+            for entity in sorted(range(len(choice)), key=choice.__getitem__):
+                lists.setdefault(choice[entity] % (len(values) + 1), []).append(entity)
+            return self.arrange(lists)
         chosen = zip(self.data.entities, choice, strict=True)
         return [(entity, values[index]) for entity, index in chosen if index < len(values)]
 
@@ -52,11 +54,13 @@ class Problem:
         )
 
     def choice_of(self, placements: Sequence[Placement]) -> list[int]:
-        lists: list[list[int]] = [[] for _ in self.data.values]
+        count = len(self.data.values)
+        choice, following = [count] * len(self.data.entities), list(range(count))
         for entity, value in placements:
-            lists[self.data.value_index[value["id"]]].append(self.entity_index[entity["id"]])
-        choice = as_choice(lists, len(self.data.entities))
-        return choice if self.clock else [each % (len(lists) + 1) for each in choice]
+            index = self.data.value_index[value["id"]]
+            choice[self.entity_index[entity["id"]]] = following[index]
+            following[index] += count + 1 if self.clock else 0
+        return choice
 
     def admits(self, placements: Sequence[Placement]) -> bool:
         """Whether they keep every pin, and leave out no entity that needs a value."""

@@ -5,6 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from mcp_shared.contract import Finding
+from solver_mcp.grounding.waiting import waiting_findings
 from solver_mcp.model.formulas import MAX_CELLS, ZERO, Formula, Lookup, Untranslatable, apply
 from solver_mcp.model.grids import Grid, is_by_leg, is_by_placement
 from solver_mcp.model.order import (
@@ -12,6 +14,7 @@ from solver_mcp.model.order import (
     Opaque,
     Order,
     OrderPenalty,
+    OrderTerm,
     PairCosts,
     Timing,
     Waits,
@@ -19,24 +22,41 @@ from solver_mcp.model.order import (
 )
 from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Rule
+from solver_mcp.primitives.lowering import lower_order
 from solver_mcp.primitives.timetable import Clock
 from solver_mcp.spec.problem import Problem
 
 
-def lower_order(problem: Problem, clock: Clock) -> Order:
+def ground_order(problem: Problem, clock: Clock, warnings: list[Finding]) -> Order:
     """Raises InvalidInput where a trial list cannot be evaluated."""
     translator, rules = Translator(problem.data), [x for x in problem.rules if x.is_ordered]
+    entities, values = translator.entities, translator.values
+
+    def evaluate(lists: dict[int, list[int]]) -> None:
+        timetable = problem.arrange(lists)
+        for rule in rules:
+            list(rule.matches(timetable))
+
+    # Every entity and value once. This comes first, as it also refuses what is past a limit.
+    for shift in range(0, values, entities):
+        own = range(min(entities, values))
+        evaluate({(x + shift) % values: list(range(x, entities, values)) for x in own})
     timing: Timing | Opaque
     try:
         timing = _timing(clock, translator)
     except Untranslatable as fault:
         timing = Opaque(str(fault))
-    penalties = [_penalty(rule, translator, timing) for rule in rules]
-    order = Order(translator.entities, translator.values, timing, penalties)
-    for lists in _trial_lists(order):
-        timetable = problem.arrange(lists)
-        for rule in rules:
-            list(rule.matches(timetable))
+    terms = {rule: _term(rule, translator) for rule in rules}
+    warnings.extend(waiting_findings(terms, clock, timing))
+    penalties = [
+        OrderPenalty(
+            x.id, x.level, timing if isinstance(timing, Opaque) else term, Fraction(x.weight)
+        )
+        for x, term in terms.items()
+    ]
+    order = Order(entities, values, timing, penalties)
+    for lists in _faulty_lists(order):
+        evaluate(lists)
     return order
 
 
@@ -55,20 +75,16 @@ def _timing(clock: Clock, translator: Translator) -> Timing:
     return Timing(travel, start, duration, earliest, clock.closed)
 
 
-def _penalty(rule: Rule, translator: Translator, timing: Timing | Opaque) -> OrderPenalty:
+def _term(rule: Rule, translator: Translator) -> OrderTerm:
     try:
-        term = timing if isinstance(timing, Opaque) else rule.lower_order(translator)
+        return lower_order(rule, translator)
     except Untranslatable as fault:
-        term = Opaque(str(fault))
-    return OrderPenalty(rule.id, rule.level, term, Fraction(rule.weight))
+        return Opaque(str(fault))
 
 
-def _trial_lists(order: Order) -> Iterator[dict[int, list[int]]]:
-    """Lists with every entity and value; and one for each table that has a faulty cell."""
-    entities, values = grid = Grid(order.entities, order.values)
-    for shift in range(0, values, entities):
-        own = range(min(entities, values))
-        yield {(x + shift) % values: list(range(x, entities, values)) for x in own}
+def _faulty_lists(order: Order) -> Iterator[dict[int, list[int]]]:
+    """One for each table that has a faulty cell."""
+    grid = Grid(order.entities, order.values)
     if isinstance(timing := order.timing, Opaque):
         return
     yield from _faulty_legs(timing.travel, grid, timing.closed, least=0)

@@ -7,15 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import StrictBool
 
-from solver_mcp.expr import ENTITIES, VALUES, Expression, Known, Scope, Slot, Stop
+from solver_mcp.expr import VALUES, Known, Scope, Slot, Stop
 from solver_mcp.expr.values import Number, text_of
-from solver_mcp.levels import Level
-from solver_mcp.model import Integers
-from solver_mcp.model.formulas import ONE, ZERO, Fact, Lookup, Reading, Untranslatable, Who, apply
-from solver_mcp.model.order import PairCosts, Waits
-from solver_mcp.model.tabulation import join
-from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Match, Placement, Rule
+from solver_mcp.primitives.candidates import as_arrays, candidate_pairs
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.timetable import Timetable, Wait, as_timetable
 
@@ -46,13 +41,13 @@ class Precedence(Rule):
         site = site.knowing(Known.DATA)
         super().__init__(fields, site)
         self._pair_filter = site.condition("pairFilter", fields.pair_filter, Scope.PAIR)
-        self._gap = None if fields.gap is None else site.quantity("gap", fields.gap, Scope.PAIR)
-        self._same_value = fields.same_value
-        self._tests = [self._pair_filter]
+        self.gap = None if fields.gap is None else site.quantity("gap", fields.gap, Scope.PAIR)
+        self.same_value = fields.same_value
+        self.tests = [self._pair_filter]
         if self.filter:
-            self._tests = [self.filter, self.filter.turned(), self._pair_filter]
-        self._selects_by_value = any(test.slots & VALUES for test in self._tests)
-        if self._same_value and self._selects_by_value:
+            self.tests = [self.filter, self.filter.turned(), self._pair_filter]
+        self.selects_by_value = any(test.slots & VALUES for test in self.tests)
+        if self.same_value and self.selects_by_value:
             message = "With sameValue, the pairs cannot depend on their values."
             hint = "Let pairFilter and filter read the entities only."
             site.error("conflicting_fields", "sameValue", message, hint)
@@ -66,7 +61,7 @@ class Precedence(Rule):
         timetable = as_timetable(placements)
         for a, b in self._accepted(timetable):
             if not a or not b:
-                if self._same_value and (placed := a or b):
+                if self.same_value and (placed := a or b):
                     yield Match(1, [placed], ["without its partner"])
             elif fault := self._fault(a, b, timetable):
                 yield Match(1, [a, b], [fault])
@@ -74,26 +69,10 @@ class Precedence(Rule):
     def is_broken_by_beginning(self, timetable: Sequence[Placement]) -> bool:
         return any(len(match.placements) == 2 for match in self.matches(timetable))
 
-    def lower_order(self, translator: Translator) -> Waits | PairCosts:
-        applies = (
-            apply("&&", *map(translator.truth, self._tests)) if self._selects_by_value else ONE
-        )
-        gap = translator.number(self._gap) if self._gap else ZERO
-        if self.level is Level.HARD:
-            if not isinstance(applies, Lookup) or not isinstance(gap, Lookup):
-                raise Untranslatable("its table of numbers would be too large")
-            return Waits(*self._pairs, applies, gap, self._same_value)
-        ready = apply("+", Reading(Who.A, Fact.END), gap)
-        early = apply("<", Reading(Who.B, Fact.START), ready)
-        ahead = apply("<", Reading(Who.B, Fact.INDEX), Reading(Who.A, Fact.INDEX))
-        misplaced = apply("if", translator.same_value(), ahead, ONE if self._same_value else ZERO)
-        broken = apply("&&", applies, apply("||", misplaced, early))
-        return PairCosts(*self._pairs, broken, alone=int(self._same_value))
-
     def _fault(self, a: _Placed, b: _Placed, timetable: Timetable) -> str | None:
         (earlier, list_), (later, other_list) = a, b
         order = f"{earlier['id']} before {later['id']}"
-        if self._same_value and list_ is not other_list:
+        if self.same_value and list_ is not other_list:
             return "in different lists"
         if (self.id, earlier["id"], later["id"]) in timetable.in_cycles:
             return f"cycle:{order}"
@@ -104,33 +83,25 @@ class Precedence(Rule):
         return None
 
     def _gap_of(self, a: _Placed, b: _Placed) -> Number:
-        return self._gap.number(a + b) if self._gap else 0
+        return self.gap.number(a + b) if self.gap else 0
 
     def _accepted(self, timetable: Timetable) -> Iterator[tuple[_Placed | None, _Placed | None]]:
         placed = {x["id"]: (x, route.owner) for route in timetable.routes for x in route.stops}
         for first, second in self._names:
             a, b = placed.get(first), placed.get(second)
-            if not self._selects_by_value or (a and b and all(x.truth(a + b) for x in self._tests)):
+            if not self.selects_by_value or (a and b and all(x.truth(a + b) for x in self.tests)):
                 yield a, b
 
     @cached_property
     def _names(self) -> list[tuple[str, str]]:
-        ids = [entity["id"] for entity in self.data.entities]
-        return [(ids[a], ids[b]) for a, b in np.column_stack(self._pairs).tolist()]
-
-    @cached_property
-    def _pairs(self) -> tuple[Integers, Integers]:
-        """Those accepted or, where that depends on values, those that may be."""
-        count = len(self.data.entities)
-        if test := Expression.required_by(self._tests, ENTITIES):
-            first, second = join(np.arange(count), test)
-        else:
-            first, second = np.nonzero(~np.eye(count, dtype=bool))
-        if len(first) > MAX_PAIRS:
-            hint = "Name only each entity's direct predecessors."
-            raise self.refusal("too_many_pairs", f"orders over {MAX_PAIRS:,} pairs", hint)
-        for test in () if self._selects_by_value else self._tests:
-            if len(first):
-                accepted = test.holds({Slot.A: first, Slot.B: second})
-                first, second = first[accepted], second[accepted]
-        return first, second
+        """The pairs accepted or, where that depends on values, those that may be."""
+        ids, candidates, count = [entity["id"] for entity in self.data.entities], [], 0
+        for a, partners in candidate_pairs(range(len(ids)), self.tests):
+            candidates.append((a, partners))
+            if (count := count + len(partners)) > MAX_PAIRS:
+                hint = "Name only each entity's direct predecessors."
+                raise self.refusal("too_many_pairs", f"orders over {MAX_PAIRS:,} pairs", hint)
+        pairs = np.column_stack(as_arrays(candidates))
+        for test in () if self.selects_by_value else self.tests:
+            pairs = pairs[test.holds({Slot.A: pairs[:, 0], Slot.B: pairs[:, 1]})]
+        return [(ids[a], ids[b]) for a, b in pairs.tolist()]

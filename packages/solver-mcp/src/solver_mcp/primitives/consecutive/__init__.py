@@ -6,19 +6,25 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar
 
-import numpy as np
-
 from mcp_shared.contract import did_you_mean
 from solver_mcp.expr import Bindings
 from solver_mcp.expr.values import text_of
-from solver_mcp.model import UNBOUNDED, Groups, Stretches
-from solver_mcp.primitives.base import Lowered, Match, Placement
+from solver_mcp.primitives.base import Match, Placement
 from solver_mcp.primitives.fields import Site, Text
-from solver_mcp.primitives.grouped import GroupBy, GroupKey, Share, compile_keys, name_of
-from solver_mcp.primitives.ranges import BoundFields, Range, RangedRule
+from solver_mcp.primitives.groups import (
+    BoundFields,
+    GroupBy,
+    GroupKey,
+    Range,
+    RangedRule,
+    Share,
+    compile_keys,
+    name_of,
+)
 
 MAX_POSITIONS = 5_000_000
 """Of all groups together, from the first position to the last."""
+_NO_MAX = 2**60
 
 
 class ConsecutiveFields(BoundFields):
@@ -49,7 +55,7 @@ class Consecutive(RangedRule):
         if kind not in ("runs", "gaps"):
             hint = did_you_mean(kind, ["runs", "gaps"]) or "Use runs or gaps."
             site.error("invalid_stretch", "of", f'"{fields.of}" is no kind of stretch.', hint)
-        self._gaps = kind == "gaps"
+        self.gaps = kind == "gaps"
 
     def share(self, placement: Bindings) -> Share | None:
         if not (share := super().share(placement)):
@@ -62,8 +68,10 @@ class Consecutive(RangedRule):
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         for key, _, members in self.groups(placements):
-            low, high = self._lengths(self.range_of(key, (value for _, value in members)))
-            for stretch in self._stretches({self._position.number(each) for each in members}):
+            low, high = self.lengths(self.range_of(key, (value for _, value in members)))
+            positions: set[Any] = {self._position.number(each) for each in members}
+            self.check_size(1, max(positions) - min(positions) + 1)
+            for stretch in self._stretches(positions):
                 excess = max(0, low - len(stretch)) + max(0, len(stretch) - high)
                 if not excess:
                     continue
@@ -73,7 +81,9 @@ class Consecutive(RangedRule):
                 if excess > excused:
                     yield Match(excess - excused, facts=facts)
 
-    def parties(self, matches: Sequence[Match], placements: Sequence[Placement]) -> list[Placement]:
+    def placements_in(
+        self, matches: Sequence[Match], placements: Sequence[Placement]
+    ) -> list[Placement]:
         """Those in a run, or on either side of a gap."""
         named, found = {tuple(match.facts) for match in matches}, []
         for key, _, members in self.groups(placements) if named else ():
@@ -81,63 +91,49 @@ class Consecutive(RangedRule):
             blamed: set[Any] = set()
             for stretch in self._stretches(set(positions)):
                 if self._facts(key, stretch) in named:
-                    blamed.update((stretch.start - 1, stretch.stop) if self._gaps else stretch)
+                    blamed.update((stretch.start - 1, stretch.stop) if self.gaps else stretch)
             found += [
                 x for x, position in zip(members, positions, strict=True) if position in blamed
             ]
         return found
 
     def _facts(self, key: GroupKey, stretch: range) -> tuple[str, ...]:
-        span = f"{'gap' if self._gaps else 'run'}:{stretch[0]}..{stretch[-1]}"
+        span = f"{'gap' if self.gaps else 'run'}:{stretch[0]}..{stretch[-1]}"
         return f"group:{name_of(key)}", span, f"value:{len(stretch)}"
-
-    def lower(self) -> Lowered:
-        members = self.membership()
-        positions: list[Any] = members.labels
-        first = min(positions, default=0)
-        width = max(positions, default=0) - first + 1
-        if width * len(members.keys) > MAX_POSITIONS:
-            problem = f"has {len(members.keys):,} groups of {width:,} positions"
-            hint = f"The limit is {MAX_POSITIONS:,} in all. Number days or periods 1, 2, 3."
-            raise self.refusal("too_many_positions", problem, hint)
-        place = np.array([each - first for each in positions], np.int64)[members.label]
-        ones = np.ones(len(place), np.int64)
-        groups = Groups(
-            len(members.keys), members.entity, members.value, members.group, ones, place
-        )
-        pin = self.data.pin_index[members.entity]
-        settled = np.ones((groups.count, width), bool)
-        settled[groups.group[pin < 0], place[pin < 0]] = False
-        settled[groups.group[pin == members.value], place[pin == members.value]] = True
-        lengths = [self._lengths(each) for each in self.ranges_of(members)]
-        low, high = np.array(lengths, np.int64).reshape(-1, 2).T
-        excused = sum(int(x.amount) for x in self.matches(self.data.pinned) if x.excused)
-        return Lowered(Stretches(groups, low, high, self._gaps, settled, excused))
 
     @property
     def may_be_mended(self) -> bool:
-        return self._gaps or self.limits[0] is not None
+        return self.gaps or self.limits[0] is not None
+
+    def check_size(self, groups: int, width: int) -> None:
+        if groups * width > MAX_POSITIONS:
+            problem = f"has {groups:,} group(s) of {width:,} positions"
+            hint = f"The limit is {MAX_POSITIONS:,} in all. Number days or periods 1, 2, 3."
+            raise self.refusal("too_many_positions", problem, hint)
 
     def _stretches(self, positions: set[Any]) -> list[range]:
         ordered = sorted(positions)
         gaps = [range(a + 1, b) for a, b in pairwise(ordered) if b > a + 1]
-        if self._gaps:
+        if self.gaps:
             return gaps
         starts, stops = [ordered[0], *(x.stop for x in gaps)], [x.start for x in gaps]
         return list(map(range, starts, [*stops, ordered[-1] + 1]))
 
-    def _lengths(self, limits: Range) -> tuple[int, int]:
-        low, high = max(0, limits.low or 0), UNBOUNDED if limits.high is None else limits.high
+    def lengths(self, limits: Range) -> tuple[int, int]:
+        low, high = max(0, limits.low or 0), _NO_MAX if limits.high is None else limits.high
         if type(low) is not int or type(high) is not int or low > MAX_POSITIONS or high < 0:
             problem = "needs lengths that are whole numbers from 0"
             raise self.refusal("invalid_bound", problem, "Correct min or max.")
-        return low, min(high, UNBOUNDED)
+        return low, min(high, _NO_MAX)
 
     def _beyond_mending(self, key: GroupKey, stretch: range, low: int, high: int) -> int:
         """The part of a stretch's excess that is there wherever the free entities go."""
-        held, open_ = self._pinned_positions.get(key), self._open_positions.get(key, ())
-        if not held or (self._gaps and not min(held) < stretch[0] < max(held)):
+        held = self._pinned_positions.get(key)
+        if not held or (self.gaps and not min(held) < stretch[0] < max(held)):
             return 0
+        if key not in self._open_to_pinned:
+            return 0
+        open_ = self._open_positions.get(key, ())
         around = range(stretch.start - 1, stretch.stop + 1)
         settled = [position in held or position not in open_ for position in around]
         short = max(0, low - len(stretch)) if all(settled) else 0
@@ -150,7 +146,13 @@ class Consecutive(RangedRule):
 
     @cached_property
     def _open_positions(self) -> dict[GroupKey, set[Any]]:
-        return _by_group(self.shares_open_to(pinned=False)) if self.data.pins else {}
+        return _by_group(x for shares, _ in self.options(pinned=False) for x in shares if x)
+
+    @cached_property
+    def _open_to_pinned(self) -> set[GroupKey]:
+        """The groups that a pinned entity could change if it were free."""
+        movable = (shares for shares, _ in self.options(pinned=True) if len(shares) > 1)
+        return {share.group for shares in movable for share in shares if share}
 
 
 def _by_group(shares: Iterable[Share]) -> dict[GroupKey, set[Any]]:

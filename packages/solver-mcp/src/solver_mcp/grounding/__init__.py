@@ -1,18 +1,22 @@
 """Lowering every rule, which also evaluates it wherever an assignment could."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from importlib import import_module
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcp_shared.contract import Finding, InvalidInput
 from solver_mcp.expr import Vocabulary
+from solver_mcp.grounding.infeasibility import find_cycle, prove_infeasible
+from solver_mcp.grounding.mixed_times import mixed_clock_findings
+from solver_mcp.grounding.null_legs import null_leg_findings
+from solver_mcp.grounding.ordering import ground_order
 from solver_mcp.levels import Level
 from solver_mcp.model import Costs, Model, Pairs, Penalty
-from solver_mcp.model.deadlines import deadlines_of
-from solver_mcp.model.formulas import Lookup, apply, reads_time
+from solver_mcp.model.formulas import Lookup
 from solver_mcp.model.grids import Grid, is_by_placement
 from solver_mcp.model.order import (
     LegCosts,
@@ -23,12 +27,13 @@ from solver_mcp.model.order import (
     Timing,
     Waits,
 )
+from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
-from solver_mcp.spec.clocks import mixed_clock_findings
-from solver_mcp.spec.null_legs import null_leg_findings
-from solver_mcp.spec.obstacles import find_obstacle
-from solver_mcp.spec.ordering import lower_order
+from solver_mcp.primitives.lowering import lower
 from solver_mcp.spec.problem import Problem
+
+for _primitive in PRIMITIVES.values():
+    import_module(".lowering", import_module(_primitive.__module__).__package__)
 
 
 @dataclass(frozen=True)
@@ -63,17 +68,17 @@ def ground(problem: Problem) -> Grounding:
     for rule in (rule for rule in problem.rules if not rule.is_ordered):
         try:
             _add_penalty(rule, grounding)
-            _add_counting_argument(rule, rule.why_never_met(), grounding)
         except InvalidInput as invalid:
             failures += invalid.findings
     try:
         if problem.clock:
-            grounding = _with_order(grounding, lower_order(problem, problem.clock), problem)
+            order = ground_order(problem, problem.clock, grounding.warnings)
+            grounding = _with_order(grounding, order, problem)
     except InvalidInput as invalid:
         failures += invalid.findings
     if failures:
         raise InvalidInput(*failures, *problem.warnings)
-    if problem.data.allow_unassigned and not _absence_costs(problem, grounding.model):
+    if problem.data.allow_unassigned and not _unassigned_costs(problem, grounding.model):
         message = "Nothing makes an unassigned entity cost, so all may be left without a value."
         hint = 'Add a constraint of type "unassigned".'
         warning = Finding.warning("unassigned_is_free", message, hint, path="allowUnassigned")
@@ -81,7 +86,7 @@ def ground(problem: Problem) -> Grounding:
     return grounding
 
 
-def _absence_costs(problem: Problem, model: Model) -> bool:
+def _unassigned_costs(problem: Problem, model: Model) -> bool:
     terms = [penalty.term for penalty in model.penalties]
     return (
         any(rule.may_be_mended for rule in problem.rules if not rule.is_ordered)
@@ -97,7 +102,7 @@ def _allowed(data: Vocabulary) -> NDArray[np.bool_]:
 
 
 def _add_penalty(rule: Rule, grounding: Grounding) -> None:
-    term, unit, error, warnings = rule.lower()
+    term, unit, error, warnings, never_met = lower(rule)
     grounding.warnings.extend(warnings)
     if isinstance(term, Pairs) and rule.data.allow_unassigned:
         term = replace(term, tables=np.pad(term.tables, ((0, 0), (0, 1), (0, 1))))
@@ -114,6 +119,7 @@ def _add_penalty(rule: Rule, grounding: Grounding) -> None:
         grounding.model.penalties.append(penalty)
     elif not excused:
         grounding.warnings.append(_never_fires(rule))
+    _add_counting_argument(rule, never_met, grounding)
 
 
 def _with_order(grounding: Grounding, order: Order, problem: Problem) -> Grounding:
@@ -135,12 +141,16 @@ def _with_order(grounding: Grounding, order: Order, problem: Problem) -> Groundi
             if rule.is_implicit and isinstance(term, LegCosts) and not _is_void(penalty):
                 closed = order.timing.closed
                 grounding.warnings.extend(null_leg_findings(term.amount, closed, problem.data))
-            if obstacle := find_obstacle(term, order.timing, problem.data):
-                _add_counting_argument(rule, obstacle.reason, grounding)
+            if proof := prove_infeasible(term, order.timing, problem.data):
+                _add_counting_argument(rule, proof.reason, grounding)
                 grounding.culprits.update(
-                    {rule.id: obstacle.entities} if rule.level is Level.HARD else {}
+                    {rule.id: proof.entities} if rule.level is Level.HARD else {}
                 )
-            grounding.warnings.extend(_expects_waiting(rule, penalty, order))
+            elif isinstance(term, Waits) and (cycle := find_cycle(term, problem.data)):
+                message = f'Rule "{rule.id}" can never be met with all assigned: {cycle.reason}.'
+                hint = "One of them will stay unassigned. Check pairFilter and the data."
+                warning = Finding.warning("never_met", message, hint, path=rule.path)
+                grounding.warnings.append(warning)
     return replace(grounding, model=replace(grounding.model, order=replace(order, penalties=kept)))
 
 
@@ -151,21 +161,6 @@ def _is_void(penalty: OrderPenalty) -> bool:
     return (
         isinstance(amount, Lookup) and amount.is_always(0) and not getattr(penalty.term, "alone", 0)
     )
-
-
-def _expects_waiting(rule: Rule, penalty: OrderPenalty, order: Order) -> Iterator[Finding]:
-    """A rule that can only be broken by being too early."""
-    grid, term = Grid(order.entities, order.values), penalty.term
-    if (
-        rule.level is not Level.HARD
-        or not isinstance(term, StopCosts)
-        or not reads_time(term.amount)
-    ):
-        return
-    if deadlines_of(apply("!", term.amount), grid) and not deadlines_of(term.amount, grid):
-        message = f'Rule "{rule.id}" makes no entity wait: each starts as early as it can.'
-        hint = "To wait for an opening time, give it as sequence.earliest."
-        yield Finding.warning("never_waits", message, hint, path=rule.path)
 
 
 def _never_fires(rule: Rule) -> Finding:

@@ -1,0 +1,166 @@
+"""Rules on whole lists: their legs, their loads and their ends."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any, ClassVar
+
+from solver_mcp.expr import Scope, Slot, Stop
+from solver_mcp.expr.values import Number, text_of
+from solver_mcp.levels import Level
+from solver_mcp.primitives.base import Load, Match, Placement, Rule
+from solver_mcp.primitives.fields import CommonFields, Site, Text
+from solver_mcp.primitives.groups import BoundFields, Range, RangedRule
+from solver_mcp.primitives.timetable import Clock, Leg, as_timetable
+
+
+class TravelFields(CommonFields):
+    expr: Text | None = None
+
+
+class Travel(Rule):
+    name = "travel"
+    guide = (
+        "Each leg from `a` to `b` costs `expr` (default: `sequence.travel`). `filter` must hold "
+        "for the entities at its ends. SOFT by default."
+    )
+    example: ClassVar[dict[str, Any]] = {"expr": "tables.km[a.attrs.site][b.attrs.site]"}
+    Fields = TravelFields
+    levels = (Level.SOFT, Level.MEDIUM, Level.HARD)
+    needs_sequence = True
+
+    def __init__(self, fields: TravelFields, site: Site) -> None:
+        super().__init__(fields, site)
+        self.cost = None if fields.expr is None else site.quantity("expr", fields.expr, Scope.LEG)
+
+    def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
+        for leg in as_timetable(placements).legs:
+            ends = leg.placements
+            counts = leg.time is not None and all(map(self.selects, ends))
+            if counts and (amount := self._amount(leg)):
+                yield Match(amount, ends, [leg.fact, f"value:{text_of(amount)}"])
+
+    def _amount(self, leg: Leg) -> Number | None:
+        return self.charge(self.cost, leg.bindings) if self.cost else leg.time
+
+
+class RunningSumFields(BoundFields):
+    sum_expr: Text
+    preload: Text | None = None
+
+
+class RunningSum(RangedRule):
+    name = "running_sum"
+    guide = (
+        "The load on board. A list departs with the sum of its entities' `preload` (default 0) "
+        "and adds `sumExpr` at each stop. What it is under `min` or over `max` costs at departure "
+        "and after each stop."
+    )
+    example: ClassVar[dict[str, Any]] = {
+        "preload": "entity.attrs.drop",
+        "sumExpr": "entity.attrs.collect - entity.attrs.drop",
+        "max": "value.attrs.capacity",
+    }
+    Fields = RunningSumFields
+    needs_sequence = True
+
+    def __init__(self, fields: RunningSumFields, site: Site) -> None:
+        super().__init__(fields, site)
+        self.change = site.quantity("sumExpr", fields.sum_expr)
+        self.preload = None if fields.preload is None else site.quantity("preload", fields.preload)
+
+    def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
+        for name, limits, stops, loads in self._load_profiles(placements):
+            for stop, load in zip([None, *stops], loads, strict=True):
+                if excess := limits.excess(load):
+                    facts = [f"group:{name}", f"value:{text_of(load)}"]
+                    if stop:
+                        yield Match(excess, [stop], facts)
+                    else:
+                        yield Match(excess, facts=["departure", *facts])
+
+    def placements_in(
+        self, matches: Sequence[Match], placements: Sequence[Placement]
+    ) -> list[Placement]:
+        """At departure, all that the list carries."""
+        departing = {fact for match in matches if not match.placements for fact in match.facts}
+        aboard = (x for x in placements if f"group:{x[1]['id']}" in departing and self.selects(x))
+        return [*super().placements_in(matches, placements), *aboard]
+
+    def loads(self, placements: Sequence[Placement]) -> Iterator[Load]:
+        """Each list's peak, or its lowest where that is further out or there is no `max`."""
+        for name, limits, _, loads in self._load_profiles(placements):
+            extremes = sorted([min(loads), max(loads)], reverse=limits.high is not None)
+            yield Load(name, max(extremes, key=limits.excess), *limits)
+
+    def _load_profiles(
+        self, placements: Sequence[Placement]
+    ) -> Iterator[tuple[str, Range, list[Placement], list[Number]]]:
+        """Each list's value, bounds and stops, and the load at departure and after each stop."""
+        for route in as_timetable(placements).routes:
+            owner = route.owner
+            stops: list[Placement] = list(filter(self.selects, ((x, owner) for x in route.stops)))
+            if stops:
+                limits = self.range_of((owner["id"],), [owner])
+                preload = sum(map(self.preload.number, stops)) if self.preload else 0
+                loads = accumulate(map(self.change.number, stops), initial=preload)
+                yield owner["id"], limits, stops, list(loads)
+
+
+class Makespan(Rule):
+    name = "makespan"
+    guide = (
+        "Costs the latest `value.end`, or 0 if that is negative; an empty list ends when it "
+        "starts. With a `filter` that reads `entity`, it is the latest end of those entities. "
+        "SOFT by default, never HARD."
+    )
+    example: ClassVar[dict[str, Any]] = {}
+    Fields = CommonFields
+    levels = (Level.SOFT, Level.MEDIUM)
+    needs_sequence = True
+
+    def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
+        routes = as_timetable(placements).routes
+        ends: list[tuple[Stop, Stop]]
+        if self.of_stops:
+            ends = [(x, r.owner) for r in routes for x in r.stops if self.selects((x, r.owner))]
+        else:
+            ends = [(x.owner, x.owner) for x in routes if self.selects((None, x.owner))]
+        if ends and (last := max(ends, key=lambda each: each[0].end))[0].end > 0:
+            facts = [f"group:{last[1]['id']}", f"value:{text_of(last[0].end)}"]
+            yield Match(last[0].end, [last] if self.of_stops else [], facts)
+
+    @property
+    def of_stops(self) -> bool:
+        return self.filter is not None and Slot.A in self.filter.tree.variables
+
+
+class _NullForbids(Rule):
+    """The rule that a null `duration` or `travel` stands for."""
+
+    needs_sequence = is_implicit = True
+
+
+class NullDuration(_NullForbids):
+    name = "sequence.duration"
+
+    def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
+        for placement in as_timetable(placements).without_duration:
+            yield Match(1, [placement], ["duration:null"])
+
+
+class NullTravel(_NullForbids):
+    name = "sequence.travel"
+
+    def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
+        for leg in as_timetable(placements).legs:
+            if leg.time is None:
+                yield Match(1, leg.placements, [leg.fact, "travel:null"])
+
+
+def implicit_rules(clock: Clock, site: Site) -> list[Rule]:
+    given = [(NullDuration, clock.duration), (NullTravel, clock.travel)]
+    return [
+        kind(CommonFields(id=kind.name, type=kind.name), Site(kind.name, kind.name, site.data))
+        for kind, expression in given
+        if expression
+    ]
