@@ -1,12 +1,16 @@
 import json
+import random
+import re
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcp_shared.contract import InvalidInput, has_errors
 from solver_mcp.expr import Kind, Scope, Slot, Vocabulary, compile_expression
+from solver_mcp.expr.functions import FUNCTIONS
 from solver_mcp.spec.json_text import load_json
 
 ATTRS = {"load": 4, "half": 0.5, "text": "12", "tags": ["x", 1], "by": {"1": "one"}, "no": None}
@@ -59,6 +63,15 @@ def evaluate(source):
         ("len(entity.attrs.tags) + len('abc')", 5),
         ("overlap(0, 5, 3, 9) + overlap(0, 1, 2, 3)", 2),
         ("minutes('08:30')", 510),
+        (
+            "minutes('2 Jan 1970') + minutes('1970/01/03') + minutes('January 2, 1970 1:00 AM')",
+            5820,
+        ),
+        ("minutes('13/01/1970') + minutes('1/13/1970') + minutes('01.01.1970')", 24 * 1440),
+        ("max('9:00', '15:00') + min(['1 Mar 2027', '2027-02-28'])", "15:002027-02-28"),
+        ("if('9:00' < '15:00' && '2:00 PM' > '13:00' && '9:00' >= '09:00', 1, 0)", 1),
+        ("if('9 Feb 2027' < '1 Mar 2027' && max('9:00', '10:00') > '9:30', 1, 0)", 1),
+        ("if('9' > '15' && 'March' > 'April', 1, 0)", 1),
         ("minutes('8:30 PM') + minutes('12:05 a.m.') + minutes('12pm')", 1230 + 5 + 720),
         ("minutes('1970-01-02T01:00')", 1500),
         ("minutes('1970-01-02T01:00+01:00')", 1440),
@@ -161,3 +174,47 @@ def test_any_text_gives_a_value_or_a_finding(source):
     except InvalidInput as invalid:
         findings = invalid.findings
     assert all(finding.path == "here" for finding in findings)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("01/02/2027", "ambiguous"),
+        ("1-Mar-27", "ambiguous"),
+        ("Mar 2027", "not a time"),
+        ("1 Mar 2027 8:00 EST", "not a time"),
+        ("1 Mar 2027 8:00 UTC+3", "not a time"),
+        ("30 Feb 2027", "not a time"),
+    ],
+)
+def test_a_date_without_one_reading_is_refused(text, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        evaluate(f"minutes('{text}')")
+
+
+@pytest.mark.parametrize(
+    ("source", "code"),
+    [
+        ("'01/02/2027' < '2027-03-01'", "ordered_as_text"),
+        ("'9:00' < '2027-03-01'", "ordered_as_text"),
+        ("if(true, 'noon', '8:00') < '9:00'", "ordered_as_text"),
+        ("'9:00' < '15:00' && entity.id < value.id", None),
+    ],
+)
+def test_times_that_are_ordered_as_text_are_warned_of(source, code):
+    assert [each.code for each in compiled(source)[1]] == [code] * bool(code)
+
+
+@pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
+def test_all_forms_of_a_function_agree(function):
+    rng = random.Random(0)
+    assert function.accepts(len(function.parameters))
+    for _ in range(20):
+        given = {name: rng.randrange(-90, 90) for name in function.parameters}
+        for form in filter(None, (function.on_integers, function.on_floats)):
+            result = form(*map(np.array, given.values()))
+            assert result == pytest.approx(float(function.compute(*given.values())))
+        if source := function.definition:
+            for name, number in given.items():
+                source = re.sub(rf"\b{name}\b", f"({number} / 4)", source)
+            assert evaluate(source) == function.compute(*(Fraction(x, 4) for x in given.values()))

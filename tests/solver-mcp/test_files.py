@@ -64,7 +64,9 @@ def test_a_table_reads_alike_however_it_was_saved(read, text):
         ('id,x\na,"open\nb,2', "unreadable_table", "quotes"),
         ("id;x\na;1,234", "ambiguous_number", "1,234"),
         ("id,pinned\na,U", "unknown_value", 'Did you mean "u"'),
-        ("id\nJosé".encode("cp1252"), "not_utf8", "UTF-8"),
+        ("id\nJosé".encode("cp1252"), "not_utf8", "CSV UTF-8"),
+        ("id;x;y;z\na;1.200;1,5;1.5", "ambiguous_number", "1.200"),
+        ("id,x\na,1\nb,#REF!", "error_cell", "line 3"),
     ],
 )
 def test_a_fault_names_its_cause(read, content, code, words):
@@ -80,6 +82,7 @@ def test_a_fault_names_its_cause(read, content, code, words):
     [
         ("id,x\na,1\nb,n/a", "mixed_column"),
         ('id,x[]\na,"icu, er"', "comma_in_list"),
+        ("id;x\na;1.200", "ambiguous_number"),
         ("id,x\na,1\nTotal,1", "summary_row"),
     ],
 )
@@ -93,16 +96,11 @@ def test_a_matrix_is_read_by_row_and_column(read, text):
     assert data.tables["km"] == {"a": {"a": 0, "b": Fraction(5, 2)}, "b": {"a": 3, "b": 0}}
 
 
-def test_a_workbook_keeps_numbers_dates_and_times(read, tmp_path):
-    def text(words):
-        return f'<c t="inlineStr"><is><t>{words}</t></is></c>'
+def text(words):
+    return f'<c t="inlineStr"><is><t>{words}</t></is></c>'
 
-    rows = [
-        text("Shifts"),
-        "".join(map(text, ["id", "hours", "night", "start", "at"])),
-        '<c><v>12</v></c><c><v>0.30000000000000004</v></c><c t="b"><v>1</v></c>'
-        '<c s="1"><v>46447.25</v></c><c s="2"><v>0.375</v></c>',
-    ]
+
+def save_workbook(tmp_path, rows):
     parts = {
         "_rels/.rels": '<Relationships><Relationship Id="w" Target="xl/workbook.xml" Type='
         '"http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/>'
@@ -120,9 +118,56 @@ def test_a_workbook_keeps_numbers_dates_and_times(read, tmp_path):
     with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as book:
         for name, content in parts.items():
             book.writestr(name, content)
+
+
+def test_a_workbook_keeps_numbers_dates_and_times(read, tmp_path):
+    rows = [
+        text("Shifts"),
+        "".join(map(text, ["id", "hours", "night", "start", "at"])),
+        '<c><v>12</v></c><c><v>0.30000000000000004</v></c><c t="b"><v>1</v></c>'
+        '<c s="1"><v>46447.25</v></c><c s="2"><v>0.375</v></c>',
+    ]
+    save_workbook(tmp_path, rows)
     attrs = {"hours": Fraction(3, 10), "night": True, "start": "2027-03-01T06:00", "at": "09:00"}
     assert read(name="book.xlsx").data.entities == [{"id": "12", "attrs": attrs}]
     with pytest.raises(InvalidInput, match='Did you mean "March"'):
         read(entities={"file": "book.xlsx", "sheet": "march"})
     with pytest.raises(InvalidInput, match="cannot be read"):
         read(b"PK\0\0", "broken.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        ('<c t="e"><v>#N/A</v></c>', 'line 2: column "x" holds the error #N/A'),
+        ('<c r="B2" t="e"><f>1/0</f><v>#DIV/0!</v></c>', "#DIV/0!"),
+        ("<c><f>1+1</f><v/></c>", "a formula with no saved value"),
+    ],
+)
+def test_a_cell_without_a_value_is_named(read, tmp_path, cell, words):
+    save_workbook(tmp_path, [text("id") + text("x"), text("a") + cell])
+    with pytest.raises(InvalidInput) as refused:
+        read(name="book.xlsx")
+    assert words in refused.value.findings[0].message
+
+
+def test_a_formula_gives_its_saved_value(read, tmp_path):
+    formulas = '<c><f>9/8</f><v>1.125</v></c><c t="str"><f>""</f><v></v></c>' + text("1,5")
+    save_workbook(tmp_path, ["".join(map(text, ["id", "x", "y", "z"])), text("a") + formulas])
+    [entity] = read(name="book.xlsx").data.entities
+    assert entity["attrs"] == {"x": 1.125, "y": None, "z": 1.5}
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("id;x;y\na;1.250;1,5\nb;950;2,25", 1250),
+        ("id;x;y\na;1.250;1.5", 1.25),
+        ("id;x;y\na;1,250;1,5", 1.25),
+        ('id,x,y\na,"1,250",1.5', 1250),
+        ("id,x\na,1.250", 1.25),
+    ],
+)
+def test_the_other_columns_tell_thousands_from_decimals(read, content, expected):
+    problem = read(content)
+    assert (problem.data.entities[0]["attrs"]["x"], problem.warnings) == (expected, [])

@@ -285,3 +285,18 @@ def test_a_rule_just_past_its_limit_is_refused(make_spec, count, rule, code):
     with pytest.raises(InvalidInput) as refused:
         ground(read_spec(json.dumps(spec)))
     assert refused.value.findings[0].code == code
+
+
+@pytest.mark.parametrize("archetype", ["ASSIGNMENT", "SEQUENCE"])
+def test_clock_times_are_ordered_as_times(make_spec, solve, archetype):
+    when = "entity.attrs.at >= value.attrs.from" + " && entity.index < 9" * (
+        archetype == "SEQUENCE"
+    )
+    spec = make_spec(
+        {"early": {"at": "9:00"}, "late": {"at": "14:00"}},
+        {"bob": {"from": "15:00", "wage": 0}, "cy": {"from": "08:00", "wage": 5}},
+        {"type": "require", "when": when},
+        {"type": "objective", "expr": "value.attrs.wage"},
+        archetype=archetype,
+    )
+    assert solve(spec).assignments == {"early": "cy", "late": "cy"}

@@ -28,7 +28,7 @@ def read_input(
     def refusal(code: str, problem: str, hint: str) -> InvalidInput:
         return InvalidInput(Finding.error(code, f"{str(path)!r} {problem}.", hint, path=argument))
 
-    save_as_utf8 = "Save it as UTF-8 text."
+    save_as_utf8 = 'Save it as UTF-8 text; in Excel, as "CSV UTF-8".'
     file = locate_input(path, argument, *other_bases) if confined else Path(path)
     try:
         status = file.stat()

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from mcp_shared.contract import Finding, InvalidInput, Severity, has_errors
 from solver_mcp.expr import rewriting
-from solver_mcp.expr.checker import Remark, Scope, check
-from solver_mcp.expr.compiler import compile_tree
 from solver_mcp.expr.kinds import Kind
 from solver_mcp.expr.order import Known
 from solver_mcp.expr.parser import ParseError, parse
+from solver_mcp.expr.scalar import closure_of
 from solver_mcp.expr.tree import Bindings, Constant, Node, Operation, Slot
+from solver_mcp.expr.type_check import Remark, Scope, check
 from solver_mcp.expr.values import EvaluationError, Number, as_number, as_truth, key_of
 from solver_mcp.expr.vector import Axes, Spread
 from solver_mcp.expr.vocabulary import Vocabulary
@@ -32,7 +32,7 @@ class Expression:
         self._data = data
         self._rule = rule
         self._path = path
-        self._closure = compile_tree(tree, data.tables)
+        self._closure = closure_of(tree, data.tables)
         self.truth: Callable[[Bindings], bool] = self._reading(as_truth)
         self.number: Callable[[Bindings], Number] = self._reading(as_number)
         self.number_or_null: Callable[[Bindings], Number | None] = self._reading(
@@ -93,7 +93,7 @@ class Expression:
     def may_hold_given(self, slots: frozenset[Slot]) -> Callable[[Bindings], bool]:
         """A test on `slots` alone, false where one of the `&&`-joined conditions already is."""
         tests = [
-            compile_tree(part, self._data.tables)
+            closure_of(part, self._data.tables)
             for part in rewriting.chain(self.tree, "&&")
             if part.slots and part.slots <= slots
         ]

@@ -1,33 +1,52 @@
-"""The built-in functions. `if` is lazy, so it belongs to the compiler."""
+"""The built-in functions. A new one is one entry in FUNCTIONS. `if` is lazy, so it is syntax."""
 
 import math
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, reduce
 from typing import Any
 
+import numpy as np
+
 from solver_mcp.expr.kinds import Kind
+from solver_mcp.expr.times import in_time_order, readings_of
 from solver_mcp.expr.values import EvaluationError, Items, Number, as_number, describe, simplest
 
 ROOT_DIGITS = 15
 EARTH_RADIUS_KM = 6371
 
-_CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?", re.ASCII)
-_TWELVE_HOURS = re.compile(r"(0?[1-9]|1[0-2])(:[\d:]+)?\s*([ap])\.?m\.?", re.IGNORECASE)
-
 
 @dataclass(frozen=True)
 class Function:
-    """Every function gives a number."""
+    """`usage` and `compute` are all that it needs to work everywhere; the rest makes it fast."""
 
     usage: str
-    compute: Callable[..., Number]
-    fewest: int = 1
-    most: int | None = 1
+    """Its name and parameters, with `...` for any number more."""
+    compute: Callable[..., Any]
+    meaning: str = ""
+    """For the modelling guide."""
     takes: Kind = Kind.NUMERIC
+    selects: bool = False
+    """Whether it gives one of its arguments, or an item of one. Else it gives a number."""
+    definition: str | None = None
+    """The same in other functions. With it, the compiled engines can apply it to order and time."""
+    on_integers: Callable[..., Any] | None = None
+    """The same, exactly, on NumPy arrays of integers below 2**31."""
+    on_floats: Callable[..., Any] | None = None
+    """Nearly the same on arrays of floats, for large tables of travel times. NaN is a failure."""
+
+    @cached_property
+    def name(self) -> str:
+        return self.usage.partition("(")[0]
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return self.usage.partition("(")[2].removesuffix(")").split(", ")
+
+    def accepts(self, count: int) -> bool:
+        named = len(self.parameters)
+        return count >= named - 1 if self.parameters[-1] == "..." else count == named
 
 
 def _numeric(compute: Callable[..., Any]) -> Callable[..., Number]:
@@ -38,11 +57,13 @@ def _numeric(compute: Callable[..., Any]) -> Callable[..., Number]:
     return apply
 
 
-def _extreme(choose: Callable[[Iterable[Number]], Number]) -> Callable[..., Number]:
-    def apply(*arguments: Any) -> Number:
+def _extreme(choose: Callable[..., Any]) -> Callable[..., Any]:
+    def apply(*arguments: Any) -> Any:
         items = arguments[0] if len(arguments) == 1 and type(arguments[0]) is Items else arguments
         if not items:
             raise EvaluationError("an empty list has no least or greatest item")
+        if all(type(item) is str for item in items) and (minutes := in_time_order(items)):
+            return items[minutes.index(choose(minutes))]
         return choose(map(as_number, items))
 
     return apply
@@ -67,6 +88,14 @@ def _haversine(*degrees: Number) -> Fraction:
     return Fraction(round(2 * EARTH_RADIUS_KM * math.asin(chord) * 10**12), 10**12)
 
 
+def _haversines(*degrees: Any) -> Any:
+    lat, lon, other_lat, other_lon = map(np.radians, degrees)
+    across = np.cos(lat) * np.cos(other_lat) * np.sin((other_lon - lon) / 2) ** 2
+    chord = np.sqrt(np.minimum(1, np.sin((other_lat - lat) / 2) ** 2 + across))
+    on_earth = np.maximum(abs(degrees[0]), abs(degrees[2])) <= 90
+    return np.where(on_earth, 2 * EARTH_RADIUS_KM * np.arcsin(chord), np.nan)
+
+
 def _overlap(start: Number, end: Number, other_start: Number, other_end: Number) -> Number:
     return max(0, min(end, other_end) - max(start, other_start))
 
@@ -78,44 +107,62 @@ def _length(value: Any) -> int:
 
 
 def _minutes(value: Any) -> Number:
-    minutes = read_time(value.strip()) if type(value) is str else None
-    if minutes is None:
-        hint = "Write times so, with the year first in a date." if type(value) is str else ""
-        problem = f"{describe(value)} is not a time like 08:00 or 2025-03-01T08:00"
-        raise EvaluationError(problem, hint)
-    return minutes
+    readings = readings_of(value) if type(value) is str else ()
+    if len(readings) == 1:
+        return readings[0].minutes
+    problem = "is not a time like 08:00, 2027-03-01T08:00 or 1 Mar 2027"
+    if readings:
+        problem = "is ambiguous, as its day, month and year could stand in more than one order"
+    hint = "Write a date as 2027-03-01 or 1 Mar 2027, and a time zone as +01:00."
+    raise EvaluationError(f"{describe(value)} {problem}", hint if type(value) is str else "")
 
 
-@lru_cache(maxsize=2**16)
-def read_time(text: str) -> Number | None:
-    if half := _TWELVE_HOURS.fullmatch(text):
-        text = f"{int(half[1]) % 12 + 12 * (half[3].lower() == 'p')}{half[2] or ':00'}"
-    if clock := _CLOCK.fullmatch(text):
-        hours, minutes, seconds = map(int, clock.groups("0"))
-        return simplest(60 * hours + minutes + Fraction(seconds, 60))
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    since = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime(1970, 1, 1, tzinfo=UTC)
-    return simplest(Fraction(since // timedelta(microseconds=1), 60_000_000))
-
-
-FUNCTIONS = {
-    "abs": Function("abs(x)", _numeric(abs)),
-    "min": Function(
-        "min(x, y, ...) or min(list)", _extreme(min), 1, None, Kind.NUMERIC | Kind.LIST
+_ORDERED = Kind.NUMERIC | Kind.TEXT | Kind.LIST
+_ALL = [
+    Function("abs(x)", _numeric(abs)),
+    Function(
+        "min(x, ...)",
+        _extreme(min),
+        "of numbers or times, or of one list",
+        _ORDERED,
+        selects=True,
+        on_integers=lambda *all_: reduce(np.minimum, all_),
     ),
-    "max": Function(
-        "max(x, y, ...) or max(list)", _extreme(max), 1, None, Kind.NUMERIC | Kind.LIST
+    Function(
+        "max(x, ...)",
+        _extreme(max),
+        "likewise",
+        _ORDERED,
+        selects=True,
+        on_integers=lambda *all_: reduce(np.maximum, all_),
     ),
-    "round": Function("round(x)", _numeric(lambda x: (2 * x + 1) // 2)),
-    "floor": Function("floor(x)", _numeric(math.floor)),
-    "ceil": Function("ceil(x)", _numeric(math.ceil)),
-    "sqrt": Function("sqrt(x)", _numeric(_sqrt)),
-    "hypot": Function("hypot(x, y)", _numeric(lambda x, y: _sqrt(x * x + y * y)), 2, 2),
-    "haversine": Function("haversine(lat1, lon1, lat2, lon2)", _numeric(_haversine), 4, 4),
-    "len": Function("len(x)", _length, takes=Kind.LIST | Kind.OBJECT | Kind.TEXT),
-    "overlap": Function("overlap(start1, end1, start2, end2)", _numeric(_overlap), 4, 4),
-    "minutes": Function("minutes(time)", _minutes, takes=Kind.TEXT),
-}
+    Function(
+        "round(x)", _numeric(lambda x: (2 * x + 1) // 2), "halves up", definition="floor(x + 0.5)"
+    ),
+    Function("floor(x)", _numeric(math.floor)),
+    Function("ceil(x)", _numeric(math.ceil), definition="-floor(-x)"),
+    Function("sqrt(x)", _numeric(_sqrt)),
+    Function("hypot(x, y)", _numeric(lambda x, y: _sqrt(x * x + y * y))),
+    Function(
+        "haversine(lat1, lon1, lat2, lon2)", _numeric(_haversine), "km", on_floats=_haversines
+    ),
+    Function("len(x)", _length, takes=Kind.LIST | Kind.OBJECT | Kind.TEXT),
+    Function(
+        "overlap(start1, end1, start2, end2)",
+        _numeric(_overlap),
+        "the length that they share",
+        definition="max(0, min(end1, end2) - max(start1, start2))",
+        on_integers=lambda a, b, c, d: np.maximum(0, np.minimum(b, d) - np.maximum(a, c)),
+    ),
+    Function(
+        "minutes(time)",
+        _minutes,
+        "since midnight for '08:00', since 1970 for '2027-03-01T08:00'; do not mix the two",
+        Kind.TEXT,
+    ),
+]
+FUNCTIONS = {function.name: function for function in _ALL}
+
+
+def describe_functions() -> str:
+    return ", ".join(f"`{x.usage}`{f' ({x.meaning})' if x.meaning else ''}" for x in _ALL)

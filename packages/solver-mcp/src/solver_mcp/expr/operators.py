@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from solver_mcp.expr.times import in_time_order
 from solver_mcp.expr.values import (
     NUMBER_TYPES,
     EvaluationError,
@@ -68,7 +69,7 @@ def _ordering(compare: Binary) -> Binary:
         if (kind in NUMBER_TYPES and other in NUMBER_TYPES) or kind is other is bool:
             return compare(left, right)
         if kind is other is str:
-            return compare(text_order(left), text_order(right))
+            return compare(*(in_time_order((left, right)) or map(text_order, (left, right))))
         raise EvaluationError(f"{describe(left)} and {describe(right)} have no order")
 
     return apply

@@ -1,10 +1,10 @@
 """Taking trees apart, to find the structure that makes grounding cheap."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import reduce
 
-from solver_mcp.expr.tree import Constant, Node, Operation, Slot, Variable
+from solver_mcp.expr.tree import Constant, Name, Node, Operation, Slot, Variable
 
 
 def chain(node: Node, symbol: str) -> Iterator[Node]:
@@ -20,6 +20,12 @@ def turned(node: Node) -> Node:
     if isinstance(node, Variable):
         return replace(node, slot=Slot((node.slot + 2) % len(Slot)))
     return replace(node, operands=tuple(map(turned, node.operands)))
+
+
+def substituted(node: Node, arguments: Mapping[str, Node]) -> Node:
+    if isinstance(node, Name):
+        return arguments[node.name]
+    return replace(node, operands=tuple(substituted(x, arguments) for x in node.operands))
 
 
 def as_products(

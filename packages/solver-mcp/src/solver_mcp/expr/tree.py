@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 Element = dict[str, Any]
 """An entity or a value: `id` and `attrs`."""
@@ -29,7 +29,7 @@ ORDER_MEMBERS = ("index", *NEIGHBOURS, "start", "end")
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class _Node:
     position: int
     operands: tuple["Node", ...]
 
@@ -53,63 +53,66 @@ class Node:
         return frozenset(own).union(*(operand.order_members for operand in self.operands))
 
     def walk(self) -> Iterator["Node"]:
-        yield self
+        yield cast("Node", self)
         for operand in self.operands:
             yield from operand.walk()
 
     def largest_parts_over(self, slots: frozenset[Slot]) -> Iterator["Node"]:
         """The outermost subtrees that read some of `slots`, and nothing else."""
         if self.slots and self.slots <= slots:
-            yield self
+            yield cast("Node", self)
         else:
             for operand in self.operands:
                 yield from operand.largest_parts_over(slots)
 
 
 @dataclass(frozen=True, eq=False)
-class Constant(Node):
+class Constant(_Node):
     value: Any
 
 
 @dataclass(frozen=True, eq=False)
-class Variable(Node):
+class Variable(_Node):
     name: str
     slot: Slot
     may_be_null: bool = False
 
 
 @dataclass(frozen=True, eq=False)
-class Name(Node):
+class Name(_Node):
     """`tables`, or a mistake."""
 
     name: str
 
 
-class Access(Node):
+class Access(_Node):
     """`x.key` or `x[key]`."""
 
 
 @dataclass(frozen=True, eq=False)
-class OrderAccess(Node):
+class OrderAccess(_Node):
     """One of the ORDER_MEMBERS, read from its one operand."""
 
     member: str
 
 
-class ListOf(Node):
+class ListOf(_Node):
     """`[x, y]`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Operation(Node):
+class Operation(_Node):
     """`&&` and `||` take any number of operands, so that a long chain stays shallow."""
 
     symbol: str
 
 
 @dataclass(frozen=True, eq=False)
-class Call(Node):
+class Call(_Node):
     name: str
+
+
+Node = Constant | Variable | Name | Access | OrderAccess | ListOf | Operation | Call
 
 
 def is_neighbour(node: Node) -> bool:

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver_mcp.expr.compiler import Closure, combine, compile_tree
+from solver_mcp.expr.functions import FUNCTIONS
 from solver_mcp.expr.operators import look_up
+from solver_mcp.expr.scalar import Closure, closure_of, combine
 from solver_mcp.expr.tree import ENTITIES, Access, Bindings, Call, Element, Node, Operation, Slot
 from solver_mcp.expr.values import EvaluationError, Items, key_of
 
@@ -32,9 +33,7 @@ _ON_INTEGERS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "min": lambda *all_: reduce(np.minimum, all_),
-    "max": lambda *all_: reduce(np.maximum, all_),
-    "overlap": lambda a, b, c, d: np.maximum(0, np.minimum(b, d) - np.maximum(a, c)),
+    **{name: each.on_integers for name, each in FUNCTIONS.items() if each.on_integers},
 }
 
 
@@ -70,7 +69,7 @@ class Vectoriser:
 
     def _leaf(self, node: Node) -> Spread:
         if node not in self._leaves:
-            closure = compile_tree(node, self._tables)
+            closure = closure_of(node, self._tables)
             elements = self._elements[min(node.slots)] if node.slots else [{}]
             self._leaves[node] = _encode(closure, ((each,) * len(Slot) for each in elements))
         return self._leaves[node]

@@ -5,6 +5,7 @@ from importlib.resources import files
 from string import Template
 
 from mcp_shared.contract import Finding, InvalidInput, did_you_mean
+from solver_mcp.expr.functions import describe_functions
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
 
@@ -20,7 +21,7 @@ def modeling_guide(topic: str | None = None) -> str:
             )
             for key, ordered in (("primitives", False), ("sequence_primitives", True))
         }
-        return Template(_page("guide")).substitute(sections)
+        return Template(_page("guide")).substitute(sections, functions=describe_functions())
     if name in PRIMITIVES:
         return _section(PRIMITIVES[name])
     if name not in TOPICS:

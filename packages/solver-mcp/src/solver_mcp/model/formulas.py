@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solver_mcp.expr.functions import EARTH_RADIUS_KM
+from solver_mcp.expr.functions import FUNCTIONS
 from solver_mcp.expr.values import Number
 from solver_mcp.expr.vector import Integers, Spread, combinations_of
 
@@ -185,7 +185,7 @@ def _fold(symbol: str, tables: Sequence[Lookup]) -> tuple[Lookup, NDArray[np.boo
                 numbers, doubtful = _step(symbol, operands, denominator)
                 denominator = int(doubtful is None)
             else:
-                numbers = _SMOOTH[symbol](*operands)
+                numbers = _ON_TABLES[symbol](*operands)
             sound = reduce(np.logical_and, map(np.isfinite, (numbers, *operands)))
             numbers = np.where(sound, numbers, FAILED)
     return _snapped(numbers, classes, denominator), doubtful
@@ -215,7 +215,7 @@ def _denominator(symbol: str, tables: Sequence[Lookup]) -> int:
         divisors = divisors[np.isfinite(divisors) & (divisors != 0)]
         few = own[1] and len(divisors) < 100
         return own[0] * math.lcm(*map(int, divisors)) if few else 0
-    if symbol in ("sqrt", "hypot", "haversine", "%"):
+    if symbol not in _RATIONAL:
         return 0
     denominator = math.prod(own) if symbol == "*" else math.lcm(*own)
     return denominator if all(_fits(table.numbers, denominator) for table in tables) else 0
@@ -235,14 +235,6 @@ def _snapped(numbers: Any, classes: Mapping[Who, Integers], denominator: int) ->
     return Lookup(numbers, classes, 0)
 
 
-def _haversine(*degrees: Floats) -> Floats:
-    lat, lon, other_lat, other_lon = map(np.radians, degrees)
-    across = np.cos(lat) * np.cos(other_lat) * np.sin((other_lon - lon) / 2) ** 2
-    chord = np.sqrt(np.minimum(1, np.sin((other_lat - lat) / 2) ** 2 + across))
-    on_earth = np.maximum(abs(degrees[0]), abs(degrees[2])) <= 90
-    return np.where(on_earth, 2 * EARTH_RADIUS_KM * np.arcsin(chord), FAILED)
-
-
 _SMOOTH: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
@@ -254,7 +246,6 @@ _SMOOTH: dict[str, Callable[..., Any]] = {
     "abs": np.abs,
     "sqrt": np.sqrt,
     "hypot": np.hypot,
-    "haversine": _haversine,
     "!": lambda truth: 1 - truth,
 }
 _STEPS: dict[str, Callable[[Floats], Any]] = {
@@ -263,4 +254,8 @@ _STEPS: dict[str, Callable[[Floats], Any]] = {
     "<=": lambda difference: difference >= 0,
     "==": lambda difference: difference == 0,
 }
+_ON_TABLES = _SMOOTH | {name: x.on_floats for name, x in FUNCTIONS.items() if x.on_floats}
+_RATIONAL = {"+", "-", "*", "min", "max", "abs", "!", "if", *_STEPS}
+OPERATIONS = frozenset({*_SMOOTH, *_STEPS})
+"""With `if`, all that an engine meets in a formula."""
 ZERO, ONE = constant(0), constant(1)

@@ -5,14 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 import numpy as np
 
 from solver_mcp.expr import ENTITIES, VALUES, Expression, Slot, Vocabulary, vector
+from solver_mcp.expr.functions import FUNCTIONS
+from solver_mcp.expr.parser import parse
+from solver_mcp.expr.rewriting import substituted
 from solver_mcp.expr.tree import (
+    Access,
     Call,
     Constant,
+    ListOf,
+    Name,
     Node,
     Operation,
     OrderAccess,
@@ -36,16 +42,14 @@ from solver_mcp.model.formulas import (
     Untranslatable,
     Who,
     apply,
-    constant,
     lookup_of,
 )
 
 _FACTS = {"index": Fact.INDEX, "start": Fact.START, "end": Fact.END}
-_ON_NUMBERS = {"+", "-", "*", "/", "%", "<", "<=", ">", ">="}
-_ON_NUMBERS |= {"abs", "min", "max", "round", "floor", "ceil", "sqrt", "hypot", "overlap"}
-_ON_NUMBERS |= {"haversine"}
 _ON_TRUTHS = {"&&", "||", "!"}
 _ORDERS = {"<", "<=", ">", ">="}
+_TRANSLATED = {"if", "!=", *_ON_TRUTHS, *_ORDERS, *formulas.OPERATIONS}
+_TRANSLATED |= {name for name, function in FUNCTIONS.items() if function.on_floats}
 _FEW_CELLS = 400
 """Up to here the exact evaluation is quick, and it alone knows when a root is rational."""
 
@@ -138,9 +142,18 @@ class Translator:
         return self._tabulate(node)
 
     def _operation(self, node: Node) -> _Typed:
-        symbol = node.symbol if isinstance(node, Operation) else getattr(node, "name", "")
-        if not isinstance(node, Operation | Call) or symbol in ("in", "len", "minutes"):
-            raise Untranslatable("it looks something up by order or time")
+        match node:
+            case Call(name=symbol) if (function := FUNCTIONS.get(symbol)) and function.definition:
+                arguments = dict(zip(function.parameters, node.operands, strict=True))
+                return self._operation(substituted(parse(function.definition), arguments))
+            case Call(name=symbol) | Operation(symbol=symbol):
+                pass
+            case Access() | OrderAccess() | ListOf() | Constant() | Variable() | Name():
+                raise Untranslatable("it looks something up by order or time")
+            case _:
+                assert_never(node)
+        if symbol not in _TRANSLATED:
+            raise Untranslatable(f"`{symbol}` is applied to order or time")
         if symbol in ("==", "!="):
             same = self._equality(node)
             return _Typed(same if symbol == "==" else apply("!", same), True)
@@ -152,7 +165,7 @@ class Translator:
                 return _Typed(apply("if", *parts), True in known)
         elif symbol in _ON_TRUTHS and all(kinds):
             return _Typed(apply(symbol, *parts), True)
-        elif symbol in _ON_NUMBERS and not any(kinds):
+        elif symbol not in _ON_TRUTHS and not any(kinds):
             return _Typed(self._arithmetic(node, symbol, parts), symbol in _ORDERS)
         raise Untranslatable("it mixes numbers with truths")
 
@@ -167,17 +180,9 @@ class Translator:
                 return self._step(node, symbol.replace(">", "<"), right, left)
             case "<" | "<=" | "floor", _:
                 return self._step(node, symbol, *parts)
-            case "round", [only]:
-                return self._step(node, "floor", apply("+", only, constant(Fraction(1, 2))))
-            case "ceil", [only]:
-                negated = Operation(0, (node,), "-")
-                return apply("-", ZERO, self._step(negated, "floor", apply("-", ZERO, only)))
-            case "overlap", [start, end, other_start, other_end]:
-                shared = apply("-", apply("min", end, other_end), apply("max", start, other_start))
-                return apply("max", ZERO, shared)
         result = apply(symbol, *parts)
-        if symbol == "haversine" and not isinstance(result, Lookup):
-            raise Untranslatable("its places depend on order or time")
+        if symbol not in formulas.OPERATIONS and not isinstance(result, Lookup):
+            raise Untranslatable(f"`{symbol}` is applied to order or time")
         return result
 
     def _equality(self, node: Node) -> Formula:

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcp_shared.pages.markup import COLOURS
 from solver_mcp.expr import Element
-from solver_mcp.expr.functions import read_time
+from solver_mcp.expr.times import read_time
 from solver_mcp.expr.tree import Call, Node, Operation
 from solver_mcp.expr.values import text_of
 from solver_mcp.pictures.sketch import Attribute, Pair

@@ -1,8 +1,9 @@
 """A sheet's cells as numbers, booleans, text and lists. A column has one type."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from mcp_shared.contract import Finding, Severity
@@ -22,6 +23,7 @@ def _numerals(point: str, grouping: str) -> re.Pattern[str]:
 
 
 _WITH_POINT, _WITH_COMMA = _numerals(".", ","), _numerals(",", ".")
+_UNCLEAR = re.compile(r".*[.,]\d{3}([eE].*)?")
 
 
 class Record(NamedTuple):
@@ -33,6 +35,7 @@ class Record(NamedTuple):
 def read_records(sheet: Sheet, findings: list[Finding], as_text: str = "") -> list[Record]:
     """`as_text` heads a column that holds ids, in any letter case."""
     records = [Record(line, cells[sheet.id_column], {}) for line, cells in sheet.rows]
+    marks = cache(partial(_decimal_marks, sheet))
     for place, heading in enumerate(sheet.header.cells):
         if not heading or place == sheet.id_column:
             continue
@@ -41,7 +44,7 @@ def read_records(sheet: Sheet, findings: list[Finding], as_text: str = "") -> li
         if heading.lower() == as_text:
             heading, column = as_text, [text or None for text in texts]
         else:
-            column = _Column(sheet, heading, findings).read(texts)
+            column = _Column(sheet, heading, findings, marks).read(texts)
         for record, cell in zip(records, column, strict=True):
             record.fields[heading.removesuffix("[]").strip()] = cell
     if records and records[-1].id.lower().rstrip(":") in _SUMMARIES:
@@ -52,8 +55,11 @@ def read_records(sheet: Sheet, findings: list[Finding], as_text: str = "") -> li
 
 
 class _Column:
-    def __init__(self, sheet: Sheet, heading: str, findings: list[Finding]) -> None:
+    def __init__(
+        self, sheet: Sheet, heading: str, findings: list[Finding], marks: Callable[[], set[str]]
+    ) -> None:
         self._sheet = sheet
+        self._marks = marks
         self._heading = heading
         self._findings = findings
 
@@ -76,16 +82,12 @@ class _Column:
         if all(item.lower() in _TRUTHS for item in distinct):
             return {item: _TRUTHS[item.lower()] for item in distinct}
         point = dict(_numbers(distinct, _WITH_POINT, "."))
-        comma = (
-            dict(_numbers(distinct, _WITH_COMMA, ","))
-            if len(point) < len(distinct) or any("," in x for x in distinct)
-            else {}
-        )
-        if len(point) == len(comma) == len(distinct):
-            unclear = next(item for item in distinct if "," in item)
-            problem, hint = "may have a decimal comma or a thousands mark", "Write 1234 or 1.234."
-            self._findings.append(self._fault("ambiguous_number", texts, unclear, problem, hint))
+        is_plain = len(point) == len(distinct) and not any(map(_UNCLEAR.fullmatch, distinct))
+        comma = {} if is_plain else dict(_numbers(distinct, _WITH_COMMA, ","))
         numbers = max(point, comma, key=len)
+        if len(point) == len(comma) == len(distinct):
+            unclear = next(filter(_UNCLEAR.fullmatch, distinct))
+            numbers = point if self._decimal_mark(texts, unclear) == "." else comma
         if len(numbers) == len(distinct):
             return numbers
         if 2 * len(numbers) >= len(distinct):
@@ -96,6 +98,22 @@ class _Column:
             self._warn("mixed_column", texts, odd, problem, "Write a number, or nothing for null.")
         return {}
 
+    def _decimal_mark(self, texts: list[str], unclear: str) -> str:
+        """For a column of the likes of 1.200 or 1,200, the file's other columns decide."""
+        separator, marks, has_point = self._sheet.separator, self._marks(), "." in unclear
+        if has_point and (separator is None or "," not in marks):
+            if separator == ";" and not marks:
+                problem, hint = "is read with a decimal point", "If it means thousands, write 1234."
+                self._warn("ambiguous_number", texts, unclear, problem, hint)
+            return "."
+        # Between commas, a quoted "1,5" may as well be a list; a workbook's numbers have points.
+        if len(marks) == 1 and separator and (separator != "," or "." in marks):
+            return min(marks)
+        problem = f"may have a decimal {'point' if has_point else 'comma'} or a thousands mark"
+        hint = "Write no thousands marks, and one decimal mark throughout: 1234 or 1.234."
+        self._findings.append(self._fault("ambiguous_number", texts, unclear, problem, hint))
+        return "."
+
     def _warn(self, code: str, texts: list[str], item: str, problem: str, hint: str) -> None:
         self._findings.append(_as_warning(self._fault(code, texts, item, problem, hint)))
 
@@ -105,6 +123,18 @@ class _Column:
             row.line for row, text in rows if item in map(str.strip, [text, *text.split(";")])
         )
         return self._sheet.fault(code, line, f'"{item[:40]}" in {self._heading} {problem}.', hint)
+
+
+def _decimal_marks(sheet: Sheet) -> set[str]:
+    """Those that some column of numbers uses beyond doubt."""
+    marks = set()
+    for place, heading in enumerate(sheet.header.cells):
+        if heading and place != sheet.id_column and not heading.endswith("[]"):
+            texts = {cells[place] for _, cells in sheet.rows} - {""}
+            forms = ((".", _WITH_POINT), (",", _WITH_COMMA))
+            fitting = [mark for mark, form in forms if all(map(form.fullmatch, texts))]
+            marks |= set(fitting if len(fitting) == 1 else ())
+    return marks
 
 
 def _numbers(texts: list[str], form: re.Pattern[str], point: str) -> Iterator[tuple[str, Number]]:

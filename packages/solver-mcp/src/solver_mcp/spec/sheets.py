@@ -3,19 +3,23 @@
 import base64
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook
 
 from mcp_shared.contract import Finding, InvalidInput, did_you_mean
 from solver_mcp.attachments import Attachment
+from solver_mcp.spec.workbooks import NO_SAVED_VALUE, read_cells
 
 _SEPARATORS = "\t;,|"
 _LINES_SAMPLED = 50
+_ERROR_CELL = re.compile(r"#(N/A|NAME\?|(DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC|ERROR)!)")
 
 
 class Row(NamedTuple):
@@ -32,6 +36,8 @@ class Sheet:
     rows: list[Row]
     """As wide as the header. None is empty."""
     id_column: int
+    separator: str | None
+    """None for a workbook."""
 
     def fault(self, code: str, line: int, message: str, hint: str) -> Finding:
         message = f"{self.file}, line {line}: {message}"
@@ -51,16 +57,19 @@ def read_sheet(
         raise refusal("file_not_found", "did not come with the spec", "Write the data inline.")
     if attachment.fault:
         raise InvalidInput(attachment.fault.model_copy(update={"path": path}))
+    separator = None
     try:
         if attachment.workbook is None:
-            rows = _text_rows(attachment.text)
+            separator = _separator_of(attachment.text)
+            rows = list(_split(attachment.text, separator, strict=True))
         else:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(base64.b64decode(attachment.workbook)))
+            content = base64.b64decode(attachment.workbook)
+            book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             if (name := reference.get("sheet")) not in (None, *book.sheet_names):
                 hint = did_you_mean(str(name), book.sheet_names) or f"It has {book.sheet_names}."
                 raise refusal("unknown_sheet", f'has no sheet "{name}"', hint)
-            rows = _workbook_rows(book, [name] if name else book.sheet_names)
-    except (csv.Error, CalamineError) as fault:
+            rows = _workbook_rows(book, content, [name] if name else book.sheet_names)
+    except (csv.Error, CalamineError, BadZipFile, ParseError, KeyError, ValueError) as fault:
         hint = "Check its quotes, or save it again as CSV or xlsx."
         raise refusal("unreadable_table", f"cannot be read: {fault}", hint) from None
     start = _row_with_id(rows)
@@ -70,10 +79,10 @@ def read_sheet(
     if start is None:
         widest = max(len(row.cells) for row in rows)
         start = next(x for x, row in enumerate(rows) if len(row.cells) >= min(2, widest))
-    return _shape(file, path, rows[start], rows[start + 1 :])
+    return _shape(file, path, rows[start], rows[start + 1 :], separator)
 
 
-def _shape(file: str, path: str, header: Row, body: list[Row]) -> Sheet:
+def _shape(file: str, path: str, header: Row, body: list[Row], separator: str | None) -> Sheet:
     names, width = [cell.lower() for cell in header.cells], len(header.cells)
     rows = [
         Row(line, cells + [""] * (width - len(cells)))
@@ -81,7 +90,9 @@ def _shape(file: str, path: str, header: Row, body: list[Row]) -> Sheet:
         if cells != header.cells
     ]
     first_in_use = next((x for x in range(width) if any(row.cells[x] for row in rows)), 0)
-    sheet = Sheet(file, path, header, rows, names.index("id") if "id" in names else first_in_use)
+    sheet = Sheet(
+        file, path, header, rows, names.index("id") if "id" in names else first_in_use, separator
+    )
     faults = []
     for name, count in Counter(cell.removesuffix("[]").strip() for cell in header.cells).items():
         if name and count > 1:
@@ -92,9 +103,29 @@ def _shape(file: str, path: str, header: Row, body: list[Row]) -> Sheet:
             message = f"the row has {len(cells)} cells, and the header {width}."
             hint = "Put quotes around a cell that holds the separator, or head the column."
             faults.append(sheet.fault("ragged_row", line, message, hint))
-    if faults:
+    if faults := [*faults, *_error_cells(sheet)]:
         raise InvalidInput(*faults)
     return sheet
+
+
+def _error_cells(sheet: Sheet) -> Iterator[Finding]:
+    """The first of each column. Read as null or as text, it would silently change the answer."""
+    for place, heading in enumerate(sheet.header.cells):
+        marked = (x for x in (sheet.header, *sheet.rows) if x.cells[place][:1] == "#")
+        faulty = [
+            (line, text)
+            for line, cells in marked
+            if (text := cells[place]) == NO_SAVED_VALUE or _ERROR_CELL.fullmatch(text)
+        ]
+        if faulty and (heading or place == sheet.id_column):
+            line, text = faulty[0]
+            what, hint = f"the error {text}", "Correct the cell, or empty it for null."
+            if text == NO_SAVED_VALUE:
+                what = "a formula with no saved value"
+                hint = "Open the workbook in a spreadsheet program, and save it."
+            more = f", and {len(faulty) - 1} more cell(s) have no value" if faulty[1:] else ""
+            column = f'column "{heading}"' if line != sheet.header.line else "the header"
+            yield sheet.fault("error_cell", line, f"{column} holds {what}{more}.", hint)
 
 
 def _row_with_id(rows: list[Row]) -> int | None:
@@ -102,7 +133,7 @@ def _row_with_id(rows: list[Row]) -> int | None:
     return next((x for x, row in heads if any(cell.lower() == "id" for cell in row.cells)), None)
 
 
-def _text_rows(text: str) -> list[Row]:
+def _separator_of(text: str) -> str:
     lines = text.splitlines(keepends=True)
     sample = "".join(lines[:_LINES_SAMPLED])
 
@@ -112,7 +143,7 @@ def _text_rows(text: str) -> list[Row]:
         wide = sum(len(row.cells) > 1 for row in rows)
         return start is not None, len(rows[start].cells) if start is not None else 0, wide
 
-    return list(_split(text, max(_SEPARATORS, key=fit), strict=True))
+    return max(_SEPARATORS, key=fit)
 
 
 def _split(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
@@ -127,12 +158,11 @@ def _split(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
         raise csv.Error(f"{fault} at line {reader.line_num}") from None
 
 
-def _workbook_rows(book: CalamineWorkbook, names: list[str]) -> list[Row]:
+def _workbook_rows(book: CalamineWorkbook, content: bytes, names: list[str]) -> list[Row]:
     """Of the first sheet that has an id column, else of the first."""
     sheets = []
     for name in names:
-        cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        texts = (_trimmed(list(map(_as_text, row))) for row in cells)
+        texts = map(_trimmed, read_cells(book, content, name))
         sheets.append([Row(line, row) for line, row in enumerate(texts, 1) if row])
         if _row_with_id(sheets[-1]) is not None:
             return sheets[-1]
@@ -144,17 +174,3 @@ def _trimmed(cells: list[str]) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()
     return cells
-
-
-def _as_text(cell: Any) -> str:
-    match cell:
-        case float():
-            return f"{cell:.15g}"  # as the spreadsheet shows it
-        case datetime() | time():
-            return cell.isoformat(timespec="seconds" if cell.second else "minutes")
-        case date():
-            return cell.isoformat()
-        case timedelta():
-            hours, minutes = divmod(round(cell.total_seconds() / 60), 60)
-            return f"{hours:02}:{minutes:02}"
-    return str(cell)

@@ -1,8 +1,8 @@
-"""A checked tree to closures."""
+"""Evaluating an expression for one set of bindings: a checked tree as nested closures."""
 
 from collections.abc import Callable
 from operator import itemgetter
-from typing import Any
+from typing import Any, assert_never
 
 from solver_mcp.expr.functions import FUNCTIONS
 from solver_mcp.expr.operators import BINARY, concatenable, look_up
@@ -25,7 +25,7 @@ from solver_mcp.expr.values import EvaluationError, Items, as_truth
 Closure = Callable[[Bindings], Any]
 
 
-def compile_tree(node: Node, tables: dict[str, Any]) -> Closure:
+def closure_of(node: Node, tables: dict[str, Any]) -> Closure:
     closure = _compile(node, tables)
     if node.slots:
         return closure
@@ -39,12 +39,9 @@ def compile_tree(node: Node, tables: dict[str, Any]) -> Closure:
 def _compile(node: Node, tables: dict[str, Any]) -> Closure:
     if shortcut := _read_element(node):
         return shortcut
-    if isinstance(node, Variable) or is_neighbour(node):
-        stop = _read_order(node)
-        return lambda bound: found.element if type(found := stop(bound)) is Stop else found
-    if isinstance(node, OrderAccess):
-        return _read_order(node)
-    return combine(node, [compile_tree(operand, tables) for operand in node.operands], tables)
+    if isinstance(node, Variable | OrderAccess):
+        return _read_stop(node)
+    return combine(node, [closure_of(operand, tables) for operand in node.operands], tables)
 
 
 def combine(node: Node, operands: list[Closure], tables: dict[str, Any]) -> Closure:
@@ -72,8 +69,12 @@ def combine(node: Node, operands: list[Closure], tables: dict[str, Any]) -> Clos
             return _binary(_plus(*node.operands), *operands)
         case Operation(symbol=symbol):
             return _binary(BINARY[symbol], *operands)
-        case _:
+        case Access():
             return _binary(look_up, *operands)
+        case Variable() | OrderAccess():
+            return _read_stop(node)
+        case _:
+            assert_never(node)
 
 
 def _read_element(node: Node) -> Closure | None:
@@ -91,6 +92,13 @@ def _read_element(node: Node) -> Closure | None:
             index = int(slot)
             return lambda bound: bound[index]["attrs"].get(name)
     return None
+
+
+def _read_stop(node: Variable | OrderAccess) -> Closure:
+    read = _read_order(node)
+    if isinstance(node, OrderAccess) and not is_neighbour(node):
+        return read
+    return lambda bound: found.element if type(found := read(bound)) is Stop else found
 
 
 def _read_order(node: Node) -> Closure:

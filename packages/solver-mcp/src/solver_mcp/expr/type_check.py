@@ -3,16 +3,17 @@
 An error is raised only where no data could make the operation work.
 """
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from mcp_shared.contract import Severity, did_you_mean
 from solver_mcp.expr.functions import FUNCTIONS
 from solver_mcp.expr.kinds import Kind, kinds_of
-from solver_mcp.expr.lookalikes import find_lookalikes
 from solver_mcp.expr.order import Known, why_unknown
+from solver_mcp.expr.times import in_time_order, readings_of
 from solver_mcp.expr.tree import (
     ENTITIES,
     ORDER_MEMBERS,
@@ -52,6 +53,12 @@ class _Shape(NamedTuple):
     kinds: Kind
     samples: Sequence[Any] | None = None
     """All the data that it may be, where that is known."""
+    others: Sequence[Any] = ()
+    """Some that it may be, where `samples` is not known."""
+
+    @property
+    def seen(self) -> Sequence[Any]:
+        return self.samples or self.others
 
 
 _UNKNOWN = _Shape(Kind.ANY)
@@ -88,14 +95,14 @@ class _Checker:
 
     def compare_texts(self, node: Node, sources: Sequence[Node], data: Iterable[Any]) -> None:
         """Ids alone are exempt: whoever lists both "a" and "A" means two things."""
-        if not all(map(_is_id, sources)) and (alike := find_lookalikes(data)):
+        if not all(map(_is_id, sources)) and (alike := _near_duplicates(data)):
             problem = f"the data holds both {alike[0]!r} and {alike[1]!r}, which are not equal"
             self._warn("similar_texts", node, problem, "Spell them alike if they mean the same.")
 
     def _shape(self, node: Node) -> _Shape:
         match node:
             case Constant(value=value):
-                return _Shape(kinds_of([value]))
+                return _Shape(kinds_of([value]), others=[value])
             case Name(name="tables"):
                 return _Shape(Kind.OBJECT, [self._vocabulary.tables])
             case Variable(slot=Slot.A_VALUE) if "value" not in self._names:
@@ -115,8 +122,10 @@ class _Checker:
                 for item in node.operands:
                     self._passed_on(item)
                 return _Shape(Kind.LIST)
-            case _:
+            case Access():
                 return self._access(*node.operands)
+            case _:
+                assert_never(node)
 
     def _unknown_name(self, node: Node, name: str) -> _Shape:
         available = f"This field can read {', '.join(self._names)}."
@@ -211,15 +220,17 @@ class _Checker:
                 return self._wrong_count(node, "if(condition, then, otherwise)")
             self.need(node.operands[0], Kind.BOOLEAN, "the condition of if")
             then, otherwise = map(self._passed_on, node.operands[1:])
-            return _Shape(then.kinds | otherwise.kinds)
+            return _Shape(then.kinds | otherwise.kinds, others=[*then.seen, *otherwise.seen])
         if not (function := FUNCTIONS.get(node.name)):
             names = [*FUNCTIONS, "if"]
             hint = did_you_mean(node.name, names) or f"The functions are {', '.join(names)}."
             return self._error("unknown_function", node, f'"{node.name}" is no function', hint)
-        if not function.fewest <= count <= (function.most or count):
+        if not function.accepts(count):
             return self._wrong_count(node, function.usage)
-        for argument in node.operands:
-            self.need(argument, function.takes, node.name)
+        shapes = [self.need(argument, function.takes, node.name) for argument in node.operands]
+        if function.selects and all(each.kinds & (Kind.TEXT | Kind.LIST) for each in shapes):
+            seen = [item for each in shapes for item in each.seen]
+            return _Shape(Kind.NUMERIC | Kind.TEXT, others=seen)
         return _Shape(Kind.NUMBER)
 
     def _wrong_count(self, node: Call, usage: str) -> _Shape:
@@ -251,7 +262,21 @@ class _Checker:
         elif not left.kinds & right.kinds & (Kind.NUMBER | Kind.TEXT | Kind.BOOLEAN):
             hint = "Compare two numbers or two texts; write x < y && y < z for a range."
             self._error("type_error", node, f"{both} have no order", hint)
+        elif left.kinds & right.kinds & Kind.TEXT:
+            self._time_order(node, [*left.seen, *right.seen])
         return Kind.BOOLEAN
+
+    def _time_order(self, node: Node, data: Sequence[Any]) -> None:
+        """Two texts are ordered as times only if both are clock times, or both clear dates."""
+        texts = list(dict.fromkeys(each for each in data if type(each) is str))
+        time = next((x for x in texts if not x.isdigit() and readings_of(x)), None)
+        if time and (odd := [x for x in (time, *texts) if not in_time_order((time, x))]):
+            unclear = len(readings_of(odd[0])) > 1
+            cause = "is an ambiguous date" if unclear else f"is not a time like {time!r}"
+            hint = "Write all as 08:00, or all as 2027-03-01T08:00."
+            self._warn(
+                "ordered_as_text", node, f"{odd[0]!r} {cause}, so it is ordered as text", hint
+            )
 
     def _equality(self, node: Operation, left: _Shape, right: _Shape) -> None:
         kinds = (left.kinds, right.kinds)
@@ -274,6 +299,17 @@ class _Checker:
 
     def _warn(self, code: str, node: Node, problem: str, hint: str) -> None:
         self.remarks.append(Remark(Severity.WARNING, code, node.position, problem, hint))
+
+
+def _near_duplicates(data: Iterable[Any]) -> tuple[str, str] | None:
+    """Two texts that differ only in case, width, spacing or a final stop, or spell one time."""
+    first: dict[object, str] = {}
+    for text in dict.fromkeys(each for each in data if type(each) is str):
+        plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".,;")
+        time = readings_of(text) if ":" in text else ()
+        if (other := first.setdefault(time or plain, text)) != text:
+            return other, text
+    return None
 
 
 def _is_id(node: Node) -> bool:
