@@ -9,11 +9,12 @@ import pytest
 
 from solver_mcp.engines.annealing.layout import Arrays
 from solver_mcp.engines.annealing.walker import Walker, Weighting
+from solver_mcp.grounding import ground
 from solver_mcp.levels import Level
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.results.scores import points
 from solver_mcp.score import find_feasible, score
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 
 SEEDS = 24
 KINDS = [name for name, each in PRIMITIVES.items() if not each.needs_sequence]

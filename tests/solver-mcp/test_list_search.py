@@ -11,9 +11,9 @@ from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.interpreted import InterpretedSearch
 from solver_mcp.engines.list_annealing import Arrays, ListAnnealing
 from solver_mcp.engines.list_annealing.walker import Walker
+from solver_mcp.grounding import ground
 from solver_mcp.model.order import as_choice
 from solver_mcp.score import score
-from solver_mcp.spec import ground
 from support.sequence_specs import best_penalties, every_arrangement, problem_of, random_spec
 
 

@@ -11,9 +11,9 @@ from solver_mcp.engines.cpsat import AssignmentProver
 from solver_mcp.engines.cpsat.search import whole_bound
 from solver_mcp.engines.engine import Engine, Role
 from solver_mcp.engines.table import ENGINES
+from solver_mcp.grounding import ground
 from solver_mcp.levels import Level
 from solver_mcp.pictures.page import answer_page
-from solver_mcp.spec import ground
 from support.sequence_specs import problem_of
 
 FITS = {

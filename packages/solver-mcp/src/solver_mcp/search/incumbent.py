@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from mcp_shared.contract import Finding, Outcome
 from solver_mcp.engines.context import GaveUp
 from solver_mcp.expr.values import Number
+from solver_mcp.grounding import Grounding
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement
 from solver_mcp.score import score
-from solver_mcp.spec import Grounding, Problem
+from solver_mcp.spec import Problem
 
 ROUND_ROBIN, UNASSIGNING = "round robin", "unassigning"
 
@@ -68,7 +69,7 @@ class Incumbent:
                 break
             choice = problem.choice_of(scoring.placements)
             for rule, match in ((x.rule, y) for x in scoring.broken for y in x.matches):
-                parties = (x["id"] for x, _ in rule.parties([match], scoring.placements))
+                parties = (x["id"] for x, _ in rule.placements_in([match], scoring.placements))
                 if name := next((x for x in parties if x not in problem.data.pins), None):
                     choice[problem.entity_index[name]] = len(problem.data.values)
                 if time.monotonic() > deadline:

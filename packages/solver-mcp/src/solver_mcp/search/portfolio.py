@@ -24,6 +24,7 @@ from solver_mcp.engines.context import (
 from solver_mcp.engines.engine import Engine, Role
 from solver_mcp.engines.lower_bounds import lower_bound
 from solver_mcp.engines.table import ENGINES
+from solver_mcp.grounding import Grounding
 from solver_mcp.levels import Level
 from solver_mcp.model import Model
 from solver_mcp.score import OutOfTime, find_feasible, score
@@ -31,7 +32,6 @@ from solver_mcp.search.engine_notes import engine_notes
 from solver_mcp.search.enumeration import EXHAUSTIVE, Enumeration
 from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.scheduler import Scheduler
-from solver_mcp.spec import Grounding
 
 _CHALLENGE_SECONDS = 0.02
 _WIND_DOWN_SECONDS = 0.1

@@ -11,6 +11,7 @@ from solver_mcp.diagnosis.repairs import joint_repair, repairs_of
 from solver_mcp.diagnosis.suspects import by_suspicion, neighbourhoods
 from solver_mcp.diagnosis.trials import Trials
 from solver_mcp.engines import cpsat
+from solver_mcp.grounding import ground
 from solver_mcp.inputs import Solution
 from solver_mcp.levels import Level
 from solver_mcp.model.regularity import is_regular
@@ -20,7 +21,7 @@ from solver_mcp.results.scores import name_rules, rule_detail, total_score
 from solver_mcp.score import OutOfTime, find_feasible, score
 from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget
-from solver_mcp.spec import Problem, ground, read_spec
+from solver_mcp.spec import Problem, read_spec
 from solver_mcp.tools.diagnose_infeasible.schema import DIAGNOSE, DiagnoseRequest, DiagnoseResult
 from solver_mcp.tools.solutions import read_start
 

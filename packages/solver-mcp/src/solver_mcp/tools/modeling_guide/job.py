@@ -6,6 +6,7 @@ from string import Template
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome, did_you_mean
 from mcp_shared.jobs import Handler
+from solver_mcp.expr.functions import describe_functions
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
 from solver_mcp.tools.modeling_guide.schema import GUIDE, GuideResult
@@ -22,7 +23,7 @@ def modeling_guide(topic: str | None = None) -> str:
             )
             for key, ordered in (("primitives", False), ("sequence_primitives", True))
         }
-        return Template(_page("guide")).substitute(sections)
+        return Template(_page("guide")).substitute(sections, functions=describe_functions())
     if name in PRIMITIVES:
         return _section(PRIMITIVES[name])
     if name not in TOPICS:

@@ -4,10 +4,11 @@ from mcp_shared.contract import InvalidInput
 from mcp_shared.jobs import Handler, JobContext
 from mcp_shared.pages import sparing_the_answer
 from mcp_shared.pages.allowance import Allowance
+from solver_mcp.grounding import ground
 from solver_mcp.pictures.sketching import sketch
 from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget, Portfolio
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 from solver_mcp.tools.solutions import read_start
 from solver_mcp.tools.solve.schema import SOLVE_JOB, SolveRequest, SolveResult
 from solver_mcp.tools.solve.verdict import verdict

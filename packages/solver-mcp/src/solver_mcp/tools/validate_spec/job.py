@@ -2,9 +2,10 @@
 
 from mcp_shared.contract import Outcome
 from mcp_shared.jobs import Handler, JobContext
+from solver_mcp.grounding import ground
 from solver_mcp.inputs import SpecRequest
 from solver_mcp.search.engine_notes import engine_notes
-from solver_mcp.spec import ground, read_spec
+from solver_mcp.spec import read_spec
 from solver_mcp.tools.validate_spec.schema import VALIDATE, ValidateResult
 
 

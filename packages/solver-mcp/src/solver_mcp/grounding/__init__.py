@@ -1,0 +1,178 @@
+"""Lowering every rule, which also evaluates it wherever an assignment could."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from importlib import import_module
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcp_shared.contract import Finding, InvalidInput
+from solver_mcp.expr import Vocabulary
+from solver_mcp.grounding.infeasibility import find_cycle, prove_infeasible
+from solver_mcp.grounding.mixed_times import mixed_clock_findings
+from solver_mcp.grounding.null_legs import null_leg_findings
+from solver_mcp.grounding.ordering import ground_order
+from solver_mcp.levels import Level
+from solver_mcp.model import Costs, Model, Pairs, Penalty
+from solver_mcp.model.formulas import Lookup
+from solver_mcp.model.grids import Grid, is_by_placement
+from solver_mcp.model.order import (
+    LegCosts,
+    Order,
+    OrderPenalty,
+    PairCosts,
+    StopCosts,
+    Timing,
+    Waits,
+)
+from solver_mcp.primitives import PRIMITIVES
+from solver_mcp.primitives.base import Rule
+from solver_mcp.primitives.lowering import lower
+from solver_mcp.spec.problem import Problem
+
+for _primitive in PRIMITIVES.values():
+    import_module(".lowering", import_module(_primitive.__module__).__package__)
+
+
+@dataclass(frozen=True)
+class Grounding:
+    model: Model
+    warnings: list[Finding]
+    impossible: dict[str, str]
+    """For each HARD rule that mere counting shows cannot be met, the argument."""
+    culprits: dict[str, list[int]] = field(default_factory=dict)
+    """For some of those rules, the only entities that the argument needs."""
+
+    def only(self, rules: Container[str]) -> "Grounding":
+        penalties = [penalty for penalty in self.model.penalties if penalty.rule in rules]
+        impossible = {rule: why for rule, why in self.impossible.items() if rule in rules}
+        if order := self.model.order:
+            order = replace(order, penalties=[x for x in order.penalties if x.rule in rules])
+        culprits = {rule: entities for rule, entities in self.culprits.items() if rule in rules}
+        return Grounding(Model(self.model.allowed, penalties, order), [], impossible, culprits)
+
+    def joined(self, other: "Grounding") -> "Grounding":
+        if (order := self.model.order) and other.model.order:
+            order = replace(order, penalties=order.penalties + other.model.order.penalties)
+        model = Model(self.model.allowed, self.model.penalties + other.model.penalties, order)
+        culprits = self.culprits | other.culprits
+        return Grounding(model, [], self.impossible | other.impossible, culprits)
+
+
+def ground(problem: Problem) -> Grounding:
+    """Raises InvalidInput with the first failure of each rule that cannot be evaluated."""
+    grounding = Grounding(Model(_allowed(problem.data), []), [], {})
+    failures: list[Finding] = []
+    for rule in (rule for rule in problem.rules if not rule.is_ordered):
+        try:
+            _add_penalty(rule, grounding)
+        except InvalidInput as invalid:
+            failures += invalid.findings
+    try:
+        if problem.clock:
+            order = ground_order(problem, problem.clock, grounding.warnings)
+            grounding = _with_order(grounding, order, problem)
+    except InvalidInput as invalid:
+        failures += invalid.findings
+    if failures:
+        raise InvalidInput(*failures, *problem.warnings)
+    if problem.data.allow_unassigned and not _unassigned_costs(problem, grounding.model):
+        message = "Nothing makes an unassigned entity cost, so all may be left without a value."
+        hint = 'Add a constraint of type "unassigned".'
+        warning = Finding.warning("unassigned_is_free", message, hint, path="allowUnassigned")
+        grounding.warnings.append(warning)
+    return grounding
+
+
+def _unassigned_costs(problem: Problem, model: Model) -> bool:
+    terms = [penalty.term for penalty in model.penalties]
+    return (
+        any(rule.may_be_mended for rule in problem.rules if not rule.is_ordered)
+        or (model.order is not None and not all(x.is_never_negative for x in model.order.penalties))
+        or any(isinstance(x, Costs) and (x.table < x.table[:, -1:]).any() for x in terms)
+        or any(isinstance(x, Pairs) and (x.tables < 0).any() for x in terms)
+    )
+
+
+def _allowed(data: Vocabulary) -> NDArray[np.bool_]:
+    values, pin = np.arange(len(data.values) + data.allow_unassigned), data.pin_index[:, None]
+    return np.asarray((pin < 0) | (pin == values))
+
+
+def _add_penalty(rule: Rule, grounding: Grounding) -> None:
+    term, unit, error, warnings, never_met = lower(rule)
+    grounding.warnings.extend(warnings)
+    if isinstance(term, Pairs) and rule.data.allow_unassigned:
+        term = replace(term, tables=np.pad(term.tables, ((0, 0), (0, 1), (0, 1))))
+    pinned = rule.matches(rule.data.pinned) if rule.data.pins else ()
+    if excused := [match for match in pinned if match.excused]:
+        message = (
+            f'Pinned entities break "{rule.id}" {len(excused)} time(s), as in '
+            f"{', '.join(excused[0].involved)}. That is not scored."
+        )
+        hint = "Unpin them if they may still move."
+        grounding.warnings.append(Finding.warning("broken_by_pins", message, hint, path=rule.path))
+    if error or not term.is_void:
+        penalty = Penalty(rule.id, rule.level, term, unit * rule.weight, error * rule.weight)
+        grounding.model.penalties.append(penalty)
+    elif not excused:
+        grounding.warnings.append(_never_fires(rule))
+    _add_counting_argument(rule, never_met, grounding)
+
+
+def _with_order(grounding: Grounding, order: Order, problem: Problem) -> Grounding:
+    rules, kept = {rule.id: rule for rule in problem.rules}, []
+    if isinstance(order.timing, Timing):
+        grounding.warnings.extend(mixed_clock_findings(order, order.timing))
+    for penalty in order.penalties:
+        rule, term = rules[penalty.rule], penalty.term
+        if _is_void(penalty):
+            grounding.warnings.extend([] if rule.is_implicit else [_never_fires(rule)])
+        elif rule.is_implicit and isinstance(term, StopCosts) and is_by_placement(term.amount):
+            table = np.zeros(grounding.model.allowed.shape, np.int64)
+            table[:, : order.values] = Grid(order.entities, order.values).by_placement(term.amount)
+            static = Penalty(rule.id, rule.level, Costs(table), penalty.weight, Fraction(0))
+            grounding.model.penalties.append(static)
+        else:
+            kept.append(penalty)
+        if isinstance(order.timing, Timing):
+            if rule.is_implicit and isinstance(term, LegCosts) and not _is_void(penalty):
+                closed = order.timing.closed
+                grounding.warnings.extend(null_leg_findings(term.amount, closed, problem.data))
+            if proof := prove_infeasible(term, order.timing, problem.data):
+                _add_counting_argument(rule, proof.reason, grounding)
+                grounding.culprits.update(
+                    {rule.id: proof.entities} if rule.level is Level.HARD else {}
+                )
+            elif isinstance(term, Waits) and (cycle := find_cycle(term, problem.data)):
+                message = f'Rule "{rule.id}" can never be met with all assigned: {cycle.reason}.'
+                hint = "One of them will stay unassigned. Check pairFilter and the data."
+                warning = Finding.warning("never_met", message, hint, path=rule.path)
+                grounding.warnings.append(warning)
+    return replace(grounding, model=replace(grounding.model, order=replace(order, penalties=kept)))
+
+
+def _is_void(penalty: OrderPenalty) -> bool:
+    if isinstance(penalty.term, Waits | PairCosts) and not len(penalty.term.first):
+        return True
+    amount = getattr(penalty.term, "amount", None)
+    return (
+        isinstance(amount, Lookup) and amount.is_always(0) and not getattr(penalty.term, "alone", 0)
+    )
+
+
+def _never_fires(rule: Rule) -> Finding:
+    message = f'Rule "{rule.id}" can never fire: no assignment changes its score.'
+    hint = "Check its filters, conditions and bounds against the data."
+    return Finding.warning("never_fires", message, hint, path=rule.path)
+
+
+def _add_counting_argument(rule: Rule, reason: str | None, grounding: Grounding) -> None:
+    if reason:
+        message = f'Rule "{rule.id}" can never be met: {reason}.'
+        hint = "Loosen it, or change the data."
+        grounding.warnings.append(Finding.warning("never_met", message, hint, path=rule.path))
+        if rule.level is Level.HARD:
+            grounding.impossible[rule.id] = reason
