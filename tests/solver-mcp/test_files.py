@@ -151,6 +151,11 @@ def test_a_cell_without_a_value_is_named(read, tmp_path, cell, words):
     assert words in refused.value.findings[0].message
 
 
+def test_thousands_typed_as_text_in_a_workbook_are_warned_of(read, tmp_path):
+    save_workbook(tmp_path, [text("id") + text("x"), text("a") + text("1.200")])
+    assert [each.code for each in read(name="book.xlsx").warnings] == ["ambiguous_number"]
+
+
 def test_a_formula_gives_its_saved_value(read, tmp_path):
     formulas = '<c><f>9/8</f><v>1.125</v></c><c t="str"><f>""</f><v></v></c>' + text("1,5")
     save_workbook(tmp_path, ["".join(map(text, ["id", "x", "y", "z"])), text("a") + formulas])

@@ -101,12 +101,14 @@ class _Column:
     def _decimal_mark(self, texts: list[str], unclear: str) -> str:
         """For a column of the likes of 1.200 or 1,200, the file's other columns decide."""
         separator, marks, has_point = self._sheet.separator, self._marks(), "." in unclear
+        # A workbook's numbers come with a point and no last 0, so 1.200 was typed as text.
+        typed = next((x for x in texts if x.endswith("0") and _UNCLEAR.fullmatch(x)), None)
         if has_point and (separator is None or "," not in marks):
-            if separator == ";" and not marks:
+            if (separator == ";" and not marks) or (separator is None and typed):
                 problem, hint = "is read with a decimal point", "If it means thousands, write 1234."
-                self._warn("ambiguous_number", texts, unclear, problem, hint)
+                self._warn("ambiguous_number", texts, typed or unclear, problem, hint)
             return "."
-        # Between commas, a quoted "1,5" may as well be a list; a workbook's numbers have points.
+        # Between commas, a quoted "1,5" may as well be a list.
         if len(marks) == 1 and separator and (separator != "," or "." in marks):
             return min(marks)
         problem = f"may have a decimal {'point' if has_point else 'comma'} or a thousands mark"

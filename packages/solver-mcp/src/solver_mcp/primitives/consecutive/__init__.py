@@ -1,5 +1,6 @@
 """`consecutive`: bounds on the length of runs, or of the gaps between them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -67,10 +68,12 @@ class Consecutive(RangedRule):
         return Share(share.group, 1, position)
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        for key, _, members in self.groups(placements):
+        first, last = math.inf, -math.inf
+        for count, (key, _, members) in enumerate(self.groups(placements), 1):
             low, high = self.lengths(self.range_of(key, (value for _, value in members)))
             positions: set[Any] = {self._position.number(each) for each in members}
-            self.check_size(1, max(positions) - min(positions) + 1)
+            first, last = min(first, *positions), max(last, *positions)
+            self.check_size(count, int(last - first) + 1)
             for stretch in self._stretches(positions):
                 excess = max(0, low - len(stretch)) + max(0, len(stretch) - high)
                 if not excess:

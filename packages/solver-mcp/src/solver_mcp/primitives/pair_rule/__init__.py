@@ -65,6 +65,7 @@ class PairRule(Rule):
         self.selects_by_value = any(each.slots & VALUES for each in self.selectors)
         # A mere amount is a cost, like an objective's, rather than something to be broken.
         self.excuses_pins = bool(self.condition) or self.level is Level.HARD
+        self._mendable: dict[tuple[str, str], bool] = {}
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         placed = {placement[0]["id"]: placement for placement in placements}
@@ -113,12 +114,13 @@ class PairRule(Rule):
         """Whether the two could keep the rule on some values, if they were free."""
         if self.data.allow_unassigned:
             return True
-        reads_values = any(each.slots & VALUES for each in self.expressions)
-        values = self.data.values if reads_values else self.data.values[:1]
-        pairs = ((a, one, b, other) for one, other in product(values, repeat=2))
-        return any(
-            self._penalty_if_taken(x) + self._penalty_if_taken(turned(x)) <= 0 for x in pairs
-        )
+        if (key := (a["id"], b["id"])) not in self._mendable:
+            reads_values = any(each.slots & VALUES for each in self.expressions)
+            values = self.data.values if reads_values else self.data.values[:1]
+            pairs = ((a, one, b, other) for one, other in product(values, repeat=2))
+            cost = self._penalty_if_taken
+            self._mendable[key] = any(cost(x) + cost(turned(x)) <= 0 for x in pairs)
+        return self._mendable[key]
 
     def penalty(self, pair: Bindings) -> Number:
         if self.condition and not self.condition.truth(pair):
