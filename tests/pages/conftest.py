@@ -1,10 +1,10 @@
-import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from solver_mcp.engines.precompile import compile_kernels
+from support.programs import program
 from support.stdio import StdioServer
 
 
@@ -39,9 +39,8 @@ def solver(tmp_path_factory):
 @pytest.fixture(scope="module")
 def _tab():
     """Not for the session: Playwright keeps an event loop running in this thread."""
+    chromium = program("chromium")
     with sync_playwright() as playwright:
-        chromium = shutil.which("chromium")
-        assert chromium, "the tests of pages need chromium on the path"
         yield playwright.chromium.launch(executable_path=chromium).new_page(reduced_motion="reduce")
 
 

@@ -8,6 +8,7 @@ import redis
 
 from support.http import Program
 from support.processes import eventually
+from support.programs import program
 from support.stdio import ROOT, script
 
 PASSWORD = "open-sesame"
@@ -25,7 +26,7 @@ class Redis:
         options = {"port": self.port, "bind": "127.0.0.1", "save": "", "requirepass": PASSWORD}
         words = [word for name, value in options.items() for word in (f"--{name}", str(value))]
         self.process = subprocess.Popen(
-            ["redis-server", *words], cwd=self._folder, stdout=subprocess.DEVNULL
+            [program("redis-server"), *words], cwd=self._folder, stdout=subprocess.DEVNULL
         )
         eventually(self._answers)
 

@@ -1,7 +1,9 @@
 """What keeps a stranger's package out of an install."""
 
 import re
+import sys
 import tomllib
+from importlib.metadata import packages_distributions
 
 from support.stdio import ROOT
 
@@ -34,6 +36,24 @@ def test_no_page_installs_a_server_by_its_bare_name():
 def test_each_server_requires_what_the_library_that_it_carries_does():
     needed = set(PROJECTS[ROOT / "shared"]["dependencies"])
     assert [p["name"] for p in PROJECTS.values() if not needed <= set(p["dependencies"])] == []
+
+
+def test_each_distribution_declares_what_it_imports():
+    providers = packages_distributions()
+
+    def canonical(name):
+        return re.sub(r"[-_.]+", "-", re.match(r"[\w.-]+", name)[0]).lower().removesuffix("-slim")
+
+    for folder, project in PROJECTS.items():
+        extras = project.get("optional-dependencies", {}).values()
+        declared = set(map(canonical, [*project["dependencies"], *(x for y in extras for x in y)]))
+        source = "".join(path.read_text() for path in folder.glob("src/**/*.py"))
+        imported = re.findall(
+            r"^ *(?:from (\w+)\S* import |import (\w+)\S*(?: as \w+)?$)", source, re.M
+        )
+        for module in set(map("".join, imported)) - sys.stdlib_module_names:
+            if not re.fullmatch(r"mcp_shared|\w+_mcp", module):
+                assert declared & set(map(canonical, providers[module])), (folder.name, module)
 
 
 def test_the_build_hooks_are_one_file():
