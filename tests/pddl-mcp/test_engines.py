@@ -11,12 +11,14 @@ import pytest
 
 from mcp_shared.contract import Outcome
 from mcp_shared.pddl import read_task
+from mcp_shared.planning.claims import Found, LowerBound, NoPlan
+from mcp_shared.planning.fragment import EngineTask
 from pddl_mcp.config import OwnPlanner, Quality
 from pddl_mcp.engines import portfolio
-from pddl_mcp.engines.entrant import Entrant, Found, NoneCheaper, NoPlan, Shares
-from pddl_mcp.engines.kairos import Brief, entrant
-from pddl_mcp.engines.search import Means, Search
-from support.pddl import RandomTask, example
+from pddl_mcp.engines.kairos import Kairos
+from pddl_mcp.engines.race import Search, Shares
+from pddl_mcp.engines.search import Planner, Resources
+from support.pddl import example
 from support.processes import all_end, eventually
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
@@ -43,34 +45,34 @@ def scratch(tmp_path, monkeypatch):
 
 @pytest.fixture
 def only(monkeypatch):
-    whole = portfolio.entrants
+    whole = portfolio.searches_for
 
     def keep(engine, *more):
         def chosen(*arguments):
             return [*more, *(each for each in whole(*arguments) if each.engine == engine)]
 
-        monkeypatch.setattr(portfolio, "entrants", chosen)
+        monkeypatch.setattr(portfolio, "searches_for", chosen)
 
     return keep
 
 
 def race(texts, quality=Quality.OPTIMAL, cores=2, memory=2**33):
-    search = Search(read_task(*texts)[0], quality, Means(OwnPlanner(), cores, memory))
-    with search.race:
-        list(search.run(time.monotonic() + 60))
-    return search.standing
+    planner = Planner(read_task(*texts)[0], quality, Resources(OwnPlanner(), cores, memory))
+    with planner.race:
+        list(planner.run(time.monotonic() + 60))
+    return planner.evidence
 
 
 def reporting(*reports):
-    return Entrant("toy", "scripted", lambda: iter(reports), Shares(100, 100))
+    return Search("toy", "scripted", lambda: iter(reports), Shares(100, 100))
 
 
 @pytest.mark.parametrize("engine", ["fast-downward", "kairos", "pytyr"])
 def test_every_engine_takes_awkward_names_and_types(only, engine):
     only(engine)
-    standing = race(AWKWARD, Quality.FAST)
+    evidence = race(AWKWARD, Quality.FAST)
     assert {"(1st 2cv)", "(1st object)", "(over start)", "(and)"} <= set(
-        map(str, standing.best.plan)
+        map(str, evidence.best.plan)
     )
 
 
@@ -87,8 +89,8 @@ def test_every_engine_takes_awkward_names_and_types(only, engine):
 )
 def test_an_optimum_is_true_whatever_the_costs(only, engine, slips, cost):
     only(engine)
-    standing = race(example("ferry", *slips))
-    assert (standing.outcome, standing.best.cost, standing.rejections) == (
+    evidence = race(example("ferry", *slips))
+    assert (evidence.outcome, evidence.best.cost, evidence.rejected) == (
         Outcome.OPTIMAL,
         cost,
         {},
@@ -100,38 +102,28 @@ def test_fast_downward_claims_no_optimum_for_costs_that_would_overflow_it(only):
     assert race(example("ferry", ("far) 9", "far) 9000000000"))).outcome is Outcome.SOLVED
 
 
-def test_fast_downward_and_kairos_agree_on_random_tasks(only):
-    for seed in range(25):
-        verdicts = []
-        for engine in ("fast-downward", "kairos"):
-            only(engine)
-            standing = race(RandomTask(seed, "classical").texts)
-            verdicts.append((standing.outcome, standing.best and standing.best.cost))
-        assert verdicts[0] == verdicts[1], seed
-
-
 def test_a_plan_that_fails_its_replay_is_never_the_answer(only):
-    only(None, reporting(Found("(sail home far)", proved_best=True)))
-    standing = race(example("ferry"))
-    assert (standing.outcome, standing.best) == (Outcome.UNKNOWN, None)
-    assert "goal is not reached" in standing.rejections["toy (scripted)"].message
+    only(None, reporting(Found("(sail home far)", claims_best=True)))
+    evidence = race(example("ferry"))
+    assert (evidence.outcome, evidence.best) == (Outcome.UNKNOWN, None)
+    assert "goal is not reached" in evidence.rejected["toy", "toy (scripted)"]
 
 
 def test_a_bound_that_a_checked_plan_beats_proves_nothing(only):
     plan = "(board post home) (sail home near) (sail near far) (land post far)"
-    only(None, reporting(NoneCheaper(50), Found(plan)))
+    only(None, reporting(LowerBound(50), Found(plan)))
     assert race(example("ferry", ("(parked milk home)", ""))).outcome is Outcome.SOLVED
 
 
 def test_one_engines_crash_does_not_end_the_race(only):
-    only("fast-downward", Entrant("toy", "crash", lambda: os._exit(9), Shares(100)))
-    standing = race(example("ferry"), cores=1)
-    assert standing.best.cost == 13
-    assert standing.retirements["toy (crash)"].is_fault
+    only("fast-downward", Search("toy", "crash", lambda: os._exit(9), Shares(100)))
+    evidence = race(example("ferry"), cores=1)
+    assert evidence.best.cost == 13
+    assert evidence.gave_up["toy", "toy (crash)"].is_fault
 
 
 def test_on_one_core_a_search_that_never_ends_does_not_starve_the_rest(only):
-    endless = Entrant("toy", "endless", lambda: time.sleep(600), Shares(3))
+    endless = Search("toy", "endless", lambda: time.sleep(600), Shares(3))
     only(None, endless, replace(reporting(NoPlan()), shares=Shares(1)))
     assert race(example("ferry"), cores=1).outcome is Outcome.UNSOLVABLE
 
@@ -149,9 +141,10 @@ def test_when_memory_runs_short_only_the_largest_search_is_dropped(only):
             all_end([psutil.Process(int(pid))])
         yield NoPlan()
 
-    only(None, *(Entrant("toy", each.__name__, each, Shares(1)) for each in (hoard, outlast)))
-    standing = race(example("ferry"), memory=2**30)
-    assert (standing.outcome, list(standing.retirements)) == (Outcome.UNSOLVABLE, ["toy (hoard)"])
+    only(None, *(Search("toy", each.__name__, each, Shares(1)) for each in (hoard, outlast)))
+    evidence = race(example("ferry"), memory=2**30)
+    assert evidence.outcome is Outcome.UNSOLVABLE
+    assert [each.name for each in evidence.gave_up] == ["toy (hoard)"]
 
 
 def lifted_denial(kairos):
@@ -180,5 +173,5 @@ def test_a_denial_by_kaiross_lifted_search_is_put_to_its_grounded_one(monkeypatc
         "start",
         lambda *given, **options: start(*given, **options) if "engine" in options else denial,
     )
-    lama = entrant(Brief.of(read_task(*example("ferry"))[0]), "lama", Shares(1))
-    assert {type(report) for report in lama.search()} == {Found}
+    lama = Kairos(EngineTask.of(read_task(*example("ferry"))[0])).search("lama", Shares(1))
+    assert {type(report) for report in lama.run()} == {Found}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mcp_shared.pddl import read_plan, read_task, replay
-from mcp_shared.pddl.successors import reachable_states
+from mcp_shared.pddl.simulation.successors import reachable_states
 from support.pddl import RandomTask, example, inline, lamps_with_odd_parity
 from support.stdio import EXAMPLES
 

@@ -1,6 +1,6 @@
 import random
 
-from pddl_mcp.engines.pruning import Operator, usable_operators
+from pddl_mcp.engines.fast_downward.pruning import Operator, usable_operators
 
 
 def operators_of_plans(start, goal, operators):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pytyr_mcp.tools.parcels import MOST_TASKS_A_PARCEL
+from pytyr_mcp.calls.chunks import MOST_TASKS_A_CHUNK
 from support.processes import eventually
 from support.stdio import StdioServer
 
@@ -134,10 +134,10 @@ def test_a_learning_domain_goes_from_its_example_to_plans_that_kairos_accepts(se
         assert kairos.validate(problem, kairos.parse_plan(label["plan"])).valid
 
 
-def test_a_batch_of_several_parcels_is_labelled_and_resumed_whole(
+def test_a_batch_of_several_chunks_is_labelled_and_resumed_whole(
     server, lamp_tasks, lamps, tmp_path
 ):
-    arguments, count = lamp_tasks(), MOST_TASKS_A_PARCEL + 2
+    arguments, count = lamp_tasks(), MOST_TASKS_A_CHUNK + 2
     for number in range(count):
         (tmp_path / f"p{number}.pddl").write_text(lamps(2)[1])
     (tmp_path / "utf16.pddl").write_text(lamps(2)[1], encoding="utf-16")
@@ -175,3 +175,16 @@ def test_a_label_with_a_number_that_json_lacks_settles_nothing(server, lamp_task
     again = server.call(BATCH, **arguments, resume=folder)
     assert [each["code"] for each in again["findings"]] == ["labels_unread"]
     assert (again["resumed"], again["counts"]["solved"]) == (0, 1)
+
+
+def test_a_resumed_label_never_gets_worse(server, lamp_tasks):
+    arguments = lamp_tasks(3, 12)
+    first = server.call(BATCH, **arguments)
+    assert [each["outcome"] for each in first["items"]] == ["unsolvable", "solved"]
+    again = arguments | {"optimal": True, "include_states": True}
+    starved = server.call(BATCH, **again, resume=first["output_dir"], max_num_states=1)
+    assert (starved["items"], starved["verified"]) == (first["items"], True)
+    assert lines(starved["output_dir"])[1]["findings"][0]["code"] == "not_proved_optimal"
+    assert len(lines(starved["output_dir"], "states/p12.jsonl")) == 7
+    fed = server.call(BATCH, **again, resume=starved["output_dir"])
+    assert [each["outcome"] for each in lines(fed["output_dir"])] == ["unsolvable", "optimal"]

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcp_shared.pddl import read_task
-from pytyr_mcp.sampling.canonical import canonical_form
+from pytyr_mcp.tools.sample_generator.canonical import canonical_form
 
 DOMAIN = """(define (domain d) (:requirements :adl :numeric-fluents) (:types big) (:constants hub)
   (:predicates (flag) (red ?x) (edge ?x ?y) (among ?x ?y ?z)) (:functions (size ?x)))"""

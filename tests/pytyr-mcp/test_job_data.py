@@ -5,17 +5,15 @@ import json
 import pytest
 
 from mcp_shared.contract import Failure, Outcome
+from pytyr_mcp.calls.host import Host
 from pytyr_mcp.config import Config
 from pytyr_mcp.generators.catalogue import find_generator, local_copies
 from pytyr_mcp.jobs import HANDLERS
-from pytyr_mcp.labelling.job import Label, Labelled
-from pytyr_mcp.sampling.job import Rejected, Sampled, Yield
-from pytyr_mcp.tools.host import Host
 from pytyr_mcp.tools.prove_batch.folder import LabelFolder
-from pytyr_mcp.tools.prove_batch.schema import BatchArguments
+from pytyr_mcp.tools.prove_batch.schema import BatchArguments, Label, Labelled
 from pytyr_mcp.tools.prove_batch.tasks import TaskFolder
 from pytyr_mcp.tools.sample_generator.folder import SampleFolder
-from pytyr_mcp.tools.sample_generator.schema import SampleArguments
+from pytyr_mcp.tools.sample_generator.schema import Rejected, SampleArguments, Sampled, Yield
 
 
 @pytest.fixture

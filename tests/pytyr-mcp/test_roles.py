@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pytyr_mcp.config import Config
-from pytyr_mcp.tools import Toolbox
+from pytyr_mcp.tools.table import Toolbox
 from support.stdio import StdioServer, environment, script
 
 PROVE, INFO = "tyr.planning.prove_solvability", "pytyr_mcp.server_info"

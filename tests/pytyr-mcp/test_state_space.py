@@ -94,15 +94,14 @@ def test_a_limit_equal_to_the_size_is_enough(explore, lamps):
     assert explore(*lamps(5), max_num_states=16)[0]["verified"]
 
 
-def test_a_space_that_rounding_distorts_is_never_returned(prove):
-    domain = """(define (domain d) (:requirements :numeric-fluents) (:functions (x))
-      (:action add :parameters () :precondition (<= (x) 100000000000000000)
-        :effect (increase (x) 1)))"""
-    problem = (
-        "(define (problem p) (:domain d) (:init (= (x) 100000000000000000)) (:goal (< (x) 0)))"
-    )
-    result = prove(domain, problem, tool="state_space")
-    assert (result["outcome"], result["findings"][0]["code"]) == ("error", "methods_disagree")
+def test_a_space_that_pytyr_would_distort_is_enumerated_exactly(explore):
+    domain = f"""(define (domain d) (:requirements :numeric-fluents) (:functions (x))
+      (:action add :parameters () :precondition (<= (x) {10**17}) :effect (increase (x) 1)))"""
+    problem = f"(define (problem p) (:domain d) (:init (= (x) {10**17})) (:goal (> (x) {10**17})))"
+    result, states, _ = explore(domain, problem)
+    assert [each["values"]["(x)"] for each in states] == [10**17, 10**17 + 1]
+    assert (result["initial_cost_to_go"], result["verified"]) == (1, False)
+    assert "stands alone" in result["findings"][0]["message"]
 
 
 @pytest.mark.parametrize("kind", ["classical", "numeric"])

@@ -3,14 +3,16 @@ import random
 import pytest
 
 from mcp_shared.pddl import read_task, replay
-from mcp_shared.pddl.successors import reachable_states
-from pytyr_mcp.search.strategies import Method, Strategy
+from mcp_shared.pddl.simulation.successors import reachable_states
+from mcp_shared.planning.claims import Found, GaveUp
+from mcp_shared.planning.fragment import EngineTask
+from pytyr_mcp.search.width import search_by_width
 
-engine = pytest.importorskip("pytyr_mcp.search.engine")
+pytest.importorskip("pytyr")
 
 
 def by_width(task):
-    return engine.search(task, Strategy(Method.WIDTH, grounded=True), 1000)
+    return search_by_width(EngineTask.of(task), 1000)
 
 
 def random_task(seed):
@@ -36,11 +38,11 @@ def test_most_plans_are_found_all_are_valid_and_none_is_denied():
     for task in map(random_task, range(80)):
         if any(state.holds(task.goal, {}) for _, state in reachable_states(task)):
             claim = by_width(task)
-            assert claim.status in ("SOLVED", "GAVE_UP")
-            found.append(claim.status == "SOLVED")
-            assert replay(task, claim.plan).valid == found[-1]
+            assert isinstance(claim, Found | GaveUp)
+            found.append(isinstance(claim, Found))
+            assert not found[-1] or replay(task, claim.plan).valid
     assert found.count(True) > found.count(False)
 
 
 def test_running_out_of_new_states_denies_no_plan(lamps):
-    assert by_width(read_task(*lamps(5))[0]).status == "GAVE_UP"
+    assert by_width(read_task(*lamps(5))[0]) == GaveUp("it met no more new states")

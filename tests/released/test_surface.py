@@ -14,7 +14,7 @@ from mcp_shared.serving.schemas import input_schema
 from mcp_shared.settings import Settings
 from pddl_mcp.tools.table import TOOLS as PDDL_TOOLS
 from pytyr_mcp.config import ROLES, Config
-from pytyr_mcp.tools import Toolbox
+from pytyr_mcp.tools.table import Toolbox
 from solver_mcp.spec.schema import spec_schema
 from solver_mcp.tools.table import TOOLS as SOLVER_TOOLS
 from support.stdio import environment, script

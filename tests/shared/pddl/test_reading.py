@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from mcp_shared.contract import MAX_FINDINGS, InvalidInput
 from mcp_shared.pddl import Kind, TaskReader, check_pddl, engine_copy, read_task, replay
-from mcp_shared.pddl.relaxation import idle_actions
+from mcp_shared.pddl.analysis.relaxation import idle_actions
 from support.pddl import RandomTask, example
 
 SAIL_NEEDS = "(and (docked ?from) (route ?from ?to))"

@@ -5,8 +5,8 @@ from fractions import Fraction
 import pytest
 
 from mcp_shared.contract import InvalidInput
-from mcp_shared.pddl import Step, read_plan, read_task, replay, write_plan
-from mcp_shared.pddl.successors import applicable
+from mcp_shared.pddl import Step, read_pasted_plan, read_plan, read_task, replay, write_plan
+from mcp_shared.pddl.simulation.successors import applicable
 from support.pddl import RandomTask, example
 
 FERRY = """(board post home)\n(sail home near)\n(sail near far)\n(land post far)
@@ -106,6 +106,85 @@ def test_an_inner_variable_does_not_capture_an_outer_one_of_its_name():
 )
 def test_plans_are_read_as_planners_and_people_write_them(text):
     assert list(map(str, read_plan(text))) == ["(board post home)", "(sail home near)"]
+
+
+LOGS = {
+    "POPF": "Number of literals: 1\nb (1.000 | 40.000);;;; Solution Found\n; Time 0.00\n"
+    "0.000: (board post home)  [1.000]\n1.001: (sail home near)  [1.000]\n",
+    "OPTIC": "(G)\n; Plan found with metric 9\n0.000: (wait)  [9.000]\n"
+    " * All goal deadlines now no later than 9.000\n;;;; Solution Found\n"
+    "0.000: (board post home)  [1.000]\n1.001: (sail home near)  [1.000]\n(G)b (1.000 | 2.001)",
+    "Fast Downward": "INFO     Running translator.\n12 relevant atoms\n"
+    "[t=0.01s, 9 KB] Solution found!\n[t=0.01s, 9 KB] Actual search time: 0.00s\n"
+    "board post home (1)\nsail home near (2)\n[t=0.01s, 9 KB] Plan length: 2 step(s).\n"
+    "Solution found.\nPeak memory: 9 KB\nRemove intermediate file output.sas\n",
+    "FF": "Cueing down from goal distance:    2 into depth [1]\r\n\r\n"
+    "ff: found legal plan as follows\r\n\r\nstep    0: BOARD POST HOME\r\n"
+    "        1: SAIL HOME NEAR\r\n\r\ntime spent:    0.00 seconds instantiating 9 easy\r\n"
+    "               0.00 seconds total time\r\n",
+    "ENHSP": "Grounding..\nh(n = s_0)=2.0\nProblem Solved\n\nFound Plan:\n0.0: (board post home)\n"
+    "1.0: (sail home near)\n\nPlan-Length:2\nMetric (Search):2.0\nPlanning Time (msec): 9\n",
+    "LPG": "Plan computed:\n   Time: (ACTION) [action Duration; action Cost]\n"
+    " 0.0000: (BOARD POST HOME) [D:1.00; C:1.00]\n 1.0000: (SAIL HOME NEAR) [D:1.00; C:1.00]\n"
+    "Solution number: 1\nTotal time:      0.01\n",
+}
+
+
+@pytest.mark.parametrize("planner", LOGS)
+def test_a_planners_log_is_passed_over_and_a_note_says_so(planner):
+    plan, findings = read_pasted_plan(LOGS[planner], {"board", "sail"})
+    assert list(map(str, plan)) == ["(board post home)", "(sail home near)"]
+    assert [each.code for each in findings] == ["lines_skipped"]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("(board post home)\nThen: sail home near", 2),
+        ("Solution found!\nboard post home (1)\nsail home near (2", 3),
+        ("(sail home near)\n; solution found\n(board post home)", 1),
+    ],
+)
+def test_a_step_that_is_passed_over_gets_a_warning(text, line):
+    warning = read_pasted_plan(text, {"board", "sail"})[1][0]
+    assert (warning.code, warning.line) == ("step_skipped", line)
+
+
+@pytest.mark.parametrize(
+    "text", ["b (1.000 | 40.000)\n0: (fire) [40]", "Plan found\n(a)\nsial home near)\n(b)"]
+)
+def test_neither_a_stray_progress_line_nor_a_slip_within_a_plan_is_a_step(text):
+    with pytest.raises(InvalidInput):
+        read_plan(text)
+
+
+@pytest.mark.parametrize(
+    ("goal", "holds"),
+    [
+        ("(> (f b) 0)", False),
+        ("(not (> (f b) 0))", False),
+        ("(imply (> (f b) 0) (= a b))", False),
+        ("(or (> (f b) 0) (> (f a) 0))", True),
+        ("(forall (?x) (> (f ?x) 0))", False),
+        ("(not (exists (?x) (< (f ?x) 0)))", False),
+        ("(forall (?x) (exists (?y) (>= (f ?y) (f ?x))))", False),
+        ("(forall (?x) (or (= ?x b) (> (f ?x) 0)))", True),
+    ],
+)
+def test_a_comparison_with_no_value_is_false_under_not_and_forall_too(goal, holds):
+    domain = "(define (domain d) (:requirements :adl :fluents) (:functions (f ?x)))"
+    problem = f"(define (problem p) (:domain d) (:objects a b) (:init (= (f a) 1)) (:goal {goal}))"
+    assert replay(read_task(domain, problem)[0], ()).valid == holds
+
+
+def test_a_value_that_nothing_declares_is_a_warning_until_something_reads_it():
+    leftover = ("(:init", "(:init (= (leftover) 0) (= (tol home far) 1)")
+    task, warnings = read_task(*example("ferry", leftover))
+    assert [each.code for each in warnings] == ["undeclared_function"] * 2
+    assert "toll" in warnings[1].hint
+    assert replay(task, read_plan(FERRY)).cost == 13
+    with pytest.raises(InvalidInput):
+        read_task(*example("ferry", leftover, ("minimize (total-cost)", "minimize (leftover)")))
 
 
 def test_each_unreadable_line_of_a_plan_is_a_finding():

@@ -5,7 +5,7 @@ from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from fastmcp.tools import ToolResult
 from mcp_types import CallToolRequestParams
 
-from pytyr_mcp.tools import Toolbox
+from pytyr_mcp.tools.table import Toolbox
 
 
 class EitherSpelling(Middleware):

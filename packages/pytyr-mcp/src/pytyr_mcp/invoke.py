@@ -21,7 +21,7 @@ def main() -> None:
     except Failure as failure:
         parser.error(str(failure))
     RUNNER.warm_up()
-    from pytyr_mcp.tools import Toolbox  # only now, so that the engine loads meanwhile
+    from pytyr_mcp.tools.table import Toolbox  # only now, so that the engine loads meanwhile
 
     printed: list[str] = []
     toolbox = Toolbox.for_command_line(config, printed.append)

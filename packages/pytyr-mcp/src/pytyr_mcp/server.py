@@ -24,8 +24,8 @@ def _build() -> "FastMCP":
     # Imported only now, so that the engine loads while FastMCP does.
     from mcp_shared.serving import Artifacts, build_server
     from pytyr_mcp.aliases import EitherSpelling
-    from pytyr_mcp.tools import Toolbox
-    from pytyr_mcp.tools.host import MARKER
+    from pytyr_mcp.calls.host import MARKER
+    from pytyr_mcp.tools.table import Toolbox
 
     toolbox = Toolbox.for_server(config)
     artifacts = Artifacts(SERVICE.output_folder, MARKER, config.may_read_runs_of)

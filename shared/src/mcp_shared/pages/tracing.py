@@ -6,10 +6,10 @@ from contextlib import suppress
 from mcp_shared.pages.allowance import Allowance
 from mcp_shared.pages.trace import MOST_STEPS, Moment, Trace
 from mcp_shared.pddl import Plan, Step, Task, replay
-from mcp_shared.pddl.execution import Execution
 from mcp_shared.pddl.formulas import Ground, Literal, conjuncts, decimal_text
 from mcp_shared.pddl.printing import show_ground
-from mcp_shared.pddl.transitions import Changes
+from mcp_shared.pddl.simulation.execution import Execution
+from mcp_shared.pddl.simulation.transitions import Changes
 
 _MOST_CHANGES = 20_000
 _MOST_UNTOUCHED = 200

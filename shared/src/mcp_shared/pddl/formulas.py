@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
 from mcp_shared.pddl.source import NOWHERE, Place
 
@@ -65,6 +65,8 @@ class Comparison:
     left: Quantity
     right: Quantity
     place: Place = field(default=NOWHERE, compare=False, repr=False)
+    fails: bool = False
+    """It holds when the comparison does not, even for want of a value. No PDDL text says that."""
 
     @cached_property
     def free(self) -> frozenset[str]:
@@ -106,7 +108,7 @@ class Exists(_Quantifier):
 class Forall(_Quantifier):
     @cached_property
     def counterexample(self) -> "Condition":
-        return negation(self.body)
+        return negation(self.body, complement=True)
 
 
 Condition: TypeAlias = Literal | Comparison | And | Or | Exists | Forall
@@ -146,43 +148,55 @@ def conjuncts(condition: Condition) -> tuple[Condition, ...]:
     return condition.parts if isinstance(condition, And) else (condition,)
 
 
-def negation(condition: Condition) -> Condition:
+def negation(condition: Condition, complement: bool = False) -> Condition:
+    """PDDL's `not`, under which a comparison with no value stays false; or else the complement."""
     match condition:
         case Literal():
             return replace(condition, positive=not condition.positive)
+        case Comparison() if complement:
+            return replace(condition, fails=not condition.fails)
         case Comparison(operator="="):
             return Or((replace(condition, operator="<"), replace(condition, operator=">")))
         case Comparison():
             return replace(condition, operator=_OPPOSITES[condition.operator])
         case And():
-            return Or(tuple(map(negation, condition.parts)))
+            return Or(tuple(negation(part, complement) for part in condition.parts))
         case Or():
-            return conjunction(*map(negation, condition.parts))
+            return conjunction(*(negation(part, complement) for part in condition.parts))
         case Exists():
-            return Forall(condition.variables, negation(condition.body))
+            return Forall(condition.variables, negation(condition.body, complement))
         case Forall():
-            return Exists(condition.variables, negation(condition.body))
+            return Exists(condition.variables, negation(condition.body, complement))
+        case _:
+            assert_never(condition)
 
 
 def walk(condition: Condition) -> Iterator[Condition]:
     yield condition
-    if isinstance(condition, And | Or):
-        for part in condition.parts:
-            yield from walk(part)
-    elif isinstance(condition, Exists | Forall):
-        yield from walk(condition.body)
+    match condition:
+        case Literal() | Comparison():
+            pass
+        case And() | Or():
+            for part in condition.parts:
+                yield from walk(part)
+        case Exists() | Forall():
+            yield from walk(condition.body)
+        case _:
+            assert_never(condition)
 
 
 def literals_in(condition: Condition) -> Iterator[Literal]:
     return (part for part in walk(condition) if isinstance(part, Literal))
 
 
+def subexpressions(quantity: Quantity) -> Iterator[Quantity]:
+    yield quantity
+    for operand in quantity.operands if isinstance(quantity, Arithmetic) else ():
+        yield from subexpressions(operand)
+
+
 def fluents_in(quantity: Quantity) -> Iterator[Fluent]:
-    if isinstance(quantity, Fluent):
-        yield quantity
-    elif isinstance(quantity, Arithmetic):
-        for operand in quantity.operands:
-            yield from fluents_in(operand)
+    return (part for part in subexpressions(quantity) if isinstance(part, Fluent))
 
 
 def fluents_read(condition: Condition) -> Iterator[Fluent]:
@@ -194,13 +208,17 @@ def fluents_read(condition: Condition) -> Iterator[Fluent]:
 
 def rewrite(condition: Condition, change: Callable[[Condition], Condition]) -> Condition:
     """Apply `change` to every part, innermost first."""
-    if isinstance(condition, And):
-        return change(conjunction(*(rewrite(part, change) for part in condition.parts)))
-    if isinstance(condition, Or):
-        return change(Or(tuple(rewrite(part, change) for part in condition.parts)))
-    if isinstance(condition, Exists | Forall):
-        return change(replace(condition, body=rewrite(condition.body, change)))
-    return change(condition)
+    match condition:
+        case Literal() | Comparison():
+            return change(condition)
+        case And():
+            return change(conjunction(*(rewrite(part, change) for part in condition.parts)))
+        case Or():
+            return change(Or(tuple(rewrite(part, change) for part in condition.parts)))
+        case Exists() | Forall():
+            return change(replace(condition, body=rewrite(condition.body, change)))
+        case _:
+            assert_never(condition)
 
 
 def whole(number: Number) -> Number:

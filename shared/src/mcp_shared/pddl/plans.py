@@ -1,30 +1,37 @@
 """Plans, as planners and people write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
 
-from mcp_shared.contract import InvalidInput
+from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.pddl.formulas import Number, decimal_text, whole
 from mcp_shared.pddl.printing import group
 from mcp_shared.pddl.source import NOWHERE, Place, Source
 
+_LINES_NAMED = 4
 _NUMBER = r"\d{1,30}(?:\.\d{1,30})?(?:e[+-]?\d{1,2})?"
 _LEAD = re.compile(
     rf"[\s,]*+(?:[-*]\s++)?(?:(?:step\s*+)?(?:(?P<start>{_NUMBER})\s*+:|\d++\s*+[.)]))?\s*+",
     re.IGNORECASE,
 )
 _STEP = re.compile(
-    r"(?:`?\((?P<lisp>[^()]*+)\)|`?(?P<name>[\w-]++)\s*+\((?P<called>[^()]*+)\)"
+    r"(?:`?\((?P<lisp>[^()]*+)\)|`?(?P<name>[\w-]++)\s*+\((?P<called>[^()|]*+)\)"
     r"|(?P<bare>\w[\w\s,-]*+)(?=$|\[|\(\d))`?"
     rf"\s*+(?:\[\s*+(?:d\s*+:\s*+)?(?P<duration>{_NUMBER})\s*+(?:\]|$)|\({_NUMBER}\))?[\s,.]*+",
     re.IGNORECASE,
 )
-# Comments, and such lines as "Plan:" and "Plan cost: 9". In parentheses, # is part of a name.
-_REMARK = re.compile(
-    r"(?P<kept>\([^()]*+\))|#.*|//.*|^\s*+(?!step\s*\d)[a-z][^():]*+:[^()]*+$", re.IGNORECASE
+_COMMENT = re.compile(r"(?P<kept>\([^()]*+\))|#.*|//.*")  # in parentheses, # is part of a name
+_HEADING = re.compile(r"\s*+(?!step\s*\d)[a-z][^():]*+:[^()]*+", re.IGNORECASE)  # "Plan cost: 9"
+# What planners print before a plan, and how they then begin or end each of its steps.
+_ANNOUNCEMENT = re.compile(
+    r"(?:solution|plan) found|found (?:legal |new )?plan|plan computed|problem solved",
+    re.IGNORECASE,
+)
+_PRINTED_STEP = re.compile(
+    rf"\s*+(?:(?:step\s*+)?{_NUMBER}\s*+:|\((?!G\))|[\w\s-]++\(\d++\)\s*+$)", re.IGNORECASE
 )
 
 
@@ -46,10 +53,23 @@ Plan: TypeAlias = Sequence[Step]
 
 def read_plan(text: str) -> Plan:
     """Raises InvalidInput, with a finding for each line that is not a step."""
+    return read_pasted_plan(text, ())[0]
+
+
+def read_pasted_plan(text: str, actions: Container[str]) -> tuple[Plan, list[Finding]]:
+    """Also says which lines were passed over, and warns of any that names one of the `actions`."""
     source = Source("plan", text)
-    steps, bare = [], []
+    steps, bare, skipped = [], [], []
+    printed = _printed_plan(text, source)
     for line in re.finditer(r".+", source.text):
-        words, at = _REMARK.sub(r"\g<kept>", line[0].rstrip()).rstrip(), 0
+        words, at = _COMMENT.sub(r"\g<kept>", line[0].rstrip()).rstrip(), 0
+        if words and (line.start() not in printed or _HEADING.fullmatch(words)):
+            skipped.append(line.start())
+            if any(word in actions for word in re.findall(r"[\w-]+", words.lower())):
+                message = f"{words.strip()[:60]!r} names an action, but was not read as a step."
+                hint = "If it is one, write it as (action argument ...) among the others."
+                source.warning(line.start(), "step_skipped", message, hint)
+            continue
         while at < len(words):
             lead = _LEAD.match(words, at)
             assert lead
@@ -75,7 +95,30 @@ def read_plan(text: str) -> Plan:
         source.error(step.place.offset, "plan_syntax", message, hint)
     if source.errors:
         raise InvalidInput(*source.findings)
-    return steps
+    if not skipped:
+        return steps, []
+    numbers = [str(source.locate(offset)["line"]) for offset in skipped]
+    numbers[_LINES_NAMED:-_LINES_NAMED] = ["..."] if numbers[2 * _LINES_NAMED :] else []
+    message = f"Passed over as headings or a planner's log: line {', '.join(numbers)}."
+    return steps, [
+        *source.findings,
+        Finding.note("lines_skipped", message, **source.locate(skipped[0])),
+    ]
+
+
+def _printed_plan(text: str, source: Source) -> range:
+    """The offsets of the last plan that a planner's log announces, or else of the whole text."""
+    if _ANNOUNCEMENT.search(text):
+        # As it was written, since some planners announce a plan in a comment.
+        written = re.split(r"\r\n?|\n", text)
+        lines = zip(written, re.finditer(r"^.*", source.text, re.MULTILINE), strict=True)
+        steps: list[int] = []
+        for whole_line, line in reversed(list(lines)):
+            if _PRINTED_STEP.match(line[0]):
+                steps.append(line.start())
+            elif steps and _ANNOUNCEMENT.search(whole_line):
+                return range(steps[-1], steps[0] + 1)
+    return range(len(source.text))
 
 
 def write_plan(plan: Plan) -> str:

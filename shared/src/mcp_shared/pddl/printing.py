@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import assert_never
 
 from mcp_shared.pddl.formulas import (
     DURATION,
@@ -69,6 +70,8 @@ class Printer:
             case Exists(variables=variables, body=body) | Forall(variables=variables, body=body):
                 word = "exists" if isinstance(condition, Exists) else "forall"
                 return group(word, group(*self.variables(variables)), self.condition(body))
+            case _:
+                assert_never(condition)
 
     def quantity(self, quantity: Quantity) -> str:
         if isinstance(quantity, Arithmetic):

@@ -156,6 +156,13 @@ class Task:
         parts = (part for condition in self.conditions for part in walk(condition))
         return (part for part in parts if isinstance(part, Comparison))
 
+    @property
+    def quantities(self) -> Iterator[Quantity]:
+        """Those of its comparisons, updates and metric."""
+        yield from (side for each in self.comparisons for side in (each.left, each.right))
+        yield from (update.amount for update in self.updates)
+        yield from [self.metric.quantity] if self.metric else []
+
     @cached_property
     def updates(self) -> tuple[Update, ...]:
         return tuple(update for action in self.actions.values() for update in action.updates)

@@ -20,6 +20,7 @@ _USABLE_MEMORY = 0.8  # past all of it, the whole job would be killed
 class Limit(Enum):
     TIME = auto()
     MEMORY = auto()
+    STATES = auto()
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def single_report(function: Callable[..., object], *arguments: object) -> Iterat
     yield function(*arguments)
 
 
-def glutton_among(children: Collection[Child], memory_bytes: int) -> Child | None:
+def largest_if_crowded(children: Collection[Child], memory_bytes: int) -> Child | None:
     """The largest, if together they come near the limit."""
     sizes = {child: child.resident_bytes() for child in children}
     crowded = sum(sizes.values()) > _USABLE_MEMORY * memory_bytes

@@ -13,7 +13,7 @@ from mcp_shared.processes.child import (
     Child,
     Crash,
     Limit,
-    glutton_among,
+    largest_if_crowded,
     single_report,
 )
 
@@ -62,8 +62,8 @@ class Pool(Generic[PieceT, ValueT]):
                 if now > turn.started + turn.seconds:
                     overdue = Crash(f"it did not end within {turn.seconds:.3g} s", Limit.TIME)
                     return self._finish(child, overdue)
-            if glutton := self._glutton(now):
-                return self._finish(glutton, OUT_OF_MEMORY)
+            if largest := self._too_large(now):
+                return self._finish(largest, OUT_OF_MEMORY)
 
     def map(
         self, pieces: Iterable[PieceT], seconds: float
@@ -81,13 +81,13 @@ class Pool(Generic[PieceT, ValueT]):
         for child in [child for child, turn in self._busy.items() if is_pointless(turn.piece)]:
             self._finish(child, Crash("it was withdrawn"))
 
-    def _glutton(self, now: float) -> Child | None:
+    def _too_large(self, now: float) -> Child | None:
         """Weighing is slow, so it waits for a piece that has had time to swell."""
         oldest = next(iter(self._busy.values()))
         if now < max(self._next_weighing, oldest.started + POLL_SECONDS):
             return None
         self._next_weighing = now + POLL_SECONDS
-        return glutton_among(self._busy, self._memory_bytes)
+        return largest_if_crowded(self._busy, self._memory_bytes)
 
     def _finish(self, child: Child, result: ValueT | Crash) -> tuple[PieceT, ValueT | Crash]:
         if isinstance(result, Crash):

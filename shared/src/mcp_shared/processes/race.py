@@ -10,7 +10,7 @@ from functools import partial
 from multiprocessing.connection import wait
 from typing import Any, Generic, Self, TypeVar
 
-from mcp_shared.processes.child import OUT_OF_MEMORY, Child, Crash, glutton_among
+from mcp_shared.processes.child import OUT_OF_MEMORY, Child, Crash, largest_if_crowded
 
 KeyT = TypeVar("KeyT")
 
@@ -86,8 +86,8 @@ class Race(Generic[KeyT]):
                 if place.child and place.child.pipe in ready:
                     yield from self._receive(place, place.child.report())
                     break
-            if glutton := self._glutton():
-                yield from self._receive(glutton, OUT_OF_MEMORY)
+            if largest := self._too_large():
+                yield from self._receive(largest, OUT_OF_MEMORY)
 
     def _schedule(self) -> None:
         now = time.monotonic()
@@ -115,13 +115,13 @@ class Race(Generic[KeyT]):
         if not isinstance(report, _Finished):
             yield place.key, report
 
-    def _glutton(self) -> _Place[KeyT] | None:
+    def _too_large(self) -> _Place[KeyT] | None:
         """Weighing is slow, so it is done once a slice."""
         is_spared = self._spare_last and len(self.contenders) < 2
         if is_spared or time.monotonic() - self._since < SLICE_SECONDS:
             return None
         started = {place.child: place for place in self._places if place.child}
-        child = glutton_among(started, self._memory_bytes)
+        child = largest_if_crowded(started, self._memory_bytes)
         return started[child] if child else None
 
     def _remove(self, place: _Place[KeyT]) -> None:

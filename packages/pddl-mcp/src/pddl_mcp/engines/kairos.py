@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 from mcp_shared.pddl import EngineCopy, Kind, Task, engine_copy
-from mcp_shared.pddl.costs import cost_never_falls
-from mcp_shared.pddl.formulas import Fluent, fluents_read
-from mcp_shared.pddl.rounding import Precision, rounding_may_mislead
-from pddl_mcp.engines.entrant import Entrant, Found, GaveUp, NoPlan, Report, Shares
-from pddl_mcp.engines.numbers import in_whole_numbers
+from mcp_shared.pddl.formulas import Fluent
+from mcp_shared.planning.claims import Claim, Found, GaveUp, NoPlan
+from mcp_shared.planning.fragment import EngineTask
+from pddl_mcp.engines.race import Search, Shares
 
 with suppress(ModuleNotFoundError):  # it has builds for Linux only
     import kairos
@@ -19,46 +17,26 @@ with suppress(ModuleNotFoundError):  # it has builds for Linux only
 ENGINE = "kairos"
 _NO_TIMEOUT = 10**6  # the race stops it
 _GROUNDED = "m1"
-_PRECISION = Precision(largest_whole=10**11)  # doubles reach 9e15, which leaves room for long sums
 _FAULTS = ("INTERNAL_ERROR", "INVALID_INPUT", "UNSUPPORTED")
 
 
-@dataclass(frozen=True)
-class Brief:
-    """A task as Kairos is given it, and how far its word on that task can be trusted."""
+class Kairos:
+    """Its searches on one task, which is written out once for all of them."""
 
-    copy: EngineCopy
-    is_exact: bool
-    is_temporal: bool
-    can_prove_best: bool
+    def __init__(self, given: EngineTask) -> None:
+        self._run = partial(_search, given, engine_copy(given.task))
 
-    @classmethod
-    def of(cls, task: Task) -> Self:
-        if task.kind is Kind.CLASSICAL:
-            return cls(engine_copy(task), is_exact=True, is_temporal=False, can_prove_best=True)
-        scaled = in_whole_numbers(task, _PRECISION.largest_whole)
-        is_exact = not rounding_may_mislead(scaled, _PRECISION, about_cost=True)
-        is_temporal = task.kind is Kind.TEMPORAL
-        can_prove_best = is_exact and not is_temporal and _prunes_soundly(task)
-        return cls(engine_copy(scaled), is_exact, is_temporal, can_prove_best)
+    def search(
+        self, preset: str, shares: Shares, *, threads: int = 1, always_ground: bool = False
+    ) -> Search:
+        """Unless told to ground, it also tries a lifted search once grounding has taken 0.2 s."""
+        options = {"search": preset, "threads": threads, "anytime": bool(shares.refining)}
+        options |= {"engine": _GROUNDED} if always_ground else {}
+        return Search(ENGINE, preset, partial(self._run, options), shares)
 
 
-def entrant(
-    brief: Brief, preset: str, shares: Shares, *, threads: int = 1, always_ground: bool = False
-) -> Entrant:
-    """Unless told to ground, it also tries a lifted search once grounding has taken 0.2 s."""
-    options: dict[str, Any] = {
-        "search": preset,
-        "threads": threads,
-        "anytime": bool(shares.refining),
-    }
-    if always_ground:
-        options["engine"] = _GROUNDED
-    return Entrant(ENGINE, preset, partial(_search, brief, options), shares)
-
-
-def _search(brief: Brief, options: dict[str, Any]) -> Iterator[Report]:
-    problem = kairos.parse_problem(brief.copy.problem, kairos.parse_domain(brief.copy.domain))
+def _search(given: EngineTask, copy: EngineCopy, options: dict[str, Any]) -> Iterator[Claim]:
+    problem = kairos.parse_problem(copy.problem, kairos.parse_domain(copy.domain))
     running = kairos.Planner().start(
         problem,
         timeout=_NO_TIMEOUT,
@@ -66,38 +44,40 @@ def _search(brief: Brief, options: dict[str, Any]) -> Iterator[Report]:
         **options,
     )
     best = None
-    for plan in running.plans():
-        yield (best := Found(_as_text(plan)))
+    for best in running.plans():
+        yield Found(_as_text(best))
     result = running.wait()
-    if best:
+    if best is not None:
         is_proved = result.stop_reason == kairos.StopReason.PROVEN_OPTIMAL and _grounded(result)
-        if is_proved and brief.can_prove_best:
-            yield Found(best.plan, proved_best=True)
-    elif verdict := _verdict_without_plan(brief, result):
+        if is_proved and _prunes_soundly(given.task):
+            yield Found(_as_text(best), True, given.doubt(_states(result), len(best.steps)))
+    elif verdict := _verdict_without_plan(given, result):
         yield verdict
     elif options.get("engine") != _GROUNDED:
-        yield from _search(brief, options | {"engine": _GROUNDED})
+        yield from _search(given, copy, options | {"engine": _GROUNDED})
     else:
         yield GaveUp("it found no plan, and gave no proof")
 
 
-def _verdict_without_plan(brief: Brief, result: "kairos.SolveResult") -> NoPlan | GaveUp | None:
+def _verdict_without_plan(given: EngineTask, result: "kairos.SolveResult") -> Claim | None:
     """None if it is only the word of a lifted search."""
     status = result.status.name
     if status not in ("UNSOLVABLE", "NO_PLAN_FOUND"):
         said = " ".join(each.message for each in result.diagnostics[-1:])
         return GaveUp(f"{status.lower()}: {said}"[:300], is_fault=status in _FAULTS)
-    if not brief.is_exact:
-        doubt = "it rounds numbers"
-    elif _blames_the_goal(result):
-        return NoPlan()
-    elif brief.is_temporal:
-        doubt = "it tries only some schedules"  # it never lets a step overlap itself, for one
+    if any(note.code == "orchestrator.unreachable_goal" for note in result.diagnostics):
+        return NoPlan(doubt=given.doubt(), exhausted=False)
+    if given.task.kind is Kind.TEMPORAL:
+        gap = "it tries only some schedules"  # it never lets a step overlap itself, for one
     elif status == "NO_PLAN_FOUND":
-        doubt = "it left some states out"
+        gap = "it left some states out"
     else:
-        return NoPlan() if _grounded(result) else None
-    return GaveUp(f"its search ended without a plan, but {doubt}, so one may exist")
+        return NoPlan(doubt=given.doubt(_states(result))) if _grounded(result) else None
+    return GaveUp(f"its search ended without a plan, but {gap}, so one may exist")
+
+
+def _states(result: "kairos.SolveResult") -> int:
+    return int(max(result.stats.states, result.stats.expanded))
 
 
 def _grounded(result: "kairos.SolveResult") -> bool:
@@ -116,14 +96,7 @@ def _as_text(plan: "kairos.Plan") -> str:
     )
 
 
-def _blames_the_goal(result: "kairos.SolveResult") -> bool:
-    return any(note.code == "orchestrator.unreachable_goal" for note in result.diagnostics)
-
-
 def _prunes_soundly(task: Task) -> bool:
-    """Its proof prunes by the cost so far, which must be one total that only grows."""
-    if task.metric is None:
-        return True
-    total = task.metric.quantity
-    read = {fluent.function for each in task.conditions for fluent in fluents_read(each)}
-    return isinstance(total, Fluent) and total.function not in read and cost_never_falls(task)
+    """Its proof prunes by the cost so far, which must be one total that nothing reads."""
+    total = task.metric and task.metric.quantity
+    return total is None or (isinstance(total, Fluent) and total.function not in task.counters)

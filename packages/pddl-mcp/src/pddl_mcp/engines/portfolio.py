@@ -2,35 +2,45 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from mcp_shared.contract import Failure, Finding, Outcome
 from mcp_shared.pddl import Kind, Task
+from mcp_shared.planning import pytyr_adapter
+from mcp_shared.planning.evidence import EXACT
+from mcp_shared.planning.exact_search import exact_search, unreachable_goal
+from mcp_shared.planning.fragment import EngineTask
+from mcp_shared.processes import single_report
 from pddl_mcp.config import OwnPlanner, Quality
-from pddl_mcp.engines import enumeration, fast_downward, kairos, lifted
-from pddl_mcp.engines.entrant import Entrant, Shares
+from pddl_mcp.engines import fast_downward
+from pddl_mcp.engines.fast_downward.configurations import BLIND, LAMA, PORTFOLIO, Configuration
 from pddl_mcp.engines.installation import bundled_fast_downward, is_installed
-from pddl_mcp.engines.searches import BLIND, LAMA, PORTFOLIO, Search
+from pddl_mcp.engines.kairos import Kairos
+from pddl_mcp.engines.race import Search, Shares
 
 _BINARY = bundled_fast_downward()
 _HAS_KAIROS = is_installed("kairos")
 _HAS_PYTYR = is_installed("pytyr")
 
+REACHABILITY = "reachability analysis"
+
+_MOST_STATES_ENUMERATED, _REACHABILITY_EFFORT = 20_000, 500_000
 _MOST_PARAMETERS_TO_GROUND = 10
 _ADMISSIBLE = re.compile(r"astar\((blind|lmcut|ipdb|cpdbs|cegar)\(\)\)")
 
 
-def entrants(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> list[Entrant]:
+def searches_for(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> list[Search]:
     if task.kind is not Kind.CLASSICAL:
         if not _HAS_KAIROS:
             raise _no_engine(
                 f"{task.kind.capitalize()} tasks need Kairos", "Run the server on Linux."
             )
-        exact = [enumeration.optimiser(task, Shares(0, 1))] if task.kind is Kind.NUMERIC else []
-        return [kairos.entrant(kairos.Brief.of(task), "auto", Shares(1, 1), threads=cores), *exact]
+        auto = Kairos(EngineTask.of(task)).search("auto", Shares(1, 1), threads=cores)
+        return [auto, *enumeration(task, Shares(0, 1), optimise=True)]
     if own.command or own.search:
         return _operators_choice(task, own)
-    field = []
+    searches, given = [], EngineTask.of(task)
     arity = max((len(action.parameters) for action in task.actions.values()), default=0)
     is_easy_to_ground = arity <= _MOST_PARAMETERS_TO_GROUND
     if _HAS_KAIROS:
@@ -39,35 +49,53 @@ def entrants(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> list[
         trust = 0.3 if task.strata else 1
         improving = 2 if quality is Quality.BALANCED else 0.2
         goals = Shares(6 * trust, improving / 2)
-        brief = kairos.Brief.of(task)
-        field += [
-            kairos.entrant(brief, "goals", goals, always_ground=is_easy_to_ground),
-            kairos.entrant(brief, "lama", Shares(4 * trust, improving)),
-            kairos.entrant(brief, "novelty", Shares(0.5), always_ground=True),
+        kairos = Kairos(given)
+        searches += [
+            kairos.search("goals", goals, always_ground=is_easy_to_ground),
+            kairos.search("lama", Shares(4 * trust, improving)),
+            kairos.search("novelty", Shares(0.5), always_ground=True),
         ]
     if _BINARY:
-        field.append(fast_downward.bundled(task, _BINARY, PORTFOLIO, Shares(2, 10)))
+        searches.append(fast_downward.bundled(task, _BINARY, PORTFOLIO, Shares(2, 10)))
     if _HAS_PYTYR:
-        field.append(lifted.entrant(task, Shares(0.2 if is_easy_to_ground else 3)))
-    if not field:
+        lifted = partial(
+            single_report, pytyr_adapter.search, given, pytyr_adapter.Heuristic.GOAL_COUNT
+        )
+        shares = Shares(0.2 if is_easy_to_ground else 3)
+        searches.append(Search(pytyr_adapter.ENGINE, "lifted goal count", lifted, shares))
+    if not searches:
         raise _no_fast_downward()
-    return field
+    return searches
 
 
-def _operators_choice(task: Task, own: OwnPlanner) -> list[Entrant]:
-    searches = [LAMA, replace(BLIND, shares=Shares(4, 4))]
+def enumeration(task: Task, shares: Shares, *, optimise: bool = False) -> list[Search]:
+    run = partial(exact_search, task, _MOST_STATES_ENUMERATED, optimise=optimise)
+    return [] if task.kind is Kind.TEMPORAL else [Search(EXACT, "every state", run, shares)]
+
+
+def fallback(task: Task, quality: Quality) -> list[Search]:
+    """Our own methods, for when every engine has ended with neither a plan nor a proof."""
+    reachability = partial(unreachable_goal, task, _REACHABILITY_EFFORT)
+    exact = enumeration(task, Shares(1, 1), optimise=quality is not Quality.FAST)
+    return [Search(REACHABILITY, "", reachability, Shares(2)), *exact]
+
+
+def _operators_choice(task: Task, own: OwnPlanner) -> list[Search]:
+    configs = [LAMA, replace(BLIND, shares=Shares(4, 4))]
     if own.search:
         admissible = bool(_ADMISSIBLE.fullmatch(own.search.replace(" ", "")))
-        searches = [
-            Search(own.search, own.search, Shares(1, 1), complete=admissible, admissible=admissible)
+        configs = [
+            Configuration(
+                own.search, own.search, Shares(1, 1), complete=admissible, admissible=admissible
+            )
         ]
     is_binary = len(own.command) == 1 and Path(own.command[0]).stem == "downward"
     if own.command and not is_binary:
-        return [fast_downward.through_driver(task, own.command, search) for search in searches]
+        return [fast_downward.through_driver(task, own.command, each) for each in configs]
     binary = Path(own.command[0]) if own.command else _BINARY
     if binary is None:
         raise _no_fast_downward()
-    return [fast_downward.bundled(task, binary, searches, Shares(1, 1))]
+    return [fast_downward.bundled(task, binary, configs, Shares(1, 1))]
 
 
 def _no_fast_downward() -> Failure:

@@ -7,7 +7,9 @@ from functools import partial
 from itertools import chain, islice, product, starmap, zip_longest
 
 from mcp_shared.pddl import Replay, Task
-from mcp_shared.pddl.blame import blame_unreachable_goal
+from mcp_shared.pddl.analysis.missing_values import missing_values
+from mcp_shared.pddl.analysis.relaxation import TooMuchWork
+from mcp_shared.pddl.analysis.unreachable import find_unreachable_goal
 from mcp_shared.pddl.formulas import (
     Condition,
     Literal,
@@ -16,10 +18,7 @@ from mcp_shared.pddl.formulas import (
     fluents_read,
     literals_in,
 )
-from mcp_shared.pddl.relaxation import TooMuchWork
-from mcp_shared.pddl.valuation import missing_values
-from pddl_mcp.explain.editor import Editor
-from pddl_mcp.explain.edits import Edit
+from pddl_mcp.explain.edits import Edit, Editor
 
 _EFFORT = 60_000
 _MOST_ROOTS = 8
@@ -52,11 +51,11 @@ def candidate_edits(task: Task, goals: Sequence[Condition], furthest: Replay) ->
 def _missing_facts(editor: Editor, start: Task) -> Iterator[Edit]:
     """Supply what the goal's chain lacks from `start`, until nothing is out of reach."""
     with suppress(TooMuchWork):
-        blame = blame_unreachable_goal(start, _EFFORT)
-        for root in blame.roots[:_MOST_ROOTS] if blame else ():
+        unreachable = find_unreachable_goal(start, _EFFORT)
+        for root in unreachable.roots[:_MOST_ROOTS] if unreachable else ():
             edit = editor.supplying(root)
             for _ in range(_MOST_FACTS_IN_AN_EDIT):
-                further = blame_unreachable_goal(edit.applied_to(start), _EFFORT)
+                further = find_unreachable_goal(edit.applied_to(start), _EFFORT)
                 if further is None:
                     yield edit
                 if further is None or not further.roots:

@@ -7,7 +7,8 @@ from mcp_shared.contract import Outcome
 from mcp_shared.pddl import Replay, Task, replay
 from mcp_shared.pddl.formulas import And, Condition, conjuncts, fluents_read
 from mcp_shared.pddl.printing import show, show_first
-from pddl_mcp.engines.search import Standing
+from mcp_shared.planning.claims import NoPlan
+from mcp_shared.planning.evidence import Evidence, Source
 from pddl_mcp.explain.oracle import Oracle
 
 
@@ -56,9 +57,9 @@ class GoalAnalysis:
                 self.conflict = rest
             self._is_minimal &= outcome.is_answer or outcome is Outcome.UNSOLVABLE
 
-    def _ask(self, goals: list[Condition]) -> Standing:
+    def _ask(self, goals: list[Condition]) -> Evidence:
         if len(goals) == len(self._goals):
-            return Standing(self._task, deniers={"known": "already"})
+            return Evidence(self._task, denials={Source("known", "already"): NoPlan()})
         return self._oracle.ask(replace(self._task, goal=And(tuple(goals))))
 
     def _reached(self, run: Replay | None = None) -> list[Condition]:

@@ -1,8 +1,12 @@
-"""A change to a task's initial state."""
+"""Changes to a task's initial state, made so that it stays sensible."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from mcp_shared.pddl import Number, Task
+from mcp_shared.pddl.analysis.missing_values import missing_values
+from mcp_shared.pddl.analysis.mutex_groups import MutexGroups
+from mcp_shared.pddl.analysis.unreachable import Need
 from mcp_shared.pddl.formulas import Ground, decimal_text
 from mcp_shared.pddl.printing import group, show_ground
 from pddl_mcp.explain.repair import Repair
@@ -43,3 +47,38 @@ class Edit:
 
 def _value(fluent: Ground, value: Number) -> str:
     return group("=", show_ground(fluent), decimal_text(value))
+
+
+class Editor:
+    """Where no sensible edit exists, a method gives the empty one."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.facts = task, frozenset(task.facts)
+        self._mutexes = MutexGroups(task)
+
+    def supplying(self, need: Need) -> Edit:
+        if need.initial_change is None:
+            return Edit()
+        fact, truth = need.initial_change
+        return Edit() if fact[0] in self.task.derived else self.setting(fact, truth)
+
+    def setting(self, fact: Ground, truth: bool) -> Edit:
+        """A thing is moved rather than put in two places, and never related to itself."""
+        if not truth:
+            return Edit(remove=frozenset({fact}))
+        _, row = fact
+        if fact in self.facts or len(set(row)) < len(row):
+            return Edit()
+        return self.adding([fact], in_place_of=self._mutexes.displaced_by(fact))
+
+    def adding(self, facts: Iterable[Ground], in_place_of: Iterable[Ground] = ()) -> Edit:
+        """A new road needs a length too: that of the way back, if there is one."""
+        edit, known = Edit(frozenset(facts), frozenset(in_place_of)), self.task.values
+        links = {row for _, row in edit.add if len(row) > 1}
+        values = tuple(
+            ((fluent.function, row), known.get((fluent.function, row[::-1]), 1))
+            for fluent, rows in missing_values(edit.applied_to(self.task)).items()
+            for row in rows
+            if row in links
+        )
+        return Edit(edit.add, edit.remove, values)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mcp_shared.pddl import Task
-from mcp_shared.pddl.blame import blame_unreachable_goal
+from mcp_shared.pddl.analysis.relaxation import TooMuchWork
+from mcp_shared.pddl.analysis.unreachable import find_unreachable_goal
 from mcp_shared.pddl.formulas import Condition, Literal
-from mcp_shared.pddl.relaxation import TooMuchWork
-from pddl_mcp.engines.search import Means
+from pddl_mcp.engines.search import Resources
 from pddl_mcp.explain.candidates import candidate_edits
 from pddl_mcp.explain.conflicts import GoalAnalysis
 from pddl_mcp.explain.edits import Edit
@@ -32,14 +32,16 @@ class Explanation:
     repairs: tuple[Repair, ...] = ()
 
 
-def explain(task: Task, is_proved: bool, means: Means, until: float) -> Iterator[Explanation]:
+def explain(
+    task: Task, is_proved: bool, resources: Resources, until: float
+) -> Iterator[Explanation]:
     """Yield ever fuller explanations, since time may run out at any point."""
-    oracle, blame = Oracle(means, until), None
+    oracle, unreachable = Oracle(resources, until), None
     with suppress(TooMuchWork):
-        blame = blame_unreachable_goal(task, (until - time.monotonic()) * _EFFORT_A_SECOND)
+        unreachable = find_unreachable_goal(task, (until - time.monotonic()) * _EFFORT_A_SECOND)
     goals = GoalAnalysis(task, oracle)
-    if blame:
-        explanation = Explanation(blame.reason, _place(blame.goal), is_proof=True)
+    if unreachable:
+        explanation = Explanation(unreachable.reason, _place(unreachable.goal), is_proof=True)
         yield explanation
     elif is_proved:
         explanation = Explanation()
@@ -49,7 +51,9 @@ def explain(task: Task, is_proved: bool, means: Means, until: float) -> Iterator
         return
     patience = _MOST_FAILED_EDITS
     working: list[Edit] = []
-    for edit in candidate_edits(task, [blame.goal] if blame else goals.conflict, goals.furthest):
+    for edit in candidate_edits(
+        task, [unreachable.goal] if unreachable else goals.conflict, goals.furthest
+    ):
         if any(edit.covers(earlier) or edit.size() > earlier.size() for earlier in working):
             continue
         if plan := oracle.ask(edit.applied_to(task)).best:

@@ -7,8 +7,8 @@ from importlib.resources import files
 from typing import Any
 
 from pytyr_mcp.generators.catalogue import Generator
-from pytyr_mcp.generators.job import Settings
 from pytyr_mcp.generators.loading import load, profile_of
+from pytyr_mcp.generators.profile import Settings
 
 _SIZES = (3, 5, 2, 8, 1)
 

@@ -1,8 +1,8 @@
-"""Running a generator's module. It may do anything, so call this in a process of a Pool."""
+"""Running a generator's module. It may do anything, so that happens in a process of a Pool."""
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -11,9 +11,11 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from mcp_shared.contract import Finding, InvalidInput
+from mcp_shared.processes import Crash, Pool
 from pytyr_mcp.generators.catalogue import Generator
-from pytyr_mcp.generators.job import Parameter, Profile
 from pytyr_mcp.generators.licences import licence_of
+from pytyr_mcp.generators.profile import Parameter, Profile
 
 _MODULE = "pytyr_mcp_generator"
 _MOST_CHARACTERS = 600
@@ -46,6 +48,29 @@ def profile_of(generator: Generator) -> Profile:
         about=_about(module.make_problem),
         unusable=None if generator.domain_path.is_file() else "It has no domain.pddl.",
     )
+
+
+def profiles_of(
+    generators: Iterable[Generator], seconds_each: float, cores: int, memory_bytes: int
+) -> dict[str, Profile]:
+    """Each is loaded in a process of a Pool."""
+    with Pool(profile_of, cores, memory_bytes) as pool:
+        return {
+            each.name: Profile(unusable=f"It cannot be loaded: {result.cause}.")
+            if isinstance(result, Crash)
+            else result
+            for each, result in pool.map(generators, seconds_each)
+        }
+
+
+def require_profile(generator: Generator, seconds: float, memory_bytes: int) -> Profile:
+    [profile] = profiles_of([generator], seconds, 1, memory_bytes).values()
+    if profile.unusable:
+        hint = "It must define make_problem, which returns the text of a problem."
+        raise InvalidInput(
+            Finding.error("broken_generator", profile.unusable, hint, file="generator")
+        )
+    return profile
 
 
 def brief(text: object) -> str:

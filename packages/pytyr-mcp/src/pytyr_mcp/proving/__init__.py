@@ -1,1 +1,1 @@
-"""From PDDL text to a checked verdict. Only `job` is light enough for the server to import."""
+"""From a task to a checked verdict. Only `proof` is light enough for the server to import."""

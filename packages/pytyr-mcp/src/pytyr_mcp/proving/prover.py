@@ -1,93 +1,127 @@
-"""The proving job: read the task, search it, and check whatever the search claims."""
+"""Racing the searches on one task, and having a second method confirm that it has no plan."""
 
 import time
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import JobContext
-from mcp_shared.pages import sparing_the_answer
-from mcp_shared.pages.tracing import trace_plan
-from mcp_shared.pddl import Task, read_plan, read_task
-from mcp_shared.processes import Crash, Race, single_report
-from pytyr_mcp.proving.evidence import Evidence
-from pytyr_mcp.proving.job import Effort, Proof, ProofRequest
-from pytyr_mcp.proving.remarks import threads_clamped
-from pytyr_mcp.proving.second_opinion import METHODS, opinion_on_small_task
-from pytyr_mcp.search.engine import search
-from pytyr_mcp.search.limits import refuse_durative_actions
-from pytyr_mcp.search.status import Status
-from pytyr_mcp.search.strategies import Strategy, glances, portfolio
+from mcp_shared.pddl import Task
+from mcp_shared.pddl.analysis.costs import cost_never_falls
+from mcp_shared.planning import pytyr_adapter
+from mcp_shared.planning.claims import OUT_OF_STATES, Claim, Found, GaveUp
+from mcp_shared.planning.evidence import EXACT, Evidence, Source
+from mcp_shared.planning.exact_search import exact_search, unreachable_goal
+from mcp_shared.planning.fragment import EngineTask
+from mcp_shared.processes import Crash, Limit, Race
+from pytyr_mcp.proving.proof import Effort, Proof, Status
+from pytyr_mcp.proving.verdict import verdict
+from pytyr_mcp.search.portfolio import Method, Strategy, portfolio, quick_searches
+from pytyr_mcp.search.width import search_by_width
 
-_STATES_CONFIRMED_AT_A_GLANCE = 300
+_STATES_CONFIRMED_QUICKLY = 300
 _LONGEST_LAG_SECONDS, _LAGS_A_BUDGET = 0.1, 12
-
-
-def prove(request: ProofRequest, context: JobContext[Proof]) -> Proof:
-    task, warnings = read_task(request.domain, request.problem)
-    refuse_durative_actions(task)
-    warnings += threads_clamped(request.effort.threads, context.cores)
-    context.offer(proof := prove_task(task, warnings, request.effort, context))
-    if request.traced and proof.plan:
-        with sparing_the_answer():
-            context.deliver(trace_plan(task, read_plan(proof.plan), context.deadline))
-    return proof
+_SLIGHT_EFFORT, _GREAT_EFFORT = 20_000, 5_000_000
+_EXACT_SEARCH = Strategy(Method.EXACT, grounded=False, share=6)
+_REACHABILITY = Strategy(Method.REACHABILITY, grounded=False, share=6)
 
 
 def prove_task(
     task: Task, warnings: list[Finding], effort: Effort, context: JobContext[Proof]
 ) -> Proof:
-    evidence, cores = Evidence(task, effort, warnings), min(effort.threads, context.cores)
-    context.offer(evidence.proof())
-    _search(evidence, cores, context)
-    if evidence.needs_second_opinion:
-        _seek_second_opinion(evidence, cores, context)
-    return evidence.conclude()
+    prover = _Prover(task, warnings, effort)
+    context.offer(prover.proof())
+    strategies = portfolio(task, prover.seeks_optimum)
+    if prover.given.doubt(plan_steps=0 if prover.seeks_optimum else None):
+        strategies.insert(1, _EXACT_SEARCH)
+    prover.race(strategies, context)
+    if prover.evidence.denials or prover.evidence.doubt or not prover.limit:
+        prover.race([_EXACT_SEARCH, _REACHABILITY], context)
+    return prover.proof(is_final=True)
 
 
-def prove_at_a_glance(task: Task, warnings: list[Finding], effort: Effort) -> Proof | None:
+def prove_quickly(task: Task, warnings: list[Finding], effort: Effort) -> Proof | None:
     """A verified verdict from short searches in this very process, which is enough for a small
     task. They count states rather than seconds, so a task always gets the same plan."""
-    evidence = Evidence(task, effort, warnings)
-    for strategy, states in glances(task, evidence.seeks_optimum):
-        evidence.weigh(strategy, search(task, strategy, min(states, effort.max_states)))
-        if evidence.denial:
-            states = min(_STATES_CONFIRMED_AT_A_GLANCE, effort.max_states)
-            evidence.hear(opinion_on_small_task(task, states))
-        if evidence.denial or evidence.has_plan:
-            proof = evidence.conclude()
-            lacks_optimum = evidence.seeks_optimum and proof.outcome is Outcome.SOLVED
-            return proof if proof.verified and not lacks_optimum else None
+    prover = _Prover(task, warnings, effort)
+    evidence = prover.evidence
+    for strategy, states in quick_searches(task, prover.seeks_optimum):
+        prover.run(strategy, states)
+        if evidence.denials or evidence.doubt:
+            prover.run(_EXACT_SEARCH, _STATES_CONFIRMED_QUICKLY)
+        if evidence.denials or evidence.best:
+            lacks_optimum = prover.seeks_optimum and evidence.outcome is Outcome.SOLVED
+            return prover.proof() if evidence.verified and not lacks_optimum else None
     return None
 
 
-def _search(evidence: Evidence, cores: int, context: JobContext[Proof]) -> None:
-    task, max_states, started = evidence.task, evidence.effort.max_states, time.monotonic()
-    # The first search has a head start, so that a small task gets the same plan every time.
-    lag = min(_LONGEST_LAG_SECONDS, context.seconds_left() / _LAGS_A_BUDGET)
-    with Race[Strategy](cores, context.memory_bytes, context.deadline) as race:
-        for position, strategy in enumerate(portfolio(task, evidence.seeks_optimum)):
-            work = partial(single_report, search, task, strategy, max_states)
-            race.enter(strategy, work, strategy.share, lag=lag * bool(position))
-        for strategy, claim in race.reports():
-            end = claim.cause if isinstance(claim, Crash) else claim
-            print(f"{time.monotonic() - started:7.3f} s  {strategy}: {end}")
-            evidence.weigh(strategy, claim)
-            race.withdraw(evidence.has_no_use_for)
-            context.offer(evidence.proof())
-        if race.contenders:
-            evidence.limit = Status.OUT_OF_TIME
+class _Prover:
+    def __init__(self, task: Task, warnings: list[Finding], effort: Effort) -> None:
+        self.evidence, self.given = Evidence(task), EngineTask.of(task)
+        self.seeks_optimum = effort.optimal and cost_never_falls(task)
+        self.limit: Limit | None = None
+        self._warnings, self._effort = warnings, effort
+        self._ended: set[Strategy] = set()
+        self._spent: set[Method] = set()
+
+    def proof(self, is_final: bool = False) -> Proof:
+        proof = verdict(self.evidence, self._effort, self.limit, is_final)
+        proof.findings += self._warnings
+        return proof
+
+    def run(self, strategy: Strategy, states: int) -> None:
+        for claim in self._claims(strategy, min(states, self._effort.max_states)):
+            self._add(strategy, claim)
+
+    def race(self, strategies: Iterable[Strategy], context: JobContext[Proof]) -> None:
+        cores, started = min(self._effort.threads, context.cores), time.monotonic()
+        # The first search has a head start, so that a small task gets the same plan every time.
+        lag = min(_LONGEST_LAG_SECONDS, context.seconds_left() / _LAGS_A_BUDGET)
+        with Race[Strategy](cores, context.memory_bytes, context.deadline) as race:
+            for position, strategy in enumerate(strategies):
+                work = partial(self._claims, strategy, self._effort.max_states)
+                race.enter(strategy, work, strategy.share, lag=lag * bool(position))
+            race.withdraw(self._has_no_use_for)
+            for strategy, report in race.reports():
+                claim = GaveUp.of(report) if isinstance(report, Crash) else report
+                end = Status.SOLVED if isinstance(claim, Found) else claim.reason
+                print(f"{time.monotonic() - started:7.3f} s  {strategy}: {end}")
+                self._add(strategy, claim)
+                race.withdraw(self._has_no_use_for)
+                context.offer(self.proof())
+            if race.contenders:
+                self.limit = Limit.TIME
+
+    def _claims(self, strategy: Strategy, states: int) -> Iterator[Claim]:
+        task, method = self.evidence.task, strategy.method
+        if method is Method.WIDTH:
+            yield search_by_width(self.given, states)
+        elif method.heuristic:
+            yield pytyr_adapter.search(self.given, method.heuristic, states, strategy.grounded)
+        elif method is Method.REACHABILITY:
+            yield from unreachable_goal(task, _GREAT_EFFORT)
+        else:  # a missing fact is the more telling reason, so it is looked for first
+            denial = list(unreachable_goal(task, _SLIGHT_EFFORT))
+            yield from denial or exact_search(task, states, optimise=self.seeks_optimum)
+
+    def _add(self, strategy: Strategy, claim: Claim) -> None:
+        self.evidence.add(Source(_engine(strategy), str(strategy)), claim)
+        self._ended.add(strategy)
+        if isinstance(claim, GaveUp) and claim.limit:
+            self.limit = claim.limit
+        # Lifted or grounded, the method would come to the same end.
+        if claim == OUT_OF_STATES or (isinstance(claim, Found) and claim.doubt):
+            self._spent.add(strategy.method)
+
+    def _has_no_use_for(self, strategy: Strategy) -> bool:
+        evidence = self.evidence
+        if strategy in self._ended or strategy.method in self._spent:
+            return True
+        if _engine(strategy) in evidence.deniers:
+            return True
+        may_prove = self.seeks_optimum and strategy.method.is_optimal
+        return bool(evidence.best) and (evidence.outcome is Outcome.OPTIMAL or not may_prove)
 
 
-def _seek_second_opinion(evidence: Evidence, cores: int, context: JobContext[Proof]) -> None:
-    context.progress("The search found no plan; checking that by a second method.")
-    task, max_states = evidence.task, evidence.effort.max_states
-    with Race[str](cores, context.memory_bytes, context.deadline) as race:
-        for name, method in METHODS.items():
-            race.enter(name, partial(single_report, method, task, max_states))
-        for name, opinion in race.reports():
-            told = opinion.cause if isinstance(opinion, Crash) else opinion and opinion.reason
-            print(f"second opinion by {name}: {told or 'undecided'}")
-            if opinion and not isinstance(opinion, Crash):
-                evidence.hear(opinion)
-                return
-        evidence.limit = Status.OUT_OF_TIME if race.contenders else Status.OUT_OF_STATES
+def _engine(strategy: Strategy) -> str:
+    return EXACT if strategy in (_EXACT_SEARCH, _REACHABILITY) else pytyr_adapter.ENGINE

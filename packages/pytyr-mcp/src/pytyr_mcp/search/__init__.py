@@ -1,1 +1,1 @@
-"""Searching. Only `engine` imports pytyr, and nothing that a search says is trusted here."""
+"""The portfolio of searches, and the width search that is this package's own."""

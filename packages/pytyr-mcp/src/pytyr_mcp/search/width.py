@@ -5,14 +5,35 @@ met as many goals and as much of a relaxed plan, it prefers one with a fact that
 with a pair of facts that is new, and drops the rest. So it can find a plan but never deny one.
 """
 
+import gc
 from collections import defaultdict
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from pytyr_mcp.search.bitsets import BitTask, Operator, members
+from mcp_shared.planning.claims import OUT_OF_STATES, Claim, Found, GaveUp
+from mcp_shared.planning.fragment import EngineTask
+from mcp_shared.planning.pytyr_adapter import instantiate, out_of_reach, step_of, without_metric
+from pytyr_mcp.search.bitsets import BitTask, Operator, bit_task, members
 
 _STALE = 1 << 48
 """Added to the priority of a state with no new fact."""
+
+
+def search_by_width(given: EngineTask, max_states: int) -> Claim:
+    problem = instantiate(without_metric(given.task), binary=True)
+    if problem is None:
+        return out_of_reach(given)
+    grounded = problem.get_task()
+    if len(grounded.get_ground_axioms()):
+        return GaveUp("the grounded task has axioms")
+    gc.disable()  # millions of small objects and no cycles
+    width = WidthSearch(bit_task(grounded))
+    plan, is_full = width.run(max_states), len(width.visited) >= max_states
+    gc.enable()
+    if plan is None:
+        return OUT_OF_STATES if is_full else GaveUp("it met no more new states")
+    actions = grounded.get_ground_actions()
+    return Found([step_of(actions[i].get_row()) for i in plan])
 
 
 class _Node(NamedTuple):

@@ -1,5 +1,1 @@
-"""The tools, one file each, and the table that says which role has which."""
-
-from pytyr_mcp.tools.table import Toolbox
-
-__all__ = ["Toolbox"]
+"""The tools, one file or folder each. `table` says which role has which."""

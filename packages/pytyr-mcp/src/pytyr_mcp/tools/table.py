@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, Self
 
 from mcp_shared.tools import Tool
+from pytyr_mcp.calls.host import Host
 from pytyr_mcp.config import ROLES, Config, Right
 from pytyr_mcp.tools.describe_generator import describe_generator
-from pytyr_mcp.tools.host import Host
 from pytyr_mcp.tools.list_generators import list_generators
 from pytyr_mcp.tools.prove_batch import prove_batch
 from pytyr_mcp.tools.prove_solvability import prove_solvability

@@ -1,5 +1,6 @@
 """Warnings about a task that runs, but is probably not what its author meant."""
 
+from mcp_shared.pddl.analysis.missing_values import fluents_needed, missing_values
 from mcp_shared.pddl.formulas import (
     DURATION,
     TOTAL_COST,
@@ -14,7 +15,6 @@ from mcp_shared.pddl.formulas import (
 from mcp_shared.pddl.printing import show, show_ground
 from mcp_shared.pddl.source import Place
 from mcp_shared.pddl.task import Action, Task
-from mcp_shared.pddl.valuation import fluents_needed, missing_values
 
 
 def lint_domain(task: Task) -> None:

@@ -1,8 +1,10 @@
 """Reading a problem's initial state, goal and metric."""
 
 from dataclasses import dataclass, field
+from typing import TypeGuard
 
-from mcp_shared.pddl.formulas import TOTAL_TIME, TRUE, Condition, Ground, Number
+from mcp_shared.contract import did_you_mean
+from mcp_shared.pddl.formulas import TOTAL_COST, TOTAL_TIME, TRUE, Condition, Ground, Number
 from mcp_shared.pddl.printing import show_ground
 from mcp_shared.pddl.reading.applications import Scope, read_arguments
 from mcp_shared.pddl.reading.conditions import (
@@ -62,6 +64,16 @@ class InitialState:
         if not has_parts(node, "(function arguments)", "NUMBER"):
             return
         target, value = node[1], read_number(node[2])
+        if self._is_leftover(target) and value is not None:
+            hint = did_you_mean(target.head, self.scope.vocabulary.functions)
+            message = f"{quote(node)}: the function {quote(target.head)} is not declared."
+            target.warning(
+                "undeclared_function",
+                message,
+                hint or "Nothing reads it, so remove it.",
+                at=0,
+            )
+            return
         if isinstance(target, Group) and len(target) > 1 and target.head:
             fluent = self._ground(target, "function")
         else:
@@ -72,6 +84,13 @@ class InitialState:
         elif self.values.setdefault(fluent, value) != value:
             message = f"{show_ground(fluent)} is given two values."
             node.error("contradiction", message, "Remove one of them.")
+
+    def _is_leftover(self, target: Group | str) -> TypeGuard[Group]:
+        """Of an undeclared function. Wherever something reads that, it is an error there."""
+        known = self.scope.vocabulary
+        if not isinstance(target, Group) or target.head in ("", TOTAL_COST.function):
+            return False
+        return target.head not in known.functions and target.head not in known.predicates
 
     def _ground(self, node: Group, kind: str) -> Ground:
         """A long :init repeats a few patterns of types, and each is checked once."""

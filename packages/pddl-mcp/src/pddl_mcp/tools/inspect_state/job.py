@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome, did_you_mean
 from mcp_shared.jobs import Handler
-from mcp_shared.pddl import Task, read_plan, read_task, replay
-from mcp_shared.pddl.faults import unmet_parts
+from mcp_shared.pddl import Task, read_pasted_plan, read_task, replay
 from mcp_shared.pddl.formulas import decimal_text
 from mcp_shared.pddl.printing import group, show_ground
-from mcp_shared.pddl.state import State
-from mcp_shared.pddl.successors import applicable
+from mcp_shared.pddl.simulation.faults import unmet_parts
+from mcp_shared.pddl.simulation.state import State
+from mcp_shared.pddl.simulation.successors import applicable
 from pddl_mcp.tools.common import MOST_LISTED, ReplayRequest, first_few
 from pddl_mcp.tools.inspect_state.schema import INSPECT, StateView
 
@@ -19,9 +19,10 @@ MOST_FACTS = 300
 def inspect(request: ReplayRequest) -> StateView:
     task, warnings = read_task(request.domain, request.problem)
     shown = _predicates(task, request.predicates)
-    run = replay(task, read_plan(request.plan))
+    plan, skipped = read_pasted_plan(request.plan, task.actions)
+    run = replay(task, plan)
     failed_step = run.fault.step if run.fault else None
-    findings = (run.findings if failed_step else []) + warnings
+    findings = (run.findings if failed_step else []) + skipped + warnings
     if failed_step:
         findings.append(
             Finding.note("stopped_early", f"This is the state in which step {failed_step} fails.")

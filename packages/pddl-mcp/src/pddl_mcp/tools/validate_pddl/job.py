@@ -3,7 +3,7 @@
 from mcp_shared.contract import Outcome, has_errors
 from mcp_shared.jobs import Handler
 from mcp_shared.pddl import check_pddl, read_task
-from mcp_shared.pddl.relaxation import idle_actions
+from mcp_shared.pddl.analysis.relaxation import idle_actions
 from pddl_mcp.tools.validate_pddl.schema import CHECK_PDDL, PddlCheck, PddlRequest
 
 _REACHABILITY_EFFORT = 20_000

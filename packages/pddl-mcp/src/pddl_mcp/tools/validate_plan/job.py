@@ -2,7 +2,7 @@
 
 from mcp_shared.contract import Outcome
 from mcp_shared.jobs import Handler
-from mcp_shared.pddl import read_plan, read_task, replay
+from mcp_shared.pddl import read_pasted_plan, read_task, replay
 from mcp_shared.pddl.formulas import json_number
 from pddl_mcp.tools.common import MOST_LISTED, ReplayRequest, first_few
 from pddl_mcp.tools.validate_plan.schema import CHECK_PLAN, PlanCheck
@@ -10,8 +10,9 @@ from pddl_mcp.tools.validate_plan.schema import CHECK_PLAN, PlanCheck
 
 def check_plan(request: ReplayRequest) -> PlanCheck:
     task, warnings = read_task(request.domain, request.problem)
-    run = replay(task, read_plan(request.plan))
-    findings = run.findings + warnings
+    plan, skipped = read_pasted_plan(request.plan, task.actions)
+    run = replay(task, plan)
+    findings = run.findings + skipped + warnings
     if run.fault is None:
         cost = json_number(run.cost or 0)
         return PlanCheck(

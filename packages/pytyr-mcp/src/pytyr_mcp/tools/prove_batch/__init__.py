@@ -7,16 +7,22 @@ from functools import partial
 from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import Ending
 from mcp_shared.tools import Tool
-from pytyr_mcp.labelling.job import LABEL, BatchRequest, Problem
-from pytyr_mcp.tools.host import Host, require_engine
-from pytyr_mcp.tools.parcels import JobSeries, in_parcels
-from pytyr_mcp.tools.placing import placing_faults
+from pytyr_mcp.calls.chunks import JobSeries, in_chunks
+from pytyr_mcp.calls.host import Host, require_engine
+from pytyr_mcp.calls.inputs import placing_faults
+from pytyr_mcp.calls.reports import INTERRUPTED
 from pytyr_mcp.tools.prove_batch.earlier import EarlierRun
 from pytyr_mcp.tools.prove_batch.folder import LabelFolder
 from pytyr_mcp.tools.prove_batch.report import report
-from pytyr_mcp.tools.prove_batch.schema import DESCRIPTION, BatchArguments, BatchResult
+from pytyr_mcp.tools.prove_batch.schema import (
+    DESCRIPTION,
+    LABEL,
+    BatchArguments,
+    BatchRequest,
+    BatchResult,
+    Problem,
+)
 from pytyr_mcp.tools.prove_batch.tasks import TaskFolder
-from pytyr_mcp.tools.summaries import INTERRUPTED
 
 
 def prove_batch(host: Host) -> Tool[BatchArguments, BatchResult]:
@@ -40,7 +46,7 @@ async def _label(host: Host, arguments: BatchArguments) -> BatchResult:
     earlier = None
     if arguments.resume:
         resumed = host.find_folder(arguments.resume, "resume")
-        earlier = await asyncio.to_thread(EarlierRun, resumed, arguments.optimal)
+        earlier = await asyncio.to_thread(EarlierRun, resumed)
         notes += earlier.findings
     request = BatchRequest(
         domain=tasks.domain,
@@ -50,8 +56,9 @@ async def _label(host: Host, arguments: BatchArguments) -> BatchResult:
         total=len(tasks.names),
     )
     folder = LabelFolder(host, arguments, tasks)
+    problems = _problems(tasks, earlier, arguments.optimal)
     try:
-        outcome, findings = await _label_parcels(request, _problems(tasks, earlier), folder, jobs)
+        outcome, findings = await _label_chunks(request, problems, folder, jobs)
     except asyncio.CancelledError:
         if folder.counts:
             report(folder, Outcome.UNKNOWN, [INTERRUPTED])
@@ -59,12 +66,12 @@ async def _label(host: Host, arguments: BatchArguments) -> BatchResult:
     return await asyncio.to_thread(report, folder, outcome, findings + notes)
 
 
-async def _label_parcels(
+async def _label_chunks(
     request: BatchRequest, problems: Iterator[Problem], folder: LabelFolder, jobs: JobSeries
 ) -> tuple[Outcome, list[Finding]]:
     notes: list[Finding] = []
-    async for parcel in in_parcels(problems, lambda each: len(each.text)):
-        request.problems, request.done = parcel, folder.counts.total()
+    async for chunk in in_chunks(problems, lambda each: len(each.text)):
+        request.problems, request.done = chunk, folder.counts.total()
         end = await jobs.run(LABEL, request, folder.receive)
         if end.answer or not folder.counts:
             with placing_faults(domain=folder.tasks.domain_path):
@@ -74,9 +81,12 @@ async def _label_parcels(
     return Outcome.OK, notes
 
 
-def _problems(tasks: TaskFolder, earlier: EarlierRun | None) -> Iterator[Problem]:
+def _problems(tasks: TaskFolder, earlier: EarlierRun | None, optimal: bool) -> Iterator[Problem]:
     if earlier is None:
-        return (tasks.read(name, None) for name in tasks.names)
-    # Settled tasks come first, so that a second interruption does not lose them.
-    names = sorted(tasks.names, key=earlier.has_settled, reverse=True)
-    return (tasks.read(name, earlier.recall(name)) for name in names)
+        yield from (tasks.read(name, None) for name in tasks.names)
+        return
+    # Verdicts are copied before any search, so that neither a failure nor an interruption
+    # loses one. The folder keeps the better label of a task that is then tried again.
+    for name in sorted(tasks.names, key=earlier.has_verdict, reverse=True):
+        yield tasks.read(name, earlier.recall(name))
+    yield from (tasks.read(n, None) for n in tasks.names if earlier.may_improve(n, optimal))

@@ -1,4 +1,4 @@
-"""The labels of an earlier run that need not be found again."""
+"""The verdicts of an earlier run."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,21 +8,27 @@ from pydantic import ValidationError
 from mcp_shared.contract import Finding, InvalidInput, Outcome
 from mcp_shared.files.inputs import read_input
 from mcp_shared.files.roots import locate_input
-from pytyr_mcp.labelling.job import Label, Labelled
 from pytyr_mcp.tools.prove_batch.folder import LABELS_JSONL, plan_path
+from pytyr_mcp.tools.prove_batch.schema import Label, Labelled
 
 
 class EarlierRun:
-    def __init__(self, folder: Path, optimal: bool) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder, file = folder, locate_input(folder / LABELS_JSONL, "resume")
         if not file.is_file():
             message = f"{folder} holds no {LABELS_JSONL}."
             hint = "Give the output_dir that an earlier prove_batch returned."
             raise InvalidInput(Finding.error("nothing_to_resume", message, hint, path="resume"))
-        self._lines, self.findings = _settled_lines(file, optimal)
+        self._lines, self.findings = _verdicts(file)
 
-    def has_settled(self, task: str) -> bool:
+    def has_verdict(self, task: str) -> bool:
         return task in self._lines
+
+    def may_improve(self, task: str, optimal: bool) -> bool:
+        if task not in self._lines:
+            return False
+        label = Label.model_validate_json(self._lines[task])
+        return not label.verified or (optimal and label.outcome is Outcome.SOLVED)
 
     def recall(self, task: str) -> Labelled | None:
         """Its label and plan as they were written. The job checks them."""
@@ -34,9 +40,8 @@ class EarlierRun:
         return labelled
 
 
-def _settled_lines(file: Path, optimal: bool) -> tuple[dict[str, str], list[Finding]]:
-    settling = {Outcome.OPTIMAL, Outcome.UNSOLVABLE} | (set() if optimal else {Outcome.SOLVED})
-    settled, unread = {}, []
+def _verdicts(file: Path) -> tuple[dict[str, str], list[Finding]]:
+    verdicts, unread = {}, []
     with file.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             try:
@@ -44,12 +49,12 @@ def _settled_lines(file: Path, optimal: bool) -> tuple[dict[str, str], list[Find
             except ValidationError:
                 unread += [number] if line.strip() else []
                 continue
-            if label.verified and label.outcome in settling:
-                settled[label.task] = label.model_dump_json(exclude={"plan", "states_path"})
+            if label.outcome.is_answer or label.outcome is Outcome.UNSOLVABLE:
+                verdicts[label.task] = label.model_dump_json(exclude={"plan", "states_path"})
     if not unread:
-        return settled, []
+        return verdicts, []
     message = f"A line that is not a label settles nothing. This is the first of {len(unread):,}."
     hint = "Keep one JSON object a line, in UTF-8."
-    return settled, [
+    return verdicts, [
         Finding.warning("labels_unread", message, hint, file=str(file), line=unread[0])
     ]

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from functools import cached_property
+from typing import NamedTuple
 
 from mcp_shared.contract import MAX_FINDINGS, Finding, Outcome
 from mcp_shared.files.runs import Run
 from mcp_shared.files.spreadsheets import csv_text
-from pytyr_mcp.labelling.job import Label, Labelled
+from pytyr_mcp.calls.envelope import MOST_LISTED
+from pytyr_mcp.calls.host import Host
+from pytyr_mcp.calls.inputs import placed
 from pytyr_mcp.pictures.batch import Row
-from pytyr_mcp.tools.envelope import MOST_LISTED
-from pytyr_mcp.tools.host import Host
-from pytyr_mcp.tools.placing import placed
-from pytyr_mcp.tools.prove_batch.schema import BatchArguments
+from pytyr_mcp.tools.prove_batch.schema import BatchArguments, Label, Labelled
 from pytyr_mcp.tools.prove_batch.tasks import TaskFolder
 
 LABELS_JSONL, LABELS_CSV = "labels.jsonl", "labels.csv"
@@ -19,15 +19,32 @@ COLUMNS = ("task", "outcome", "verified", "cost", "length", "plan_path", "second
 _OWN_NAMES = (LABELS_JSONL, LABELS_CSV, "plans", "states")
 
 
+class _Entry(NamedTuple):
+    json: str
+    csv: str
+    row: Row
+    resumed: bool
+    merit: tuple[bool, float, bool, bool]
+
+
 class LabelFolder:
     def __init__(self, host: Host, arguments: BatchArguments, tasks: TaskFolder) -> None:
         self._host, self.arguments, self.tasks = host, arguments, tasks
         self._positions = {name: position for position, name in enumerate(tasks.names)}
-        self._lines: dict[int, tuple[str, str]] = {}
-        self.counts: Counter[Outcome] = Counter()
-        self.resumed = self.verified = self.unconfirmed = 0
-        self.rows: list[Row] = []
+        self._entries: dict[int, _Entry] = {}
         self.faults: list[Finding] = []
+
+    @property
+    def rows(self) -> list[Row]:
+        return [entry.row for entry in self._entries.values()]
+
+    @property
+    def counts(self) -> Counter[Outcome]:
+        return Counter(row.outcome for row in self.rows)
+
+    @property
+    def resumed(self) -> int:
+        return sum(entry.resumed for entry in self._entries.values())
 
     @cached_property
     def run(self) -> Run:
@@ -39,7 +56,9 @@ class LabelFolder:
     def receive(self, item: str) -> None:
         labelled = Labelled.model_validate_json(item)
         label, tasks = labelled.label, self.tasks
-        if self._positions[label.task] in self._lines:  # a job that is run again starts over
+        # A task comes twice when it is tried again, or when a job that is run again starts over.
+        known = self._entries.get(self._positions[label.task])
+        if known and known.merit >= labelled.merit:
             return
         label.findings = placed(
             label.findings, domain=tasks.domain_path, problem=tasks.path / label.task
@@ -54,28 +73,19 @@ class LabelFolder:
         lines = label.model_dump_json() + "\n", csv_text([_cells(label)])
         self.run.append_text(LABELS_JSONL, lines[0])
         self.run.append_text(LABELS_CSV, lines[1])
-        self._lines[self._positions[label.task]] = lines
-        self.rows.append(
-            Row(
-                label.task,
-                label.outcome,
-                label.verified,
-                labelled.objects,
-                label.cost,
-                label.seconds,
-            )
+        row = Row(
+            label.task, label.outcome, label.verified, labelled.objects, label.cost, label.seconds
         )
-        self.counts[label.outcome] += 1
-        self.resumed += labelled.resumed
-        self.verified += label.verified
-        self.unconfirmed += label.outcome is Outcome.UNSOLVABLE and not label.verified
+        self._entries[self._positions[label.task]] = _Entry(
+            *lines, row, labelled.resumed, labelled.merit
+        )
         is_fault = label.outcome in (Outcome.INVALID_INPUT, Outcome.ERROR)
         if is_fault and len(self.faults) <= MAX_FINDINGS:
             self.faults += label.findings[:1]
 
     def put_in_order(self) -> list[Label]:
         """Rewrite both tables in the order of the tasks, and return their first labels."""
-        lines = [self._lines[position] for position in sorted(self._lines)]
+        lines = [self._entries[position][:2] for position in sorted(self._entries)]
         self.run.write_text(LABELS_JSONL, "".join(line for line, _ in lines))
         self.run.write_text(LABELS_CSV, csv_text([COLUMNS]) + "".join(row for _, row in lines))
         return [Label.model_validate_json(line) for line, _ in lines[:MOST_LISTED]]

@@ -6,9 +6,9 @@ from typing import Self
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files.inputs import read_input
-from pytyr_mcp.labelling.job import Labelled, Problem
-from pytyr_mcp.pddl_files import problems_in, problems_under
-from pytyr_mcp.tools.host import Host
+from pytyr_mcp.calls.host import Host
+from pytyr_mcp.calls.problem_files import problems_in, problems_under
+from pytyr_mcp.tools.prove_batch.schema import Labelled, Problem
 
 
 @dataclass(frozen=True)

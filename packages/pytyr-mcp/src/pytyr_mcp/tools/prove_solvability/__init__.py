@@ -3,13 +3,18 @@
 from functools import partial
 
 from mcp_shared.tools import Tool
-from pytyr_mcp.proving.job import PROVE, ProofRequest, proof_of
+from pytyr_mcp.calls.host import Host, require_engine
+from pytyr_mcp.calls.inputs import TaskFiles, placing_faults
 from pytyr_mcp.runner import RUNNER
-from pytyr_mcp.tools.host import Host, require_engine
-from pytyr_mcp.tools.inputs import TaskFiles
-from pytyr_mcp.tools.placing import placing_faults
 from pytyr_mcp.tools.prove_solvability.report import report
-from pytyr_mcp.tools.prove_solvability.schema import DESCRIPTION, ProveArguments, ProveResult
+from pytyr_mcp.tools.prove_solvability.schema import (
+    DESCRIPTION,
+    PROVE,
+    ProofRequest,
+    ProveArguments,
+    ProveResult,
+    proof_of,
+)
 
 
 def prove_solvability(host: Host) -> Tool[ProveArguments, ProveResult]:

@@ -5,13 +5,12 @@ from pathlib import Path
 from mcp_shared.contract import Outcome
 from mcp_shared.files.runs import Run
 from mcp_shared.jobs import JobEnd
+from pytyr_mcp.calls.envelope import Part
+from pytyr_mcp.calls.inputs import TaskFiles
+from pytyr_mcp.calls.reports import SUMMARY_JSON, SUMMARY_MD, add_page, write_summaries
 from pytyr_mcp.pictures.proof import proof_sections
-from pytyr_mcp.proving.job import Proof
-from pytyr_mcp.tools.envelope import Part
-from pytyr_mcp.tools.inputs import TaskFiles
-from pytyr_mcp.tools.pages import add_page
+from pytyr_mcp.proving.proof import Proof
 from pytyr_mcp.tools.prove_solvability.schema import ProveArguments, ProveResult
-from pytyr_mcp.tools.summaries import SUMMARY_JSON, SUMMARY_MD, write_summaries
 
 TASK_JSON = "task.json"
 STDOUT, STDERR = "raw/stdout.txt", "raw/stderr.txt"
@@ -80,6 +79,8 @@ def _result(run: Run, arguments: ProveArguments, files: TaskFiles, proof: Proof)
 
 def _in_a_sentence(proof: Proof) -> str:
     plan = f"A plan of length {proof.plan_length} and cost {proof.plan_cost} passed its replay"
+    if any(each.code == "shared_replay" for each in proof.findings):
+        plan += ", which shares code with the search that found it"
     agreement = "A second method agrees." if proof.verified else "No second method confirmed it."
     return {
         Outcome.OPTIMAL: f"{plan}, and none is cheaper.",

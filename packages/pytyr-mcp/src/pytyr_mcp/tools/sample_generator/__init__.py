@@ -8,24 +8,26 @@ from mcp_shared.contract import Finding, InvalidInput, Outcome
 from mcp_shared.files.inputs import read_input
 from mcp_shared.jobs import Ending
 from mcp_shared.tools import Tool
+from pytyr_mcp.calls.chunks import JobSeries
+from pytyr_mcp.calls.host import Host
+from pytyr_mcp.calls.inputs import placing_faults
+from pytyr_mcp.calls.reports import INTERRUPTED
 from pytyr_mcp.config import ROLES, Right
 from pytyr_mcp.generators.catalogue import Generator, find_generator
-from pytyr_mcp.generators.job import Profile
-from pytyr_mcp.sampling.job import SAMPLE, SampleRequest, Tally
-from pytyr_mcp.tools.host import Host
-from pytyr_mcp.tools.parcels import JobSeries
-from pytyr_mcp.tools.placing import placing_faults
+from pytyr_mcp.generators.profile import Profile
 from pytyr_mcp.tools.sample_generator.exclusion import exclude
 from pytyr_mcp.tools.sample_generator.folder import SampleFolder
 from pytyr_mcp.tools.sample_generator.report import report
 from pytyr_mcp.tools.sample_generator.schema import (
     DESCRIPTION,
     MOST_TASKS,
+    SAMPLE,
     CommandLineSampleArguments,
     SampleArguments,
+    SampleEnd,
+    SampleRequest,
     SampleResult,
 )
-from pytyr_mcp.tools.summaries import INTERRUPTED
 
 
 def sample_generator(host: Host) -> Tool[Any, SampleResult]:
@@ -52,16 +54,16 @@ async def _sample(host: Host, arguments: SampleArguments) -> SampleResult:
         end = await jobs.run(SAMPLE, request, folder.receive)
     except asyncio.CancelledError:
         if folder.generated:  # their seeds must not be lost
-            report(folder, Tally(profile=Profile(), findings=[INTERRUPTED]), Outcome.UNKNOWN)
+            report(folder, SampleEnd(profile=Profile(), findings=[INTERRUPTED]), Outcome.UNKNOWN)
         raise
     host.on_print(end.stdout)
     with placing_faults(domain=generator.domain_path, generator=generator.path):
-        tally = end.require_answer()
-    tally.findings = warnings + tally.findings + end.findings
+        summary = end.require_answer()
+    summary.findings = warnings + summary.findings + end.findings
     outcome = Outcome.INVALID_INPUT if folder.invalid else Outcome.OK
     cut_short = end.ending is not Ending.FINISHED
     return await asyncio.to_thread(
-        report, folder, tally, end.outcome_without_answer if cut_short else outcome
+        report, folder, summary, end.outcome_without_answer if cut_short else outcome
     )
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.files.inputs import read_input
-from pytyr_mcp.pddl_files import problems_under
-from pytyr_mcp.sampling.job import FORMS, FormsRequest, SampleRequest
-from pytyr_mcp.tools.parcels import JobSeries, in_parcels
+from pytyr_mcp.calls.chunks import JobSeries, in_chunks
+from pytyr_mcp.calls.problem_files import problems_under
+from pytyr_mcp.tools.sample_generator.schema import FORMS, FormsRequest, SampleRequest
 
 
 async def exclude(
@@ -15,15 +15,15 @@ async def exclude(
 ) -> list[Finding]:
     """Add the folder's tasks to `request.excluded`. Warns if that is less than may be thought."""
     files, unread = 0, []
-    async for parcel in in_parcels(_problems(folder), lambda each: len(each[1])):
-        texts = [text for _, text in parcel]
+    async for chunk in in_chunks(_problems(folder), lambda each: len(each[1])):
+        texts = [text for _, text in chunk]
         asked = FormsRequest(
             domain=request.domain, problems=texts, seconds_each=request.seconds_each
         )
         forms = (await jobs.run(FORMS, asked)).require_answer().forms
         request.excluded += filter(None, forms)
-        unread += [file for (file, _), form in zip(parcel, forms, strict=True) if form is None]
-        files += len(parcel)
+        unread += [file for (file, _), form in zip(chunk, forms, strict=True) if form is None]
+        files += len(chunk)
     if unread:
         message = (
             f"{len(unread):,} of {files:,} files, such as {min(unread)}, could not be read "

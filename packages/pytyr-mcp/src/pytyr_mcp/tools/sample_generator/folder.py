@@ -6,11 +6,10 @@ from functools import cached_property
 from itertools import chain, count
 
 from mcp_shared.files.runs import Run
+from pytyr_mcp.calls.envelope import Part
+from pytyr_mcp.calls.host import Host
 from pytyr_mcp.generators.catalogue import Generator
-from pytyr_mcp.sampling.job import Sampled, Yield
-from pytyr_mcp.tools.envelope import Part
-from pytyr_mcp.tools.host import Host
-from pytyr_mcp.tools.sample_generator.schema import SampleArguments
+from pytyr_mcp.tools.sample_generator.schema import SampleArguments, Sampled, Yield
 
 DOMAIN = "domain.pddl"
 

@@ -1,19 +1,23 @@
 """A sample as its records and a reply."""
 
 from mcp_shared.contract import Finding, Outcome
+from pytyr_mcp.calls.envelope import MOST_LISTED, Part, list_cut
+from pytyr_mcp.calls.reports import (
+    SUMMARY_FILES,
+    SUMMARY_JSON,
+    SUMMARY_MD,
+    add_page,
+    write_summaries,
+)
 from pytyr_mcp.pictures.sample import sample_sections
-from pytyr_mcp.sampling.job import Tally
-from pytyr_mcp.tools.envelope import MOST_LISTED, Part, list_cut
-from pytyr_mcp.tools.pages import add_page
 from pytyr_mcp.tools.sample_generator.folder import DOMAIN, SampleFolder
-from pytyr_mcp.tools.sample_generator.schema import SampleResult
-from pytyr_mcp.tools.summaries import SUMMARY_FILES, SUMMARY_JSON, SUMMARY_MD, write_summaries
+from pytyr_mcp.tools.sample_generator.schema import SampleEnd, SampleResult
 
 _FEWEST_REPEATED = 20
 
 
-def report(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResult:
-    result, generated = _result(folder, tally, outcome), folder.generated
+def report(folder: SampleFolder, summary: SampleEnd, outcome: Outcome) -> SampleResult:
+    result, generated = _result(folder, summary, outcome), folder.generated
     origin = {
         "domain_name": folder.arguments.domain_name,
         "generator_path": result.generator_path,
@@ -27,17 +31,17 @@ def report(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResult
     whole = result.summary | {"generated": generated, "invalid": folder.invalid}
     facts = {"generator": folder.generator.name, "licence": result.licence} | result.counts
     figures = {"Tasks": len(generated), "Bad configs": len(folder.invalid)}
-    sections = sample_sections(folder.arguments.configs, folder.sizes, tally.dropped)
+    sections = sample_sections(folder.arguments.configs, folder.sizes, summary.dropped)
     add_page(folder.run, result, f"Sample of {folder.generator.name}", figures, sections)
     write_summaries(folder.run, result.model_copy(update={"summary": whole}), facts)
     return result.with_findings(*_cuts(folder))
 
 
-def _result(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResult:
+def _result(folder: SampleFolder, summary: SampleEnd, outcome: Outcome) -> SampleResult:
     root, generated, invalid = folder.run.folder, folder.generated, folder.invalid
     places: Part = {"domain_path": str(root / DOMAIN), "problem_dir": str(root / folder.batch)}
     sources = places | {"generator_path": str(folder.generator.path)}
-    headline = sources | {"signature": tally.profile.signature}
+    headline = sources | {"signature": summary.profile.signature}
     files: Part = {"output_dir": str(root)} | SUMMARY_FILES
     counts = {"generated": len(generated), "invalid": len(invalid)}
     repeated, diagnostics = generated[: _repeated(folder)], invalid[:MOST_LISTED]
@@ -49,7 +53,7 @@ def _result(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResul
     }
     return SampleResult.wrap(
         outcome,
-        [*map(_finding, invalid), *tally.findings, *_remarks(folder, tally)],
+        [*map(_finding, invalid), *summary.findings, *_config_warnings(folder, summary)],
         verified=bool(generated),
         primary=headline | {"generated_count": len(generated), "invalid_count": len(invalid)},
         summary=headline | {"counts": counts, "generated": repeated, "invalid": diagnostics},
@@ -58,8 +62,8 @@ def _result(folder: SampleFolder, tally: Tally, outcome: Outcome) -> SampleResul
         counts=counts,
         items=generated[:MOST_LISTED],
         diagnostics=diagnostics,
-        dropped=tally.dropped or None,
-        licence=tally.profile.licence,
+        dropped=summary.dropped or None,
+        licence=summary.profile.licence,
         output_dir=str(root),
         summary_path=SUMMARY_JSON,
         summary_md_path=SUMMARY_MD,
@@ -81,8 +85,8 @@ def _cuts(folder: SampleFolder) -> list[Finding]:
     ]
 
 
-def _remarks(folder: SampleFolder, tally: Tally) -> list[Finding]:
-    arguments, profile = folder.arguments, tally.profile
+def _config_warnings(folder: SampleFolder, summary: SampleEnd) -> list[Finding]:
+    arguments, profile = folder.arguments, summary.profile
     if not arguments.configs:
         hint = "describe_generator gives an example."
         return [Finding.warning("no_configs", "No config was given.", hint, path="configs")]

@@ -1,0 +1,1 @@
+"""What tools share on the server's side: arguments, input files, run folders and replies."""

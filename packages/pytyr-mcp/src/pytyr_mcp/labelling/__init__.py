@@ -1,1 +1,0 @@
-"""Proving a folder of tasks. Only `job` is light enough for the server to import."""

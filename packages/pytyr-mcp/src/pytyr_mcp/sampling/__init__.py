@@ -1,1 +1,0 @@
-"""From configs to checked, distinct tasks. Only `job` is light enough for the server to import."""

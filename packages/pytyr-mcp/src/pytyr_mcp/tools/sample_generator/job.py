@@ -1,0 +1,144 @@
+"""The sampling job: for each config in turn, draw until enough tasks have been kept."""
+
+import time
+from collections import Counter
+from functools import partial
+from itertools import count
+
+from mcp_shared.contract import MAX_FINDINGS, Finding
+from mcp_shared.jobs import Handler, JobContext
+from mcp_shared.pddl import TaskReader, read_domain
+from mcp_shared.processes import Pool
+from pytyr_mcp.generators.catalogue import local_copies
+from pytyr_mcp.generators.drawing import Fault
+from pytyr_mcp.generators.loading import require_profile
+from pytyr_mcp.tools.sample_generator.draws import (
+    Candidate,
+    Draws,
+    Filter,
+    Ticket,
+    make_candidate,
+    seed_of,
+)
+from pytyr_mcp.tools.sample_generator.forms import find_forms, form_function
+from pytyr_mcp.tools.sample_generator.schema import (
+    FORMS,
+    SAMPLE,
+    Rejected,
+    Sampled,
+    SampleEnd,
+    SampleRequest,
+    Yield,
+)
+
+_REFUSALS_IN_A_ROW = 25
+_FEWEST_DROPS_IN_A_ROW, _MOST_DROPS_IN_A_ROW, _DROPS_PER_TASK_FOUND = 200, 2000, 30
+_AHEAD_PER_CORE = 4
+_REPORT_SECONDS = 0.2
+
+
+def sample(request: SampleRequest, context: JobContext[SampleEnd]) -> SampleEnd:
+    [generator], domain = local_copies(request.generator), read_domain(request.domain)
+    summary = SampleEnd(
+        profile=require_profile(generator, request.seconds_each, context.memory_bytes)
+    )
+    context.offer(summary)
+    task_filter = Filter(request, context.scratch)
+    form_of = form_function(domain) if request.unique or request.excluded else None
+    # One that takes no seed may keep a state between calls, so they are made one by one.
+    cores, window = (context.cores, _AHEAD_PER_CORE) if summary.profile.takes_seed else (1, 1)
+    make = partial(make_candidate, request, generator, TaskReader(request.domain), form_of)
+    with Pool(make, cores, context.memory_bytes) as pool:
+        sampler = _Sampler(
+            request, context, summary, task_filter, Draws(request, pool, cores * window)
+        )
+        for index in range(1, len(request.configs) + 1):
+            if not sampler.sample_config(index) and not request.allow_invalid:
+                break
+    return summary
+
+
+class _Sampler:
+    def __init__(
+        self,
+        request: SampleRequest,
+        context: JobContext[SampleEnd],
+        summary: SampleEnd,
+        task_filter: Filter,
+        draws: Draws,
+    ) -> None:
+        self._request, self._context, self._summary = request, context, summary
+        self._filter, self._draws = task_filter, draws
+        self._delivered, self._next_report = 0, 0.0
+
+    def sample_config(self, index: int) -> bool:
+        """Whether the config was valid."""
+        request = self._request
+        pinned = request.count == 1 and request.configs[index - 1].get("seed") is not None
+        dropped: Counter[str] = Counter()
+        found = drops = refusals = 0
+        for attempt in count():
+            ticket = Ticket(index, attempt)
+            drawn = self._draws.take(ticket, request.count - found)
+            refusals = refusals + 1 if isinstance(drawn, Fault) else 0
+            if isinstance(drawn, Fault):
+                if pinned or not drawn.may_be_chance or refusals == _REFUSALS_IN_A_ROW:
+                    self._reject(ticket, drawn)
+                    return False
+                objection: str | None = "refused"
+            elif not (objection := self._filter.objection_to(drawn)):
+                found, drops = found + 1, 0
+                self._accept(ticket, found, drawn)
+            if objection:
+                dropped[objection] += 1
+                drops += 1
+            if found == request.count or pinned or drops >= _patience(found):
+                break
+        self._draws.leave(index)
+        self._summary.dropped = dict(Counter(self._summary.dropped) + dropped)
+        if found < request.count and len(self._summary.findings) <= MAX_FINDINGS:
+            self._summary.findings.append(_shortfall(index, found, request.count, dropped, pinned))
+        return True
+
+    def _accept(self, ticket: Ticket, number: int, drawn: Candidate) -> None:
+        request, seed = self._request, seed_of(self._request, ticket)
+        task = Sampled(
+            index=ticket.config, number=number, seed=seed, text=drawn.text, objects=drawn.objects
+        )
+        self._context.deliver(Yield(task=task))
+        self._delivered += 1
+        if time.monotonic() >= self._next_report:
+            self._next_report = time.monotonic() + _REPORT_SECONDS
+            total = request.count * len(request.configs)
+            self._context.progress(f"Sampled {self._delivered:,} of {total:,} tasks.")
+            self._context.offer(self._summary)
+
+    def _reject(self, ticket: Ticket, fault: Fault) -> None:
+        rejected = Rejected(
+            index=ticket.config,
+            seed=seed_of(self._request, ticket),
+            error_category=fault.category,
+            error_type=fault.error_type,
+            reason=fault.reason,
+        )
+        self._context.deliver(Yield(rejected=rejected))
+        self._draws.leave(ticket.config)
+
+
+def _patience(found: int) -> int:
+    """The more distinct tasks there are, the rarer is the last of them."""
+    return min(max(_FEWEST_DROPS_IN_A_ROW, _DROPS_PER_TASK_FOUND * found), _MOST_DROPS_IN_A_ROW)
+
+
+def _shortfall(index: int, found: int, wanted: int, dropped: Counter[str], pinned: bool) -> Finding:
+    drops = ", ".join(f"{number:,} {kind}" for kind, number in dropped.items())
+    if pinned:
+        why, hint = "its own seed allows no other draw", "Leave the seed out of the config."
+    else:
+        why = f"{_patience(found):,} draws in a row gave nothing new, so hardly any more exist"
+        hint = "Ask for fewer, or for larger tasks."
+    message = f"Config {index} gave {found:,} of {wanted:,} tasks: {why}. Dropped: {drops}."
+    return Finding.warning("shortfall", message, hint, path=f"configs[{index - 1}]")
+
+
+HANDLERS = [Handler(FORMS, find_forms), Handler(SAMPLE, sample)]

@@ -1,0 +1,1 @@
+"""What both planning servers share: searches' claims, when they count, and their judge."""
