@@ -300,3 +300,11 @@ def test_clock_times_are_ordered_as_times(make_spec, solve, archetype):
         archetype=archetype,
     )
     assert solve(spec).assignments == {"early": "cy", "late": "cy"}
+
+
+@pytest.mark.parametrize(("allowed", "hard"), [(True, 0), (False, -2)])
+def test_a_list_may_be_allowed_to_stay_empty(make_spec, solve, allowed, hard):
+    rule = {"type": "cardinality", "filter": "entity.index < 9", "min": 2, "allowEmpty": allowed}
+    result = solve(make_spec("ab", "uv", rule, archetype="SEQUENCE"))
+    assert (result.score.hard, result.verified) == (hard, True)
+    assert "proof_withdrawn" not in [each.code for each in result.findings]
