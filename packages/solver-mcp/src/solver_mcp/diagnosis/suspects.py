@@ -8,7 +8,7 @@ import numpy as np
 from solver_mcp.model import Model
 from solver_mcp.model.grids import Grid, is_by_placement
 from solver_mcp.model.order import Timing
-from solver_mcp.primitives.timetable import as_timetable
+from solver_mcp.primitives.schedule import as_schedule
 from solver_mcp.score import Scoring
 from solver_mcp.spec import Problem
 
@@ -28,7 +28,7 @@ def neighbourhoods(problem: Problem, scoring: Scoring, model: Model) -> Iterator
     if not model.order or not isinstance(timing := model.order.timing, Timing):
         return
     starts, opens = np.zeros((2, model.entities))
-    for route in as_timetable(scoring.placements).routes:
+    for route in as_schedule(scoring.placements).routes:
         for stop in route.stops:
             starts[problem.entity_index[stop["id"]]] = stop.start
     if is_by_placement(timing.earliest):

@@ -23,7 +23,7 @@ from solver_mcp.model.order import (
 from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Rule
 from solver_mcp.primitives.lowering import lower_order
-from solver_mcp.primitives.timetable import Clock
+from solver_mcp.primitives.schedule import Clock
 from solver_mcp.spec.problem import Problem
 
 
@@ -33,9 +33,9 @@ def ground_order(problem: Problem, clock: Clock, warnings: list[Finding]) -> Ord
     entities, values = translator.entities, translator.values
 
     def evaluate(lists: dict[int, list[int]]) -> None:
-        timetable = problem.arrange(lists)
+        schedule = problem.arrange(lists)
         for rule in rules:
-            list(rule.matches(timetable))
+            list(rule.matches(schedule))
 
     # Every entity and value once. This comes first, as it also refuses what is past a limit.
     for shift in range(0, values, entities):

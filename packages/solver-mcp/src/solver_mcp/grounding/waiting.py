@@ -32,7 +32,7 @@ from solver_mcp.model.order import (
     formulas_of,
 )
 from solver_mcp.primitives.base import Rule
-from solver_mcp.primitives.timetable import Clock
+from solver_mcp.primitives.schedule import Clock
 
 _HINT = (
     "Only sequence.earliest, sequence.start and a HARD precedence make an entity wait. State the "

@@ -15,7 +15,7 @@ from solver_mcp.pictures.coordinates import chart_of
 from solver_mcp.pictures.sketch import MOST_ENTITIES, Gauge, RuleSketch, Sketch
 from solver_mcp.primitives.base import Match, Placement
 from solver_mcp.primitives.routes import Travel
-from solver_mcp.primitives.timetable import Clock, Timetable, as_timetable, is_entity
+from solver_mcp.primitives.schedule import Clock, Schedule, as_schedule, is_entity
 from solver_mcp.score import RuleScore, Scoring
 from solver_mcp.spec import Problem
 
@@ -97,7 +97,7 @@ def _shown(problem: Problem, placements: Sequence[Placement], marked: set[str]) 
     """The marked come first. Lists come whole, since one with holes would seem to stand idle."""
     if problem.clock:
         groups = [[each] for each in problem.unassigned(placements)]
-        groups += [list(route.stops) for route in as_timetable(placements).routes]
+        groups += [list(route.stops) for route in as_schedule(placements).routes]
     else:
         groups = [[each] for each in problem.data.entities]
     groups.sort(key=lambda group: not any(each["id"] in marked for each in group))
@@ -110,7 +110,7 @@ def _lay_out(drawn: Sketch, problem: Problem, scoring: Scoring, shown: Sequence[
     drawn.entities = [each["id"] for each in shown]
     drawn.values = [each["id"] for each in values[:MOST_ENTITIES]]
     if problem.clock:
-        _lay_out_sequence(drawn, problem, problem.clock, as_timetable(scoring.placements))
+        _lay_out_sequence(drawn, problem, problem.clock, as_schedule(scoring.placements))
     else:
         drawn.factors, drawn.periods = attributes.factors(values), attributes.periods(shown)
         drawn.chart = chart_of(shown, values[:MOST_ENTITIES], [])
@@ -121,7 +121,7 @@ def _lay_out(drawn: Sketch, problem: Problem, scoring: Scoring, shown: Sequence[
         drawn.kinds = attributes.kinds(shown, drawn.periods.name, chosen)
 
 
-def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, timetable: Timetable) -> None:
+def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, schedule: Schedule) -> None:
     entities, values = problem.data.entities, problem.data.values[:MOST_ENTITIES]
     if len(entities) <= _MOST_EXAMINED:  # a route's line needs every stop, shown or not
         costs = (rule.cost for rule in problem.rules if isinstance(rule, Travel))
@@ -130,7 +130,7 @@ def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, timetable: 
     drawn.is_closed, drawn.is_travel_only = clock.closed, not (moments or clock.duration)
     drawn.has_clock = any(attributes.is_time_of_day(each.tree) for each in moments)
     shown = set(drawn.entities)
-    for origin, target, owner, time in timetable.legs:
+    for origin, target, owner, time in schedule.legs:
         if time and (target if is_entity(target) else origin)["id"] in shown:
             leg = _float(origin.end), _float(origin.end + time)
             drawn.legs.setdefault(owner["id"], []).append(leg)

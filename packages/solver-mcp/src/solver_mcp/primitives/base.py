@@ -106,7 +106,7 @@ class Rule(ABC):
         """Whether it stays broken wherever the other entities go."""
         return not self.may_be_mended and self.is_broken(placements)
 
-    def is_broken_by_beginning(self, timetable: Sequence[Placement]) -> bool:
+    def is_broken_by_beginning(self, schedule: Sequence[Placement]) -> bool:
         """For an ordered rule: whether it stays broken whatever is appended to the lists."""
         return False
 

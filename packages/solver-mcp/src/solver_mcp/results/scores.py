@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Match, Rule
-from solver_mcp.primitives.timetable import Timetable
+from solver_mcp.primitives.schedule import Schedule
 from solver_mcp.results import MatchDetail, Points, RuleChange, RuleDetail, RuleTotal, Score, Span
 from solver_mcp.score import RuleScore, Scoring
 
@@ -23,15 +23,15 @@ def total_score(scoring: Scoring) -> Score:
 
 
 def sequences_of(scoring: Scoring) -> dict[str, list[str]] | None:
-    if not isinstance(timetable := scoring.placements, Timetable):
+    if not isinstance(schedule := scoring.placements, Schedule):
         return None
-    return {route.owner["id"]: [stop["id"] for stop in route.stops] for route in timetable.routes}
+    return {route.owner["id"]: [stop["id"] for stop in route.stops] for route in schedule.routes}
 
 
 def schedule_of(scoring: Scoring) -> dict[str, Span] | None:
-    if not isinstance(timetable := scoring.placements, Timetable):
+    if not isinstance(schedule := scoring.placements, Schedule):
         return None
-    stops = (stop for route in timetable.routes for stop in route.stops)
+    stops = (stop for route in schedule.routes for stop in route.stops)
     return {x["id"]: Span(start=points(-x.start), end=points(-x.end)) for x in stops}
 
 

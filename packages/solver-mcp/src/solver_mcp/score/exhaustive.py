@@ -7,7 +7,7 @@ from dataclasses import replace
 from solver_mcp.expr import Element
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement, Rule
-from solver_mcp.primitives.timetable import Timetable
+from solver_mcp.primitives.schedule import Schedule
 from solver_mcp.score.scoring import score
 from solver_mcp.spec.problem import Problem
 
@@ -27,16 +27,16 @@ def find_feasible(
     if not any(rule.is_ordered for rule in rules):
         return problem.place(problem.choice_of(found))
     problem = replace(problem, rules=rules)
-    for timetable in every_order(problem, deadline, optional, only_feasible=True):
-        left_out = [x for x in problem.unassigned(timetable) if x["id"] not in optional]
-        if not score(problem, timetable, left_out).broken:
-            return timetable
+    for schedule in every_order(problem, deadline, optional, only_feasible=True):
+        left_out = [x for x in problem.unassigned(schedule) if x["id"] not in optional]
+        if not score(problem, schedule, left_out).broken:
+            return schedule
     return None
 
 
 def every_order(
     problem: Problem, deadline: float, optional: Container[str] = (), *, only_feasible: bool = False
-) -> Iterator[Timetable]:
+) -> Iterator[Schedule]:
     """With `only_feasible`, it skips those whose beginning already breaks a hard rule."""
     data = problem.data
     hard = [x for x in problem.rules if x.level is Level.HARD] if only_feasible else []
@@ -47,10 +47,10 @@ def every_order(
     pins = data.pin_index.tolist()
     spare = [data.allow_unassigned or entity["id"] in optional for entity in data.entities]
 
-    def is_doomed(timetable: Timetable) -> bool:
-        free = [each for each in timetable if each[0]["id"] not in data.pins]
+    def is_doomed(schedule: Schedule) -> bool:
+        free = [each for each in schedule if each[0]["id"] not in data.pins]
         return any(
-            rule.is_broken_by_beginning(timetable)
+            rule.is_broken_by_beginning(schedule)
             if rule.is_ordered
             else rule.is_broken_for_good([*data.pinned, *free])
             for rule in hard
@@ -73,10 +73,10 @@ def every_order(
         placed = {entity for stops in lists.values() for entity in stops}
         is_whole = all(x in placed or (spare[x] and pin < 0) for x, pin in enumerate(pins))
         if is_whole or only_feasible:
-            if is_doomed(timetable := problem.arrange(lists)):
+            if is_doomed(schedule := problem.arrange(lists)):
                 continue
             if is_whole:
-                yield timetable
+                yield schedule
         untried.append(extensions(lists))
 
 

@@ -9,7 +9,7 @@ from solver_mcp.expr import Element, Vocabulary
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.precedence import Precedence
-from solver_mcp.primitives.timetable import Clock, Timetable, Wait
+from solver_mcp.primitives.schedule import Clock, Schedule, Wait
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Problem:
     rules: list[Rule]
     warnings: list[Finding]
     clock: Clock | None = None
-    """Only a SEQUENCE has one. Its placements are then always a Timetable."""
+    """Only a SEQUENCE has one. Its placements are then always a Schedule."""
 
     @cached_property
     def entity_index(self) -> dict[str, int]:
@@ -43,15 +43,13 @@ class Problem:
         chosen = zip(self.data.entities, choice, strict=True)
         return [(entity, values[index]) for entity, index in chosen if index < len(values)]
 
-    def arrange(self, lists: Mapping[int, Sequence[int]]) -> Timetable:
-        def waits(timetable: Timetable) -> Iterator[Wait]:
-            return (wait for rule in self.hard_precedences for wait in rule.waits(timetable))
+    def arrange(self, lists: Mapping[int, Sequence[int]]) -> Schedule:
+        def waits(schedule: Schedule) -> Iterator[Wait]:
+            return (wait for rule in self.hard_precedences for wait in rule.waits(schedule))
 
         assert self.clock
         entities, values = self.data.entities, range(len(self.data.values))
-        return self.clock.timetable(
-            [[entities[x] for x in lists.get(v, ())] for v in values], waits
-        )
+        return self.clock.schedule([[entities[x] for x in lists.get(v, ())] for v in values], waits)
 
     def choice_of(self, placements: Sequence[Placement]) -> list[int]:
         count = len(self.data.values)

@@ -11,7 +11,7 @@ from solver_mcp.primitives.base import Rule
 from solver_mcp.primitives.fields import CommonFields, Site
 from solver_mcp.primitives.pair_rule import PairRule
 from solver_mcp.primitives.routes import implicit_rules
-from solver_mcp.primitives.timetable import Clock, SequenceFields
+from solver_mcp.primitives.schedule import Clock, SequenceFields
 from solver_mcp.spec.data import DataReader, check_ids, check_size
 from solver_mcp.spec.json_text import load_json
 from solver_mcp.spec.problem import Problem

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from solver_mcp.primitives import PRIMITIVES
-from solver_mcp.primitives.timetable import SequenceFields
+from solver_mcp.primitives.schedule import SequenceFields
 from solver_mcp.spec.shapes import ElementShape, EntityShape, FileShape, ProductShape, SpecShape
 
 

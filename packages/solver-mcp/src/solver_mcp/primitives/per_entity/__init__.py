@@ -40,9 +40,9 @@ class PerEntityRule(Rule):
             return True
         return any(self.cost((entity, value)) <= 0 for value in self.data.values)
 
-    def is_broken_by_beginning(self, timetable: Sequence[Placement]) -> bool:
+    def is_broken_by_beginning(self, schedule: Sequence[Placement]) -> bool:
         looks_ahead = any(each and reads_ahead(each.tree) for each in (self.filter, *self.reads))
-        return not looks_ahead and self.is_broken(timetable)
+        return not looks_ahead and self.is_broken(schedule)
 
 
 class WhenFields(CommonFields):

@@ -12,7 +12,7 @@ from solver_mcp.expr.values import Number, text_of
 from solver_mcp.primitives.base import Match, Placement, Rule
 from solver_mcp.primitives.candidates import as_arrays, candidate_pairs
 from solver_mcp.primitives.fields import CommonFields, Site, Text
-from solver_mcp.primitives.timetable import Timetable, Wait, as_timetable
+from solver_mcp.primitives.schedule import Schedule, Wait, as_schedule
 
 MAX_PAIRS = 2_000_000
 
@@ -52,29 +52,29 @@ class Precedence(Rule):
             hint = "Let pairFilter and filter read the entities only."
             site.error("conflicting_fields", "sameValue", message, hint)
 
-    def waits(self, timetable: Timetable) -> Iterator[Wait]:
-        for a, b in self._accepted(timetable):
+    def waits(self, schedule: Schedule) -> Iterator[Wait]:
+        for a, b in self._accepted(schedule):
             if a and b:
                 yield Wait(self.id, a[0], b[0], self._gap_of(a, b))
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        timetable = as_timetable(placements)
-        for a, b in self._accepted(timetable):
+        schedule = as_schedule(placements)
+        for a, b in self._accepted(schedule):
             if not a or not b:
                 if self.same_value and (placed := a or b):
                     yield Match(1, [placed], ["without its partner"])
-            elif fault := self._fault(a, b, timetable):
+            elif fault := self._fault(a, b, schedule):
                 yield Match(1, [a, b], [fault])
 
-    def is_broken_by_beginning(self, timetable: Sequence[Placement]) -> bool:
-        return any(len(match.placements) == 2 for match in self.matches(timetable))
+    def is_broken_by_beginning(self, schedule: Sequence[Placement]) -> bool:
+        return any(len(match.placements) == 2 for match in self.matches(schedule))
 
-    def _fault(self, a: _Placed, b: _Placed, timetable: Timetable) -> str | None:
+    def _fault(self, a: _Placed, b: _Placed, schedule: Schedule) -> str | None:
         (earlier, list_), (later, other_list) = a, b
         order = f"{earlier['id']} before {later['id']}"
         if self.same_value and list_ is not other_list:
             return "in different lists"
-        if (self.id, earlier["id"], later["id"]) in timetable.in_cycles:
+        if (self.id, earlier["id"], later["id"]) in schedule.in_cycles:
             return f"cycle:{order}"
         if (early := earlier.end + self._gap_of(a, b) - later.start) > 0:
             return f"early by {text_of(early)}:{order}"
@@ -85,8 +85,8 @@ class Precedence(Rule):
     def _gap_of(self, a: _Placed, b: _Placed) -> Number:
         return self.gap.number(a + b) if self.gap else 0
 
-    def _accepted(self, timetable: Timetable) -> Iterator[tuple[_Placed | None, _Placed | None]]:
-        placed = {x["id"]: (x, route.owner) for route in timetable.routes for x in route.stops}
+    def _accepted(self, schedule: Schedule) -> Iterator[tuple[_Placed | None, _Placed | None]]:
+        placed = {x["id"]: (x, route.owner) for route in schedule.routes for x in route.stops}
         for first, second in self._names:
             a, b = placed.get(first), placed.get(second)
             if not self.selects_by_value or (a and b and all(x.truth(a + b) for x in self.tests)):

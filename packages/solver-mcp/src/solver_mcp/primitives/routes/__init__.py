@@ -10,7 +10,7 @@ from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Load, Match, Placement, Rule
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.groups import BoundFields, Range, RangedRule
-from solver_mcp.primitives.timetable import Clock, Leg, as_timetable
+from solver_mcp.primitives.schedule import Clock, Leg, as_schedule
 
 
 class TravelFields(CommonFields):
@@ -33,7 +33,7 @@ class Travel(Rule):
         self.cost = None if fields.expr is None else site.quantity("expr", fields.expr, Scope.LEG)
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        for leg in as_timetable(placements).legs:
+        for leg in as_schedule(placements).legs:
             ends = leg.placements
             counts = leg.time is not None and all(map(self.selects, ends))
             if counts and (amount := self._amount(leg)):
@@ -96,7 +96,7 @@ class RunningSum(RangedRule):
         self, placements: Sequence[Placement]
     ) -> Iterator[tuple[str, Range, list[Placement], list[Number]]]:
         """Each list's value, bounds and stops, and the load at departure and after each stop."""
-        for route in as_timetable(placements).routes:
+        for route in as_schedule(placements).routes:
             owner = route.owner
             stops: list[Placement] = list(filter(self.selects, ((x, owner) for x in route.stops)))
             if stops:
@@ -119,7 +119,7 @@ class Makespan(Rule):
     needs_sequence = True
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        routes = as_timetable(placements).routes
+        routes = as_schedule(placements).routes
         ends: list[tuple[Stop, Stop]]
         if self.of_stops:
             ends = [(x, r.owner) for r in routes for x in r.stops if self.selects((x, r.owner))]
@@ -144,7 +144,7 @@ class NullDuration(_NullForbids):
     name = "sequence.duration"
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        for placement in as_timetable(placements).without_duration:
+        for placement in as_schedule(placements).without_duration:
             yield Match(1, [placement], ["duration:null"])
 
 
@@ -152,7 +152,7 @@ class NullTravel(_NullForbids):
     name = "sequence.travel"
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        for leg in as_timetable(placements).legs:
+        for leg in as_schedule(placements).legs:
             if leg.time is None:
                 yield Match(1, leg.placements, [leg.fact, "travel:null"])
 

@@ -61,7 +61,7 @@ class Route:
 
 
 @dataclass
-class Timetable(list[Placement]):
+class Schedule(list[Placement]):
     """The placements, list by list and in order, with all that follows from them."""
 
     routes: list[Route]
@@ -89,10 +89,10 @@ class Clock:
         self._values = site.data.values
         self._travel_time, self._duration = _span_of(self.travel), _span_of(self.duration)
 
-    def timetable(
-        self, lists: Sequence[Sequence[Element]], waits: Callable[[Timetable], Iterable[Wait]]
-    ) -> Timetable:
-        table = Timetable(list(map(self._route, self._values, lists)))
+    def schedule(
+        self, lists: Sequence[Sequence[Element]], waits: Callable[[Schedule], Iterable[Wait]]
+    ) -> Schedule:
+        table = Schedule(list(map(self._route, self._values, lists)))
         table.extend((stop, route.owner) for route in table.routes for stop in route.stops)
         waiting: dict[str, list[Wait]] = defaultdict(list)
         for wait in waits(table):
@@ -128,7 +128,7 @@ class Clock:
             Stop(value, None, self.start.number((None, value)) if self.start else 0), stops
         )
 
-    def _time_next_stop(self, route: Route, waits: Sequence[Wait], table: Timetable) -> None:
+    def _time_next_stop(self, route: Route, waits: Sequence[Wait], table: Schedule) -> None:
         owner, stop = route.owner, route.stops[route.timed]
         origin = stop.previous or Stop(owner.element, None, owner.start)
         earliest = self.earliest.number_or_null((stop, owner)) if self.earliest else 0
@@ -142,7 +142,7 @@ class Clock:
             home = Stop(owner.element)
             owner.end = home.start = home.end = self._arrival(stop, home, owner, table)
 
-    def _arrival(self, origin: Stop, target: Stop, owner: Stop, table: Timetable) -> Number:
+    def _arrival(self, origin: Stop, target: Stop, owner: Stop, table: Schedule) -> Number:
         time = self._travel_time((origin, owner, target, owner))
         table.legs.append(Leg(origin, target, owner, time))
         return origin.end + (time or 0)
@@ -152,8 +152,8 @@ def is_entity(stop: object) -> bool:
     return isinstance(stop, Stop) and stop.index is not None
 
 
-def as_timetable(placements: Sequence[Placement]) -> Timetable:
-    assert isinstance(placements, Timetable), "a SEQUENCE problem places by Clock.timetable"
+def as_schedule(placements: Sequence[Placement]) -> Schedule:
+    assert isinstance(placements, Schedule), "a SEQUENCE problem places by Clock.schedule"
     return placements
 
 
