@@ -124,6 +124,25 @@ def test_two_updates_are_inside_the_fragment_only_if_they_cannot_meet(needs, roa
     assert (not given.doubt()) == is_inside
 
 
+def test_a_value_that_only_an_amount_reads_must_keep_the_rules_too():
+    double = action("double", "", "(scale-up (x) 2) (increase (y) (x))")
+    given = EngineTask.of(read_task(*task(double, "(= (x) 1) (= (y) 0)", "(won)"))[0])
+    assert given.doubt() == "x changes by an amount that is not fixed"
+
+
+@pytest.mark.parametrize(
+    ("needs", "is_inside"),
+    [
+        ("(> (rent ?a) 0)", True),
+        ("(or (new) (> (rent ?a) 0))", False),
+        ("(forall (?f) (> (rent ?f) 0))", False),
+    ],
+)
+def test_a_missing_value_is_inside_the_fragment_only_in_a_plain_precondition(needs, is_inside):
+    texts = task(action("go", needs, "(won)", "?a"), "(= (rent a) 1)", "(won)")
+    assert (not EngineTask.of(read_task(*texts)[0]).doubt()) == is_inside
+
+
 def test_a_search_long_enough_for_a_value_to_pass_the_limit_proves_nothing():
     add = action("add", "", f"(increase (x) {LARGEST // 100})")
     given = EngineTask.of(read_task(*task(add, "(= (x) 0)", "(< (x) 0)"))[0])

@@ -62,8 +62,8 @@ def test_the_exact_search_settles_each_task_as_a_look_at_every_state_does():
         assert_true(evidence, cost, seed)
 
 
-def by_pytyr_search(heuristic, grounded, given):
-    return [pytyr_adapter.search(given, heuristic, 2000, grounded)]
+def by_pytyr_search(method, grounded, given):
+    return [pytyr_adapter.search(given, method, 2000, grounded)]
 
 
 def by_kairos(given):
@@ -73,10 +73,10 @@ def by_kairos(given):
 ENGINES = {
     "kairos": by_kairos,
     **{
-        f"pytyr {name} grounded={grounded}": partial(
-            by_pytyr_search, pytyr_adapter.Heuristic[name], grounded
-        )
-        for name, grounded in [("BLIND", 1), ("BLIND", 0), ("GOAL_COUNT", 0), ("FF", 1), ("FF", 0)]
+        f"pytyr {method} {grounded=}": partial(by_pytyr_search, method, grounded)
+        for method in pytyr_adapter.Algorithm
+        for grounded in (True, False)
+        if method is not pytyr_adapter.Algorithm.ASTAR_LMCUT  # it never gets a numeric task
     },
 }
 

@@ -3,7 +3,7 @@ import pytest
 from mcp_shared.pddl import TaskReader
 from pytyr_mcp.generators.catalogue import all_generators
 from pytyr_mcp.generators.drawing import Fault, draw
-from pytyr_mcp.generators.examples import candidate_examples
+from pytyr_mcp.tools.describe_generator.job import candidate_examples
 
 LIST, DESCRIBE = "tyr.planning.list_generators", "tyr.planning.describe_generator"
 

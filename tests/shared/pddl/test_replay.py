@@ -124,6 +124,7 @@ LOGS = {
     "               0.00 seconds total time\r\n",
     "ENHSP": "Grounding..\nh(n = s_0)=2.0\nProblem Solved\n\nFound Plan:\n0.0: (board post home)\n"
     "1.0: (sail home near)\n\nPlan-Length:2\nMetric (Search):2.0\nPlanning Time (msec): 9\n",
+    "Kairos": "; cost = 9\n(wait)\n; better plan 2\n(board post home)\n(sail home near)\n",
     "LPG": "Plan computed:\n   Time: (ACTION) [action Duration; action Cost]\n"
     " 0.0000: (BOARD POST HOME) [D:1.00; C:1.00]\n 1.0000: (SAIL HOME NEAR) [D:1.00; C:1.00]\n"
     "Solution number: 1\nTotal time:      0.01\n",

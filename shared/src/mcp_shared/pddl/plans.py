@@ -27,8 +27,8 @@ _COMMENT = re.compile(r"(?P<kept>\([^()]*+\))|#.*|//.*")  # in parentheses, # is
 _HEADING = re.compile(r"\s*+(?!step\s*\d)[a-z][^():]*+:[^()]*+", re.IGNORECASE)  # "Plan cost: 9"
 # What planners print before a plan, and how they then begin or end each of its steps.
 _ANNOUNCEMENT = re.compile(
-    r"(?:solution|plan) found|found (?:legal |new )?plan|plan computed|problem solved",
-    re.IGNORECASE,
+    r"(?i)(?:solution|plan) found|found (?:legal |new )?plan|plan computed|better plan \d"
+    r"|problem solved"
 )
 _PRINTED_STEP = re.compile(
     rf"\s*+(?:(?:step\s*+)?{_NUMBER}\s*+:|\((?!G\))|[\w\s-]++\(\d++\)\s*+$)", re.IGNORECASE

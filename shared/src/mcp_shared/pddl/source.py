@@ -61,5 +61,8 @@ class Place:
         """The `file`, `line` and `column` of a finding."""
         return self.source.locate(self.offset)
 
+    def warn(self, code: str, message: str, hint: str) -> None:
+        self.source.warning(self.offset, code, message, hint)
+
 
 NOWHERE = Place(Source("domain", ""), 0)

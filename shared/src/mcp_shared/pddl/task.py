@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -23,6 +23,7 @@ from mcp_shared.pddl.formulas import (
     fluents_in,
     fluents_read,
     literals_in,
+    subexpressions,
     walk,
 )
 from mcp_shared.pddl.source import Place
@@ -71,6 +72,22 @@ class Action:
         """Everything that must hold for it to run."""
         timing = self.timing
         return (self.precondition, *((timing.over_all, timing.end_condition) if timing else ()))
+
+    def rewritten(
+        self,
+        effect: Callable[[Effect], Effect],
+        condition: Callable[[Condition], Condition] = lambda each: each,
+    ) -> "Action":
+        timing = self.timing and replace(
+            self.timing,
+            over_all=condition(self.timing.over_all),
+            end_condition=condition(self.timing.end_condition),
+            end_effects=tuple(map(effect, self.timing.end_effects)),
+        )
+        effects = tuple(map(effect, self.effects))
+        return replace(
+            self, precondition=condition(self.precondition), effects=effects, timing=timing
+        )
 
 
 @dataclass(frozen=True)
@@ -158,10 +175,16 @@ class Task:
 
     @property
     def quantities(self) -> Iterator[Quantity]:
-        """Those of its comparisons, updates and metric."""
-        yield from (side for each in self.comparisons for side in (each.left, each.right))
-        yield from (update.amount for update in self.updates)
-        yield from [self.metric.quantity] if self.metric else []
+        """Every part of its comparisons, updates and metric."""
+        tops = [side for each in self.comparisons for side in (each.left, each.right)]
+        tops += (update.amount for update in self.updates)
+        tops += [self.metric.quantity] if self.metric else []
+        return (part for each in tops for part in subexpressions(each))
+
+    @property
+    def operators(self) -> set[str]:
+        parts = (*self.quantities, *self.updates)
+        return {each.operator for each in parts if isinstance(each, Arithmetic | Update)}
 
     @cached_property
     def updates(self) -> tuple[Update, ...]:

@@ -3,7 +3,7 @@
 Inside are classical tasks, and numeric ones that keep all of these rules:
 
 - Nothing is divided, and nothing that changes is multiplied by something that changes.
-- A value that a condition reads changes only by `increase`, `decrease` or `assign`, and by an
+- A value that is read changes only by `increase`, `decrease` or `assign`, and by an
   amount that no action changes.
 - Those values are whole, once scaled by one factor, and cannot pass LARGEST within the search.
 - No step updates one value twice.
@@ -15,18 +15,21 @@ only once tests/planning/test_proofs.py holds every engine to the wider fragment
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from math import inf, prod
 from typing import NamedTuple, Self
 
 from mcp_shared.pddl import Kind, Number, Task
 from mcp_shared.pddl.analysis.costs import cost_never_falls
 from mcp_shared.pddl.formulas import (
+    And,
     Arithmetic,
     Comparison,
     Condition,
     Effect,
+    Exists,
     Fluent,
+    Forall,
     Literal,
     Quantity,
     Update,
@@ -34,7 +37,7 @@ from mcp_shared.pddl.formulas import (
     decimal_text,
     fluents_in,
     fluents_read,
-    subexpressions,
+    walk,
 )
 from mcp_shared.pddl.task import Action
 from mcp_shared.planning.scaling import in_whole_numbers
@@ -86,6 +89,7 @@ def _limit(task: Task, of_cost: bool) -> tuple[float, str]:
         if not of_cost:
             _check_structure(task)
             read = [side for each in task.comparisons for side in (each.left, each.right)]
+            read += map(Fluent, sorted(task.counters))
         elif cost_never_falls(task):
             read = [task.metric.quantity] if task.metric else []
         else:
@@ -138,35 +142,39 @@ def _check_structure(task: Task) -> None:
         return
     if task.kind is Kind.TEMPORAL:
         raise _Outside("it has durative actions")
-    quantities = (part for each in task.quantities for part in subexpressions(each))
-    operations = (
-        each for each in (*quantities, *task.updates) if isinstance(each, Arithmetic | Update)
-    )
-    if any(each.operator in ("/", "scale-down") for each in operations):
+    if task.operators & {"/", "scale-down"}:
         raise _Outside("it divides")
     for action in task.actions.values():
         for name in _updated_twice(task, action):
             raise _Outside(f"one step of {action.name} may update a value of {name} twice")
-    for name in sorted({fluent.function for fluent in _read_in_passing(task)}):
-        slots = prod(len(task.members(each.types)) for each in task.functions[name])
-        if sum(function == name for function, _ in task.values) < slots:
-            raise _Outside(f"{name} lacks values, and more than a plain precondition reads it")
+    for name in _lacking_values(task):
+        raise _Outside(f"{name} lacks values, and more than a plain precondition reads it")
 
 
-def _read_in_passing(task: Task) -> Iterator[Fluent]:
+def _lacking_values(task: Task) -> Iterator[str]:
     """Where a missing value need not stop the step, and engines differ on what it means."""
+    scopes = [((), _nested(task.goal)), *((rule.variables, rule.body) for rule in task.rules)]
+    for action in task.actions.values():
+        scopes.append((action.parameters, _nested(action.precondition)))
+        for effect in (each for each in action.effects if not each.is_plain):
+            change = effect.change
+            read = (
+                [Comparison("=", change.fluent, change.amount)]
+                if isinstance(change, Update)
+                else []
+            )
+            scopes.append((action.parameters + effect.variables, And((effect.condition, *read))))
+    for outer, condition in scopes:
+        inner = (v for p in walk(condition) if isinstance(p, Exists | Forall) for v in p.variables)
+        members = {each.name: task.members(each.types) for each in (*outer, *inner)}
+        for fluent in fluents_read(condition):
+            rows = product(*(members.get(term, [term]) for term in fluent.terms))
+            if any((fluent.function, row) not in task.values for row in rows):
+                yield fluent.function
 
-    def nested(conditions: Iterable[Condition]) -> Iterator[Condition]:
-        parts = (part for condition in conditions for part in conjuncts(condition))
-        return (part for part in parts if not isinstance(part, Comparison))
 
-    needs = [task.goal, *(action.precondition for action in task.actions.values())]
-    others = [*(rule.body for rule in task.rules), *(effect.condition for effect in task.effects)]
-    for condition in (*nested(needs), *others):
-        yield from fluents_read(condition)
-    for effect in task.effects:
-        if isinstance(effect.change, Update) and not effect.is_plain:
-            yield from (effect.change.fluent, *fluents_in(effect.change.amount))
+def _nested(condition: Condition) -> Condition:
+    return And(tuple(part for part in conjuncts(condition) if not isinstance(part, Comparison)))
 
 
 def _updated_twice(task: Task, action: Action) -> Iterator[str]:

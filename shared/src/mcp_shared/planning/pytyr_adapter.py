@@ -1,11 +1,10 @@
 """pytyr's parser and searches. A search may run for ever, so call it in a process of its own."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from enum import Enum, auto
+from enum import StrEnum
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from mcp_shared.pddl import Kind, Step, Task, engine_copy
@@ -34,19 +33,21 @@ ENGINE = "pytyr"
 MOST_STATES = 2**32 - 1  # it counts them in 32 bits
 
 
-class Heuristic(Enum):
-    """The first two guide a greedy search, the others A*."""
+class Algorithm(StrEnum):
+    GREEDY_FF = "greedy search with hFF"
+    GREEDY_GOAL_COUNT = "greedy search with goal counting"
+    ASTAR_BLIND = "blind A*"
+    ASTAR_LMCUT = "A* with LM-cut"
 
-    FF = auto()
-    GOAL_COUNT = auto()
-    LMCUT = auto()
-    BLIND = auto()
+    @property
+    def is_optimal(self) -> bool:
+        return self in (Algorithm.ASTAR_BLIND, Algorithm.ASTAR_LMCUT)
 
 
 def search(
-    given: EngineTask, heuristic: Heuristic, max_states: int = MOST_STATES, grounded: bool = False
+    given: EngineTask, method: Algorithm, max_states: int = MOST_STATES, grounded: bool = False
 ) -> Claim:
-    optimal = heuristic in (Heuristic.LMCUT, Heuristic.BLIND)
+    optimal = method.is_optimal
     by_metric = optimal and not shortest_is_cheapest(given.task)
     task = given.task if by_metric else without_metric(given.task)
     # Its lifted and ground modules have the same names, but no types in common.
@@ -60,11 +61,11 @@ def search(
     options.search_budget = SearchBudget(min(max_states, MOST_STATES))
     states, axioms, successors = state_machinery(space, problem, context)
     estimate = {
-        Heuristic.FF: lambda: space.FFRPGHeuristic(problem, context),
-        Heuristic.GOAL_COUNT: lambda: space.GoalCountHeuristic(problem),
-        Heuristic.LMCUT: lambda: space.LMCutHeuristic(problem, context),
-        Heuristic.BLIND: lambda: space.BlindHeuristic(),
-    }[heuristic]()
+        Algorithm.GREEDY_FF: lambda: space.FFRPGHeuristic(problem, context),
+        Algorithm.GREEDY_GOAL_COUNT: lambda: space.GoalCountHeuristic(problem),
+        Algorithm.ASTAR_LMCUT: lambda: space.LMCutHeuristic(problem, context),
+        Algorithm.ASTAR_BLIND: lambda: space.BlindHeuristic(),
+    }[method]()
     result = algorithm.find_solution(problem, states, axioms, successors, estimate, options)
     count = states.num_states()
     match result.status.name:
@@ -97,7 +98,8 @@ def parse(task: Task) -> Any:
 def instantiate(task: Task, binary: bool = False) -> Any:
     """The grounded task, or None if grounding shows the goal to be out of reach."""
     options = lifted.GroundTaskInstantiationOptions(disable_invariant_synthesis=binary)
-    result = parse(_with_effects(task, _guarded)).instantiate_ground_task(
+    actions = {name: each.rewritten(partial(_guarded, each)) for name, each in task.actions.items()}
+    result = parse(replace(task, actions=actions)).instantiate_ground_task(
         ExecutionContext(1), options
     )
     is_unsolvable = result.status is lifted.GroundTaskInstantiationStatus.PROVEN_UNSOLVABLE
@@ -128,7 +130,7 @@ def without_metric(task: Task) -> Task:
         return replace(task, metric=None) if task.metric else task
     unread = task.updated - task.counters
 
-    def held(effect: Effect, _: Action) -> Effect:
+    def held(effect: Effect) -> Effect:
         change = effect.change
         if not isinstance(change, Update) or change.fluent.function not in unread:
             return effect
@@ -137,10 +139,11 @@ def without_metric(task: Task) -> Task:
         return replace(effect, change=replace(change, amount=Arithmetic("*", (0, change.amount))))
 
     values = {key: 0 if key[0] in unread else value for key, value in task.values.items()}
-    return replace(_with_effects(task, held), values=values, metric=None)
+    actions = {name: each.rewritten(held) for name, each in task.actions.items()}
+    return replace(task, actions=actions, values=values, metric=None)
 
 
-def _guarded(effect: Effect, action: Action) -> Effect:
+def _guarded(action: Action, effect: Effect) -> Effect:
     """Delete a fact only when it is true. pytyr's grounder drops a whole action if it deletes a
     fact that can never be true, and its searches then deny plans that exist."""
     if not isinstance(effect.change, Literal) or effect.change.positive:
@@ -149,14 +152,6 @@ def _guarded(effect: Effect, action: Action) -> Effect:
     if fact in conjuncts(conjunction(action.precondition, effect.condition)):
         return effect
     return replace(effect, condition=conjunction(effect.condition, fact))
-
-
-def _with_effects(task: Task, change: Callable[[Effect, Action], Effect]) -> Task:
-    actions = {
-        name: replace(action, effects=tuple(change(each, action) for each in action.effects))
-        for name, action in task.actions.items()
-    }
-    return replace(task, actions=actions)
 
 
 @lru_cache(maxsize=4)

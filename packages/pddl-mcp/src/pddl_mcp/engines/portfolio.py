@@ -11,6 +11,7 @@ from mcp_shared.planning import pytyr_adapter
 from mcp_shared.planning.evidence import EXACT
 from mcp_shared.planning.exact_search import exact_search, unreachable_goal
 from mcp_shared.planning.fragment import EngineTask
+from mcp_shared.planning.pytyr_adapter import Algorithm
 from mcp_shared.processes import single_report
 from pddl_mcp.config import OwnPlanner, Quality
 from pddl_mcp.engines import fast_downward
@@ -58,9 +59,7 @@ def searches_for(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> l
     if _BINARY:
         searches.append(fast_downward.bundled(task, _BINARY, PORTFOLIO, Shares(2, 10)))
     if _HAS_PYTYR:
-        lifted = partial(
-            single_report, pytyr_adapter.search, given, pytyr_adapter.Heuristic.GOAL_COUNT
-        )
+        lifted = partial(single_report, pytyr_adapter.search, given, Algorithm.GREEDY_GOAL_COUNT)
         shares = Shares(0.2 if is_easy_to_ground else 3)
         searches.append(Search(pytyr_adapter.ENGINE, "lifted goal count", lifted, shares))
     if not searches:

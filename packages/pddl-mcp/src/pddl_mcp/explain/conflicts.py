@@ -1,7 +1,11 @@
 """Which parts of a goal can be reached together, and which exclude each other."""
 
+import io
+import time
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import redirect_stdout
+from dataclasses import dataclass, replace
 
 from mcp_shared.contract import Outcome
 from mcp_shared.pddl import Replay, Task, replay
@@ -9,7 +13,23 @@ from mcp_shared.pddl.formulas import And, Condition, conjuncts, fluents_read
 from mcp_shared.pddl.printing import show, show_first
 from mcp_shared.planning.claims import NoPlan
 from mcp_shared.planning.evidence import Evidence, Source
-from pddl_mcp.explain.oracle import Oracle
+from pddl_mcp.config import Quality
+from pddl_mcp.engines.search import Planner, Resources
+
+_PART_OF_THE_TIME_LEFT = 0.3
+
+
+@dataclass(frozen=True)
+class Oracle:
+    resources: Resources
+    until: float
+
+    def ask(self, variant: Task) -> Evidence:
+        """Whether it has any plan."""
+        now, planner = time.monotonic(), Planner(variant, Quality.FAST, self.resources)
+        with planner.race, redirect_stdout(io.StringIO()):  # the log is about the task itself
+            deque(planner.run(now + (self.until - now) * _PART_OF_THE_TIME_LEFT), maxlen=0)
+        return planner.evidence
 
 
 class GoalAnalysis:

@@ -11,10 +11,8 @@ from mcp_shared.pddl.analysis.relaxation import TooMuchWork
 from mcp_shared.pddl.analysis.unreachable import find_unreachable_goal
 from mcp_shared.pddl.formulas import Condition, Literal
 from pddl_mcp.engines.search import Resources
-from pddl_mcp.explain.candidates import candidate_edits
-from pddl_mcp.explain.conflicts import GoalAnalysis
-from pddl_mcp.explain.edits import Edit
-from pddl_mcp.explain.oracle import Oracle
+from pddl_mcp.explain.candidates import Edit, candidate_edits
+from pddl_mcp.explain.conflicts import GoalAnalysis, Oracle
 from pddl_mcp.explain.repair import Repair
 
 MOST_REPAIRS = 3

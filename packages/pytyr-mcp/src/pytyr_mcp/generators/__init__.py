@@ -1,1 +1,1 @@
-"""Task generators. Only `catalogue` and `profile` run none of their code, so suit the server."""
+"""Task generators. Only `catalogue` runs none of their code, and so suits the server."""

@@ -1,4 +1,4 @@
-"""Which generators there are: a user's tree first, then those of pypddl-datasets."""
+"""Which generators there are (a user's tree first, then pypddl-datasets), and what each takes."""
 
 import os
 from contextlib import suppress
@@ -7,6 +7,7 @@ from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -121,3 +122,29 @@ def _scan(root: Path, bundled: bool) -> list[Generator]:
 
 def _plain(name: str) -> str:
     return name.strip().lower().replace("-", "_").replace("\\", "/")
+
+
+Settings = dict[str, Any]
+"""A config: the keyword arguments of one call of `make_problem`."""
+
+
+class Parameter(BaseModel):
+    name: str
+    type: str | None
+    required: bool
+    default: Any = None
+
+
+class Profile(BaseModel):
+    """What loading a generator shows."""
+
+    licence: str = "not stated"
+    signature: str | None = None
+    parameters: list[Parameter] = []
+    about: str = ""
+    unusable: str | None = None
+    """Why it cannot be sampled."""
+
+    @property
+    def takes_seed(self) -> bool:
+        return any(each.name == "seed" for each in self.parameters)

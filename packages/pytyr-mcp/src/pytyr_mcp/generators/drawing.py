@@ -10,9 +10,8 @@ from typing import Literal, Self
 from mcp_shared.contract import InvalidInput, Severity, did_you_mean
 from mcp_shared.pddl import Task, TaskReader
 from mcp_shared.processes import Crash, Limit
-from pytyr_mcp.generators.catalogue import Generator
+from pytyr_mcp.generators.catalogue import Generator, Settings
 from pytyr_mcp.generators.loading import brief, load
-from pytyr_mcp.generators.profile import Settings
 
 _CRASHES = {Limit.TIME: "TimeoutError", Limit.MEMORY: "MemoryError", None: "ProcessError"}
 

@@ -1,6 +1,7 @@
 """Running a generator's module. It may do anything, so that happens in a process of a Pool."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -13,9 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from mcp_shared.contract import Finding, InvalidInput
 from mcp_shared.processes import Crash, Pool
-from pytyr_mcp.generators.catalogue import Generator
-from pytyr_mcp.generators.licences import licence_of
-from pytyr_mcp.generators.profile import Parameter, Profile
+from pytyr_mcp.generators.catalogue import BUNDLE, Generator, Parameter, Profile
 
 _MODULE = "pytyr_mcp_generator"
 _MOST_CHARACTERS = 600
@@ -110,3 +109,34 @@ def _parameter(parameter: inspect.Parameter) -> Parameter:
 def _about(function: Callable[..., Any]) -> str:
     documented = getattr(function, "func", function)  # a partial has only its class's text
     return brief(inspect.getdoc(documented) or "")
+
+
+_TAG = re.compile(r"SPDX-License-Identifier:[ \t]*([\w.+() -]*[\w+)])")
+_OF_THE_BUNDLE = "GPL-3.0-or-later"
+_RESTRICTED = "LicenseRef-Freiburg"
+
+
+def licence_of(module: ModuleType, bundled: bool) -> str:
+    wrapped = (_tag(each) or _OF_THE_BUNDLE for each in _wrapped_by(module))
+    own = _tag(module) or (_OF_THE_BUNDLE if bundled else "not stated")
+    licences = " AND ".join(dict.fromkeys([own, *sorted(wrapped)]))
+    return f"{licences} (non-commercial research only)" if _RESTRICTED in licences else licences
+
+
+def _wrapped_by(module: ModuleType) -> set[ModuleType]:
+    found: set[ModuleType] = set()
+    pending = [module]
+    while pending:
+        for value in vars(pending.pop()).values():
+            home = inspect.getmodule(value) if callable(value) else value
+            is_bundled = inspect.ismodule(home) and home.__name__.startswith(f"{BUNDLE}.")
+            if is_bundled and home not in found:
+                assert home
+                found.add(home)
+                pending.append(home)
+    return found
+
+
+def _tag(module: ModuleType) -> str | None:
+    match = _TAG.search(Path(module.__file__ or "").read_text(encoding="utf-8", errors="replace"))
+    return match[1] if match else None

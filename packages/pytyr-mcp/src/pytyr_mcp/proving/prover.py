@@ -10,20 +10,20 @@ from mcp_shared.pddl import Task
 from mcp_shared.pddl.analysis.costs import cost_never_falls
 from mcp_shared.planning import pytyr_adapter
 from mcp_shared.planning.claims import OUT_OF_STATES, Claim, Found, GaveUp
-from mcp_shared.planning.evidence import EXACT, Evidence, Source
+from mcp_shared.planning.evidence import Evidence
 from mcp_shared.planning.exact_search import exact_search, unreachable_goal
 from mcp_shared.planning.fragment import EngineTask
 from mcp_shared.processes import Crash, Limit, Race
 from pytyr_mcp.proving.proof import Effort, Proof, Status
 from pytyr_mcp.proving.verdict import verdict
-from pytyr_mcp.search.portfolio import Method, Strategy, portfolio, quick_searches
+from pytyr_mcp.search.portfolio import OwnMethod, Strategy, portfolio, quick_searches
 from pytyr_mcp.search.width import search_by_width
 
 _STATES_CONFIRMED_QUICKLY = 300
 _LONGEST_LAG_SECONDS, _LAGS_A_BUDGET = 0.1, 12
 _SLIGHT_EFFORT, _GREAT_EFFORT = 20_000, 5_000_000
-_EXACT_SEARCH = Strategy(Method.EXACT, grounded=False, share=6)
-_REACHABILITY = Strategy(Method.REACHABILITY, grounded=False, share=6)
+_EXACT_SEARCH = Strategy(OwnMethod.EXACT, share=6)
+_REACHABILITY = Strategy(OwnMethod.REACHABILITY, share=6)
 
 
 def prove_task(
@@ -62,7 +62,7 @@ class _Prover:
         self.limit: Limit | None = None
         self._warnings, self._effort = warnings, effort
         self._ended: set[Strategy] = set()
-        self._spent: set[Method] = set()
+        self._spent: set[str] = set()
 
     def proof(self, is_final: bool = False) -> Proof:
         proof = verdict(self.evidence, self._effort, self.limit, is_final)
@@ -85,7 +85,7 @@ class _Prover:
             for strategy, report in race.reports():
                 claim = GaveUp.of(report) if isinstance(report, Crash) else report
                 end = Status.SOLVED if isinstance(claim, Found) else claim.reason
-                print(f"{time.monotonic() - started:7.3f} s  {strategy}: {end}")
+                print(f"{time.monotonic() - started:7.3f} s  {strategy.source.name}: {end}")
                 self._add(strategy, claim)
                 race.withdraw(self._has_no_use_for)
                 context.offer(self.proof())
@@ -94,18 +94,18 @@ class _Prover:
 
     def _claims(self, strategy: Strategy, states: int) -> Iterator[Claim]:
         task, method = self.evidence.task, strategy.method
-        if method is Method.WIDTH:
+        if method is OwnMethod.WIDTH:
             yield search_by_width(self.given, states)
-        elif method.heuristic:
-            yield pytyr_adapter.search(self.given, method.heuristic, states, strategy.grounded)
-        elif method is Method.REACHABILITY:
+        elif isinstance(method, pytyr_adapter.Algorithm):
+            yield pytyr_adapter.search(self.given, method, states, bool(strategy.grounded))
+        elif method is OwnMethod.REACHABILITY:
             yield from unreachable_goal(task, _GREAT_EFFORT)
         else:  # a missing fact is the more telling reason, so it is looked for first
             denial = list(unreachable_goal(task, _SLIGHT_EFFORT))
             yield from denial or exact_search(task, states, optimise=self.seeks_optimum)
 
     def _add(self, strategy: Strategy, claim: Claim) -> None:
-        self.evidence.add(Source(_engine(strategy), str(strategy)), claim)
+        self.evidence.add(strategy.source, claim)
         self._ended.add(strategy)
         if isinstance(claim, GaveUp) and claim.limit:
             self.limit = claim.limit
@@ -117,11 +117,7 @@ class _Prover:
         evidence = self.evidence
         if strategy in self._ended or strategy.method in self._spent:
             return True
-        if _engine(strategy) in evidence.deniers:
+        if strategy.source.engine in evidence.deniers:
             return True
         may_prove = self.seeks_optimum and strategy.method.is_optimal
         return bool(evidence.best) and (evidence.outcome is Outcome.OPTIMAL or not may_prove)
-
-
-def _engine(strategy: Strategy) -> str:
-    return EXACT if strategy in (_EXACT_SEARCH, _REACHABILITY) else pytyr_adapter.ENGINE

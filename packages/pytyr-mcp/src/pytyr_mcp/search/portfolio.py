@@ -7,47 +7,36 @@ from math import prod
 from mcp_shared.pddl import Kind, Task
 from mcp_shared.pddl.analysis.costs import shortest_is_cheapest
 from mcp_shared.pddl.formulas import And, Literal, walk
-from mcp_shared.planning.pytyr_adapter import Heuristic
+from mcp_shared.planning.evidence import EXACT, Source
+from mcp_shared.planning.pytyr_adapter import ENGINE, Algorithm
 
 _HOPELESS_CHOICES = 10**16
 """Of an action's arguments. Static facts rule out most, so far fewer than this still ground."""
 
 
-class Method(StrEnum):
-    GREEDY_FF = "greedy search with hFF"
-    GREEDY_GOAL_COUNT = "greedy search with goal counting"
+class OwnMethod(StrEnum):
     WIDTH = "best-first width search"
-    ASTAR_BLIND = "blind A*"
-    ASTAR_LMCUT = "A* with LM-cut"
     EXACT = "exact search"
     REACHABILITY = "reachability analysis"
 
     @property
     def is_optimal(self) -> bool:
-        return self in (Method.ASTAR_BLIND, Method.ASTAR_LMCUT, Method.EXACT)
-
-    @property
-    def heuristic(self) -> Heuristic | None:
-        """None for the methods that are our own."""
-        return {
-            Method.GREEDY_FF: Heuristic.FF,
-            Method.GREEDY_GOAL_COUNT: Heuristic.GOAL_COUNT,
-            Method.ASTAR_BLIND: Heuristic.BLIND,
-            Method.ASTAR_LMCUT: Heuristic.LMCUT,
-        }.get(self)
+        return self is OwnMethod.EXACT
 
 
 @dataclass(frozen=True)
 class Strategy:
-    method: Method
-    grounded: bool
+    method: Algorithm | OwnMethod
+    grounded: bool | None = None
+    """None for a method that does not use pytyr."""
     share: int = 1
     """Its part of the time, while there are more searches than threads."""
 
-    def __str__(self) -> str:
-        if self.method in (Method.EXACT, Method.REACHABILITY):
-            return self.method.value
-        return f"{'grounded' if self.grounded else 'lifted'} {self.method}"
+    @property
+    def source(self) -> Source:
+        if self.grounded is None:
+            return Source(EXACT, self.method.value)
+        return Source(ENGINE, f"{'grounded' if self.grounded else 'lifted'} {self.method}")
 
 
 def portfolio(task: Task, optimal: bool) -> list[Strategy]:
@@ -55,23 +44,23 @@ def portfolio(task: Task, optimal: bool) -> list[Strategy]:
     huge = _may_never_ground(task)
     usual = 1 if huge else 3
     greedy = [
-        Strategy(Method.GREEDY_FF, grounded=False, share=usual),
-        Strategy(Method.GREEDY_GOAL_COUNT, grounded=False, share=6 if huge else 1),
+        Strategy(Algorithm.GREEDY_FF, grounded=False, share=usual),
+        Strategy(Algorithm.GREEDY_GOAL_COUNT, grounded=False, share=6 if huge else 1),
     ]
     if _suits_width_search(task):
-        greedy.insert(1, Strategy(Method.WIDTH, grounded=True, share=1 if huge else 5))
+        greedy.insert(1, Strategy(OwnMethod.WIDTH, grounded=True, share=1 if huge else 5))
     else:
-        greedy.insert(1, Strategy(Method.GREEDY_FF, grounded=True, share=usual))
+        greedy.insert(1, Strategy(Algorithm.GREEDY_FF, grounded=True, share=usual))
     if huge:
         greedy.insert(0, greedy.pop())
     if not optimal:
         return greedy
-    lmcut = Strategy(Method.ASTAR_LMCUT, grounded=True, share=usual)
+    lmcut = Strategy(Algorithm.ASTAR_LMCUT, grounded=True, share=usual)
     return [
-        Strategy(Method.ASTAR_BLIND, grounded=True, share=usual),
+        Strategy(Algorithm.ASTAR_BLIND, grounded=True, share=usual),
         *(replace(each, share=1) for each in greedy),  # for a plan to fall back on
         *([lmcut] if _lmcut_is_admissible(task) else []),
-        Strategy(Method.ASTAR_BLIND, grounded=False, share=3 if huge else 1),
+        Strategy(Algorithm.ASTAR_BLIND, grounded=False, share=3 if huge else 1),
     ]
 
 
@@ -80,11 +69,11 @@ def quick_searches(task: Task, optimal: bool) -> list[tuple[Strategy, int]]:
     if _may_never_ground(task):
         return []
     if optimal:
-        return [(Strategy(Method.ASTAR_BLIND, grounded=True), 20_000)]
-    first = Method.WIDTH if _suits_width_search(task) else Method.GREEDY_GOAL_COUNT
+        return [(Strategy(Algorithm.ASTAR_BLIND, grounded=True), 20_000)]
+    first = OwnMethod.WIDTH if _suits_width_search(task) else Algorithm.GREEDY_GOAL_COUNT
     return [
         (Strategy(first, grounded=True), 300),
-        (Strategy(Method.GREEDY_FF, grounded=False), 2_000),
+        (Strategy(Algorithm.GREEDY_FF, grounded=False), 2_000),
     ]
 
 

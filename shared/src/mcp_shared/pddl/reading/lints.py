@@ -13,18 +13,14 @@ from mcp_shared.pddl.formulas import (
     negation,
 )
 from mcp_shared.pddl.printing import show, show_ground
-from mcp_shared.pddl.source import Place
 from mcp_shared.pddl.task import Action, Task
 
 
 def lint_domain(task: Task) -> None:
     for action in task.actions.values():
         if not action.all_effects:
-            _warn(
-                action.place,
-                "no_effect",
-                f"The action {action.name} changes nothing.",
-                "Give it an :effect.",
+            action.place.warn(
+                "no_effect", f"The action {action.name} changes nothing.", "Give it an :effect."
             )
         needs = action.needs
         for literal in needs:
@@ -37,7 +33,7 @@ def lint_domain(task: Task) -> None:
 def lint_task(task: Task) -> None:
     if task.goal == TRUE:
         message = "The goal is empty, so the empty plan reaches it."
-        _warn(task.goal_place, "empty_goal", message, "List the facts to be achieved.")
+        task.goal_place.warn("empty_goal", message, "List the facts to be achieved.")
     _lint_costs(task)
     _lint_values(task)
     _lint_unachieved(task)
@@ -52,13 +48,12 @@ def _lint_costs(task: Task) -> None:
     updated = {update.fluent for update in task.updates}
     if task.metric is None and TOTAL_COST in updated:
         message = "Actions have costs but the problem has no :metric, so only steps are counted."
-        _warn(
-            task.goal_place, "costs_without_metric", message, "Add (:metric minimize (total-cost))."
-        )
+        hint = "Add (:metric minimize (total-cost))."
+        task.goal_place.warn("costs_without_metric", message, hint)
     if task.metric and task.metric.quantity == TOTAL_COST and TOTAL_COST not in updated:
         message = "The metric is total-cost, which no action changes, so all plans cost the same."
         hint = "Add (increase (total-cost) 1) to the effects, or remove the :metric."
-        _warn(task.goal_place, "metric_without_costs", message, hint)
+        task.goal_place.warn("metric_without_costs", message, hint)
 
 
 def _lint_values(task: Task) -> None:
@@ -75,18 +70,14 @@ def _lint_values(task: Task) -> None:
         first = show_ground((fluent.function, rows[0]))
         more = f" (nor have {len(rows) - 1} more like it)" if rows[1:] else ""
         message = f"{first} has no value at the start{more}. A step that reads it cannot apply."
-        _warn(fluent.place, "missing_value", message, f"Add (= {first} NUMBER) to :init.")
+        fluent.place.warn("missing_value", message, f"Add (= {first} NUMBER) to :init.")
     read = [fluent for action in task.actions.values() for fluent in fluents_needed(action)]
     for fluent in (*read, *fluents_read(task.goal)):
         if fluent.function not in valued and fluent.function not in assigned:
             valued.add(fluent.function)
             message = f"{fluent.function} never has a value, so nothing that reads it can apply."
-            _warn(
-                fluent.place,
-                "missing_value",
-                message,
-                f"Add (= ({fluent.function} ...) NUMBER) to :init.",
-            )
+            hint = f"Add (= ({fluent.function} ...) NUMBER) to :init."
+            fluent.place.warn("missing_value", message, hint)
 
 
 def _lint_unachieved(task: Task) -> None:
@@ -102,22 +93,10 @@ def _lint_unachieved(task: Task) -> None:
                 message = (
                     f"{needer} needs {show(literal)}, but no {literal.predicate} fact is ever true."
                 )
-                _warn(
-                    literal.place,
-                    "never_true",
-                    message,
-                    "Add one to :init, or to an action's effect.",
-                )
+                hint = "Add one to :init, or to an action's effect."
+                literal.place.warn("never_true", message, hint)
 
 
 def _never_applies(action: Action, reason: str, hint: str) -> None:
-    _warn(
-        action.place,
-        "action_never_applies",
-        f"The action {action.name} can never apply: {reason}.",
-        hint,
-    )
-
-
-def _warn(place: Place, code: str, message: str, hint: str) -> None:
-    place.source.warning(place.offset, code, message, hint)
+    message = f"The action {action.name} can never apply: {reason}."
+    action.place.warn("action_never_applies", message, hint)

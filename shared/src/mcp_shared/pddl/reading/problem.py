@@ -68,10 +68,7 @@ class InitialState:
             hint = did_you_mean(target.head, self.scope.vocabulary.functions)
             message = f"{quote(node)}: the function {quote(target.head)} is not declared."
             target.warning(
-                "undeclared_function",
-                message,
-                hint or "Nothing reads it, so remove it.",
-                at=0,
+                "undeclared_function", message, hint or "Nothing reads it, so remove it.", at=0
             )
             return
         if isinstance(target, Group) and len(target) > 1 and target.head:

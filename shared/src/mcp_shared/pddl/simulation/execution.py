@@ -1,14 +1,128 @@
-"""A state under a running plan, which remembers the step that last changed each fact."""
+"""A state under a running plan, and why a step or the goal fails in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
 
-from mcp_shared.pddl.formulas import Binding, Condition, Effect, Ground
+from mcp_shared.contract import did_you_mean
+from mcp_shared.pddl.formulas import (
+    And,
+    Binding,
+    Condition,
+    Effect,
+    Forall,
+    Ground,
+    decimal_text,
+    fluents_read,
+    literals_in,
+)
 from mcp_shared.pddl.plans import Step
-from mcp_shared.pddl.simulation.faults import PlanFault, Unmet, listed, unmet_parts
+from mcp_shared.pddl.printing import show, show_ground
 from mcp_shared.pddl.simulation.rules import derive
 from mcp_shared.pddl.simulation.state import State
 from mcp_shared.pddl.simulation.transitions import Changes, NoSuccessor, apply, changes_of
-from mcp_shared.pddl.task import Task
+from mcp_shared.pddl.task import Action, Task
+
+MAX_UNMET = 200
+
+
+@dataclass(frozen=True)
+class Unmet:
+    condition: str
+    last_changed_by: int | None
+    """The step, from 1, that last changed something it reads; None if none has."""
+    values: str = ""
+    """For a comparison, what its functions were."""
+
+
+class PlanFault(Exception):
+    def __init__(
+        self,
+        step: int | None,
+        code: str,
+        message: str,
+        hint: str = "",
+        unmet: tuple[Unmet, ...] = (),
+    ) -> None:
+        """`step` counts from 1, and is None when only the goal is unmet."""
+        super().__init__(message)
+        self.step, self.code, self.message, self.hint, self.unmet = step, code, message, hint, unmet
+
+
+def bind(task: Task, step: Step, number: int) -> tuple[Action, Binding]:
+    """The action that a step names, and the values of its parameters."""
+
+    def fault(code: str, problem: str, hint: str) -> PlanFault:
+        return PlanFault(number, code, f"Step {number}, {step}: {problem}.", hint)
+
+    action = task.actions.get(step.action)
+    if action is None:
+        hint = did_you_mean(step.action, task.actions)
+        raise fault("unknown_action", f"the domain has no action {step.action}", hint)
+    if len(step.arguments) != len(action.parameters):
+        problem = (
+            f"{action.name} takes {len(action.parameters)} arguments, not {len(step.arguments)}"
+        )
+        names = " ".join(parameter.name for parameter in action.parameters)
+        raise fault("wrong_arity", problem, f"Its parameters are ({names}).")
+    binding = {}
+    for parameter, name in zip(action.parameters, step.arguments, strict=True):
+        if name not in task.objects:
+            hint = did_you_mean(name, task.objects)
+            raise fault("unknown_object", f"the problem has no object {name}", hint)
+        if name not in task.members(parameter.types):
+            wanted = " or ".join(parameter.types)
+            actual = task.objects[name]
+            problem = f"{parameter.name} must be of type {wanted}, but {name} is of type {actual}"
+            raise fault("wrong_type", problem, "Check the order of the arguments.")
+        binding[parameter.name] = name
+    return action, binding
+
+
+def unmet_parts(
+    condition: Condition, binding: Binding, state: State, changed_by: Mapping[Ground, int]
+) -> tuple[Unmet, ...]:
+    """The smallest parts of a false condition that are each to blame."""
+    parts = islice(_false_parts(condition, binding, state), MAX_UNMET)
+    return tuple(dict.fromkeys(_describe(*part, state, changed_by) for part in parts))
+
+
+def listed(unmet: tuple[Unmet, ...], most: int = 5) -> str:
+    def one(part: Unmet) -> str:
+        step = f"last changed by step {part.last_changed_by}" if part.last_changed_by else ""
+        details = "; ".join(filter(None, (part.values, step)))
+        return f"{part.condition} [{details}]" if details else part.condition
+
+    return ", ".join(map(one, unmet[:most])) + (" and more" if len(unmet) > most else "")
+
+
+def _false_parts(
+    condition: Condition, binding: Binding, state: State
+) -> Iterator[tuple[Condition, Binding]]:
+    if isinstance(condition, And):
+        for part in condition.parts:
+            yield from _false_parts(part, binding, state)
+    elif isinstance(condition, Forall):
+        for inner in state.bindings(condition.variables, condition.counterexample, binding):
+            yield from _false_parts(condition.body, inner, state)
+    elif not state.holds(condition, binding):
+        yield condition, binding
+
+
+def _describe(
+    part: Condition, binding: Binding, state: State, changed_by: Mapping[Ground, int]
+) -> Unmet:
+    fluents = dict.fromkeys(fluent.ground(binding) for fluent in fluents_read(part))
+    read = [*fluents, *(literal.ground(binding) for literal in literals_in(part))]
+    values = ", ".join(
+        f"{show_ground(fluent)} = {decimal_text(state.values[fluent])}"
+        if fluent in state.values
+        else f"{show_ground(fluent)} has no value"
+        for fluent in fluents
+        if not any(term[0] == "?" for term in fluent[1])
+    )
+    last = max((changed_by[each] for each in read if each in changed_by), default=None)
+    return Unmet(show(part, binding), last, values)
 
 
 class Execution:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from mcp_shared.contract import Finding
 from mcp_shared.pddl.formulas import TOTAL_TIME, Number
 from mcp_shared.pddl.plans import Plan
-from mcp_shared.pddl.simulation.execution import Execution
-from mcp_shared.pddl.simulation.faults import PlanFault, bind, listed
+from mcp_shared.pddl.simulation.execution import Execution, PlanFault, bind, listed
 from mcp_shared.pddl.simulation.state import State
 from mcp_shared.pddl.simulation.timeline import run_timed
 from mcp_shared.pddl.task import Kind, Task
@@ -42,7 +41,12 @@ def replay(task: Task, plan: Plan, run: Execution | None = None) -> Replay:
             unmet = run.unmet(task.goal, {})
             message = f"Every step applies, but the goal is not reached: {listed(unmet)}."
             raise PlanFault(None, "goal_unmet", message, "Add steps that achieve it.", unmet)
-        return Replay(plan, run.state, cost=_cost(run.state, plan, length))
+        if (cost := cost_so_far(run.state, len(plan), length)) is None:
+            hint = "Give each function in :metric a value in :init."
+            raise PlanFault(
+                None, "undefined_metric", "The metric has no value after the plan.", hint
+            )
+        return Replay(plan, run.state, cost)
     except PlanFault as fault:
         return Replay(plan, run.state, fault=fault)
 
@@ -58,13 +62,10 @@ def _run_in_order(run: Execution, plan: Plan) -> int:
     return len(plan)
 
 
-def _cost(state: State, plan: Plan, length: Number) -> Number:
+def cost_so_far(state: State, steps: int, time: Number) -> Number | None:
     if state.task.metric is None:
-        return len(plan)
-    state.values[TOTAL_TIME.ground({})] = length
+        return steps
+    state.values[TOTAL_TIME.ground({})] = time
     cost = state.value(state.task.metric.quantity, {})
     del state.values[TOTAL_TIME.ground({})]
-    if cost is None:
-        hint = "Give each function in :metric a value in :init."
-        raise PlanFault(None, "undefined_metric", "The metric has no value after the plan.", hint)
     return cost

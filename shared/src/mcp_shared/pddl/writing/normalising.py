@@ -52,22 +52,13 @@ class _Normaliser:
 
     def _action(self, action: Action) -> Action:
         parameters, guard = self._variables(action.parameters)
-        timing = action.timing and replace(
-            action.timing,
-            over_all=self._condition(action.timing.over_all),
-            end_condition=self._condition(action.timing.end_condition),
-            end_effects=tuple(map(self._effect, action.timing.end_effects)),
-        )
-        precondition = conjunction(
-            guard, self._cost_is_known(action), self._condition(action.precondition)
-        )
-        effects = action.effects
+        is_priced = self._cost_is_known(action)
         if self.task.kind is Kind.CLASSICAL and self.task.metric is None:
-            effects = tuple(each for each in effects if isinstance(each.change, Literal))
-        effects = tuple(map(self._effect, effects))
-        return replace(
-            action, parameters=parameters, precondition=precondition, effects=effects, timing=timing
-        )
+            effects = tuple(each for each in action.effects if isinstance(each.change, Literal))
+            action = replace(action, effects=effects)
+        action = action.rewritten(self._effect, self._condition)
+        precondition = conjunction(guard, is_priced, action.precondition)
+        return replace(action, parameters=parameters, precondition=precondition)
 
     def _rule(self, rule: Rule) -> Rule:
         variables, guard = self._variables(rule.variables)
@@ -110,14 +101,10 @@ class _Normaliser:
 
     def _cost_is_known(self, action: Action) -> Condition:
         """An action whose cost has no value does not apply, even where costs are then dropped."""
-        amounts = [update.amount for update in action.updates]
-        if (
-            self.task.kind is not Kind.CLASSICAL
-            or not amounts
-            or not isinstance(amounts[0], Fluent)
-        ):
+        amount = next((update.amount for update in action.updates), None)
+        if self.task.kind is not Kind.CLASSICAL or not isinstance(amount, Fluent):
             return TRUE
-        function, terms = amounts[0].function, amounts[0].terms
+        function, terms = amount.function, amount.terms
         if function not in self._guards:
             rows = [row for name, row in self.task.values if name == function]
             self._guards[function] = self._static(f"has-{function}", len(terms), rows)

@@ -3,15 +3,20 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from mcp_shared.pddl import Task
 from mcp_shared.planning.claims import Claim, Found, GaveUp, LowerBound, NoPlan
 from pddl_mcp.engines.fast_downward.configurations import Configuration
-from pddl_mcp.engines.fast_downward.costs import IntegerCosts, integer_costs
-from pddl_mcp.engines.fast_downward.translation import new_folder, translate, write_task
+from pddl_mcp.engines.fast_downward.translation import (
+    IntegerCosts,
+    integer_costs,
+    new_folder,
+    translate,
+    write_task,
+)
 from pddl_mcp.engines.race import Handover, Search, Shares
 
 ENGINE = "fast-downward"
@@ -28,27 +33,20 @@ def bundled(task: Task, binary: Path, configs: Sequence[Configuration], shares: 
 
 
 def through_driver(task: Task, command: list[str], config: Configuration) -> Search:
-    run = partial(_run_driver, task, command, config)
-    return Search(ENGINE, config.method, run, config.shares, starts_programs=True)
+    return _racing(config, partial(_run_driver, task, command, config))
 
 
 def _translate(task: Task, binary: Path, configs: Sequence[Configuration]) -> Iterator[Handover]:
     task, costs = integer_costs(task)
     sas = new_folder() / "output.sas"
     features = translate(task, sas)
-    yield Handover(
-        tuple(
-            Search(
-                ENGINE,
-                config.method,
-                partial(_search, [str(binary)], sas, config, costs),
-                config.shares,
-                starts_programs=True,
-            )
-            for config in configs
-            if features <= config.supports
-        )
-    )
+    run = partial(_search, [str(binary)], sas, costs=costs)
+    usable = (each for each in configs if features <= each.supports)
+    yield Handover(tuple(_racing(each, partial(run, each)) for each in usable))
+
+
+def _racing(config: Configuration, run: Callable[[], Iterator[Claim]]) -> Search:
+    return Search(ENGINE, config.method, run, config.shares, starts_programs=True)
 
 
 def _run_driver(task: Task, command: list[str], config: Configuration) -> Iterator[Claim]:

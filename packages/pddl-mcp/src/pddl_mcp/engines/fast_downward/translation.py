@@ -1,14 +1,49 @@
-"""Fast Downward's translator, run in this process since starting it costs more than it does."""
+"""A task as Fast Downward takes it: small whole costs, then its translator, run in this process."""
 
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import gcd, lcm
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
 from fast_downward.translate import main, normalize, options, pddl_parser
 
-from mcp_shared.pddl import Task, engine_copy
+from mcp_shared.pddl import Number, Task, engine_copy
+from mcp_shared.pddl.formulas import TOTAL_COST, Fluent, whole
+from mcp_shared.planning.scaling import scaled
 from pddl_mcp.engines.fast_downward.configurations import AXIOMS, CONDITIONAL_EFFECTS
 from pddl_mcp.engines.fast_downward.pruning import Operator, usable_operators
+
+# It adds costs up in 30 bits, and does not notice an overflow.
+_LARGEST_COST = 100_000
+_TOTAL = TOTAL_COST.ground({})
+
+
+@dataclass(frozen=True)
+class IntegerCosts:
+    are_exact: bool = True
+    unit: Number = 1
+    initial: Number = 0
+
+    def as_metric(self, cost: int) -> Number:
+        return whole(self.initial + cost * self.unit)
+
+
+def integer_costs(task: Task) -> tuple[Task, IntegerCosts]:
+    """Where no exact scale is small enough, costs are dropped and nothing can be proved best."""
+    if task.metric is None:
+        return task, IntegerCosts()
+    amounts = [update.amount for update in task.updates]
+    read = {amount.function for amount in amounts if isinstance(amount, Fluent)}
+    values = {fluent: value for fluent, value in task.values.items() if fluent[0] in read}
+    costs = {*values.values(), *(each for each in amounts if isinstance(each, int | Fraction))}
+    scale = lcm(*(cost.denominator for cost in costs))
+    unit = Fraction(gcd(*(int(cost * scale) for cost in costs)) or 1, scale)
+    if max(costs, default=0) / unit > _LARGEST_COST:
+        return replace(task, metric=None), IntegerCosts(are_exact=False)
+    used = replace(task, values={_TOTAL: 0, **values})
+    return scaled(used, 1 / unit), IntegerCosts(True, unit, task.values[_TOTAL])
 
 
 def translate(task: Task, target: Path) -> set[str]:

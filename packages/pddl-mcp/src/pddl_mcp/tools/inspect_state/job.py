@@ -7,7 +7,7 @@ from mcp_shared.jobs import Handler
 from mcp_shared.pddl import Task, read_pasted_plan, read_task, replay
 from mcp_shared.pddl.formulas import decimal_text
 from mcp_shared.pddl.printing import group, show_ground
-from mcp_shared.pddl.simulation.faults import unmet_parts
+from mcp_shared.pddl.simulation.execution import unmet_parts
 from mcp_shared.pddl.simulation.state import State
 from mcp_shared.pddl.simulation.successors import applicable
 from pddl_mcp.tools.common import MOST_LISTED, ReplayRequest, first_few

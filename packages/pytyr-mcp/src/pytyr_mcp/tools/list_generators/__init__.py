@@ -6,8 +6,7 @@ from mcp_shared.contract import Finding, Outcome, did_you_mean
 from mcp_shared.tools import Tool
 from pytyr_mcp.calls.envelope import Part
 from pytyr_mcp.calls.host import Host
-from pytyr_mcp.generators.catalogue import all_generators
-from pytyr_mcp.generators.profile import Profile
+from pytyr_mcp.generators.catalogue import Profile, all_generators
 from pytyr_mcp.runner import RUNNER
 from pytyr_mcp.tools.list_generators.schema import LIST, ListArguments, ListRequest, ListResult
 

@@ -5,8 +5,7 @@ from pydantic import BaseModel, Field
 from mcp_shared.jobs import Job
 from mcp_shared.tools import Arguments
 from pytyr_mcp.calls.envelope import Envelope, Part
-from pytyr_mcp.generators.catalogue import GeneratorId
-from pytyr_mcp.generators.profile import Profile
+from pytyr_mcp.generators.catalogue import GeneratorId, Profile
 
 
 class ListArguments(Arguments):

@@ -8,12 +8,10 @@ from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import Ending
 from mcp_shared.tools import Tool
 from pytyr_mcp.calls.chunks import JobSeries, in_chunks
+from pytyr_mcp.calls.envelope import INTERRUPTED
 from pytyr_mcp.calls.host import Host, require_engine
 from pytyr_mcp.calls.inputs import placing_faults
-from pytyr_mcp.calls.reports import INTERRUPTED
-from pytyr_mcp.tools.prove_batch.earlier import EarlierRun
-from pytyr_mcp.tools.prove_batch.folder import LabelFolder
-from pytyr_mcp.tools.prove_batch.report import report
+from pytyr_mcp.tools.prove_batch.folder import LabelFolder, report
 from pytyr_mcp.tools.prove_batch.schema import (
     DESCRIPTION,
     LABEL,
@@ -22,18 +20,12 @@ from pytyr_mcp.tools.prove_batch.schema import (
     BatchResult,
     Problem,
 )
-from pytyr_mcp.tools.prove_batch.tasks import TaskFolder
+from pytyr_mcp.tools.prove_batch.tasks import EarlierRun, TaskFolder
 
 
 def prove_batch(host: Host) -> Tool[BatchArguments, BatchResult]:
-    return Tool(
-        BatchResult.TOOL,
-        DESCRIPTION,
-        BatchArguments,
-        BatchResult,
-        partial(_label, host),
-        has_page=True,
-    )
+    name, handler = BatchResult.TOOL, partial(_label, host)
+    return Tool(name, DESCRIPTION, BatchArguments, BatchResult, handler, has_page=True)
 
 
 async def _label(host: Host, arguments: BatchArguments) -> BatchResult:

@@ -1,4 +1,4 @@
-"""The run folder of a batch. Each label is on disk as soon as it is known."""
+"""The run folder of a batch and its reply. Each label is on disk as soon as it is known."""
 
 from collections import Counter
 from functools import cached_property
@@ -7,14 +7,20 @@ from typing import NamedTuple
 from mcp_shared.contract import MAX_FINDINGS, Finding, Outcome
 from mcp_shared.files.runs import Run
 from mcp_shared.files.spreadsheets import csv_text
-from pytyr_mcp.calls.envelope import MOST_LISTED
+from pytyr_mcp.calls.envelope import (
+    MOST_LISTED,
+    SUMMARY_FILES,
+    Part,
+    add_page,
+    list_cut,
+    write_summaries,
+)
 from pytyr_mcp.calls.host import Host
 from pytyr_mcp.calls.inputs import placed
-from pytyr_mcp.pictures.batch import Row
-from pytyr_mcp.tools.prove_batch.schema import BatchArguments, Label, Labelled
-from pytyr_mcp.tools.prove_batch.tasks import TaskFolder
+from pytyr_mcp.pictures.batch import Row, batch_sections
+from pytyr_mcp.tools.prove_batch.schema import BatchArguments, BatchResult, Label, Labelled
+from pytyr_mcp.tools.prove_batch.tasks import LABELS_CSV, LABELS_JSONL, TaskFolder, plan_path
 
-LABELS_JSONL, LABELS_CSV = "labels.jsonl", "labels.csv"
 COLUMNS = ("task", "outcome", "verified", "cost", "length", "plan_path", "seconds")
 _OWN_NAMES = (LABELS_JSONL, LABELS_CSV, "plans", "states")
 
@@ -91,10 +97,59 @@ class LabelFolder:
         return [Label.model_validate_json(line) for line, _ in lines[:MOST_LISTED]]
 
 
-def plan_path(task: str) -> str:
-    return f"plans/{task.removesuffix('.pddl')}.plan"
-
-
 def _cells(label: Label) -> list[object]:
     spelt = {"verified": str(label.verified).lower()}
     return [spelt.get(column, getattr(label, column)) for column in COLUMNS]
+
+
+_IN_A_REPLY = {"task", "outcome", "verified", "cost", "length", "plan", "reason"}
+
+
+def report(folder: LabelFolder, outcome: Outcome, findings: list[Finding]) -> BatchResult:
+    first, tasks, labelled = folder.put_in_order(), folder.tasks, folder.counts.total()
+    counts = {each.value: folder.counts[each] for each in Outcome if each is not Outcome.OK}
+    remaining, verified = len(tasks.names) - labelled, sum(row.verified for row in folder.rows)
+    progress: Part = {"resumed": folder.resumed, "remaining": remaining}
+    headline = {"counts": counts} | progress
+    paths: Part = {"output_dir": str(folder.run.folder)} | SUMMARY_FILES
+    paths |= {"labels_jsonl": LABELS_JSONL, "labels_csv": LABELS_CSV}
+    inputs = {"domain_file": str(tasks.domain_path), "problem_dir": str(tasks.path)}
+    note = f"{labelled:,} of {len(tasks.names):,} tasks have a label, {verified:,} verified."
+    result = BatchResult.wrap(
+        outcome,
+        [*findings, *_unsettled(folder, remaining), *folder.faults],
+        verified=verified == len(tasks.names),
+        primary=headline,
+        summary=headline
+        | {"metadata": folder.arguments.model_dump(exclude={"output_dir"}) | inputs},
+        artifacts=paths,
+        prompt_summary=headline | paths | {"note": note},
+        items=[each.model_dump(mode="json", include=_IN_A_REPLY) for each in first],
+        output_dir=str(folder.run.folder),
+        **headline,
+    )
+    figures = {"Tasks": len(tasks.names), "Verified": verified, "Resumed": folder.resumed}
+    add_page(
+        folder.run, result, f"Labels for {tasks.path.name}", figures, batch_sections(folder.rows)
+    )
+    write_summaries(folder.run, result, counts | progress)
+    return result.with_findings(*list_cut("labels", len(first), labelled, LABELS_JSONL))
+
+
+def _unsettled(folder: LabelFolder, remaining: int) -> list[Finding]:
+    again = "Call again with resume set to this output_dir"
+    findings = []
+    if remaining:
+        message = f"{remaining:,} tasks have no label yet."
+        findings.append(Finding.warning("batch_unfinished", message, f"{again}."))
+    if unknown := folder.counts[Outcome.UNKNOWN]:
+        message = f"{unknown:,} tasks reached a limit, and may or may not have a plan."
+        findings.append(Finding.warning("tasks_unknown", message, f"{again}, and higher limits."))
+    if unconfirmed := sum(r.outcome is Outcome.UNSOLVABLE and not r.verified for r in folder.rows):
+        message = f"{unconfirmed:,} tasks are unsolvable by one method alone."
+        findings.append(Finding.note("unconfirmed", message, f"{again}, and higher limits."))
+    if folder.arguments.optimal and (unproved := folder.counts[Outcome.SOLVED]):
+        message = f"{unproved:,} tasks have a valid plan that may not be best."
+        hint = f"Their findings in {LABELS_JSONL} say why. {again}, and higher limits."
+        findings.append(Finding.warning("not_proved_optimal", message, hint))
+    return findings

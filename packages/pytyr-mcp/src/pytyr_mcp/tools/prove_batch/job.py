@@ -10,8 +10,8 @@ from mcp_shared.jobs import Handler, JobContext
 from mcp_shared.jobs.events import GRACE_SECONDS
 from mcp_shared.pddl import TaskReader, read_domain
 from mcp_shared.processes import Crash, Pool
-from pytyr_mcp.proving.findings import limit_reached, refuse_durative_actions, threads_clamped
 from pytyr_mcp.proving.proof import Proof
+from pytyr_mcp.proving.verdict import limit_reached, refuse_durative_actions, threads_clamped
 from pytyr_mcp.tools.prove_batch.labeller import Assignment, label_task
 from pytyr_mcp.tools.prove_batch.schema import LABEL, BatchEnd, BatchRequest, Label, Labelled
 

@@ -1,18 +1,21 @@
-"""The label of one task. It runs in a process of a Pool."""
+"""The label of one task, and the states along its plan. It runs in a process of a Pool."""
 
+import json
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from mcp_shared.contract import Failure, InvalidInput, Outcome
 from mcp_shared.jobs import JobContext
-from mcp_shared.pddl import Task, TaskReader, read_plan, replay, write_plan
+from mcp_shared.pddl import Plan, Task, TaskReader, read_plan, replay, write_plan
 from mcp_shared.pddl.analysis.costs import cost_never_falls
 from mcp_shared.pddl.formulas import json_number
-from pytyr_mcp.proving.findings import not_proved_optimal
+from mcp_shared.pddl.printing import show_ground
+from mcp_shared.pddl.simulation.execution import Execution, bind
+from mcp_shared.pddl.simulation.replay import cost_so_far
 from pytyr_mcp.proving.proof import Proof
 from pytyr_mcp.proving.prover import prove_quickly, prove_task
+from pytyr_mcp.proving.verdict import not_proved_optimal
 from pytyr_mcp.tools.prove_batch.schema import BatchRequest, Label, Labelled, Problem
-from pytyr_mcp.tools.prove_batch.trajectory import trajectory
 
 
 @dataclass(frozen=True)
@@ -94,3 +97,26 @@ def _completed(labelled: Labelled, task: Task, request: BatchRequest) -> Labelle
         optimal = labelled.label.outcome is Outcome.OPTIMAL
         labelled.states = trajectory(task, read_plan(labelled.plan), optimal)
     return labelled
+
+
+def trajectory(task: Task, plan: Plan, optimal: bool) -> str:
+    """As JSON Lines. The plan must be valid."""
+    run, total = Execution(task), replay(task, plan).cost
+    assert total is not None
+    lines = []
+    for number, step in enumerate([*plan, None]):
+        state, spent = run.state, cost_so_far(run.state, number, number)
+        values = sorted(each for each in state.values.items() if each[0][0] in task.updated)
+        record = {
+            "step": number,
+            "facts": sorted(show_ground(f) for f in state.facts() if f[0] in task.changing),
+            "values": {show_ground(fluent): json_number(value) for fluent, value in values},
+            "action": str(step) if step else None,
+            "cost_to_go": None if spent is None else json_number(total - spent),
+            "optimal": optimal,
+        }
+        lines.append(json.dumps(record, ensure_ascii=False) + "\n")
+        if step:
+            action, binding = bind(task, step, number + 1)
+            run.commit(run.changes(action.effects, binding, step, number + 1), step, number + 1)
+    return "".join(lines)

@@ -4,9 +4,9 @@ from mcp_shared.jobs import Handler, JobContext
 from mcp_shared.pages import sparing_the_answer
 from mcp_shared.pages.tracing import trace_plan
 from mcp_shared.pddl import read_plan, read_task
-from pytyr_mcp.proving.findings import refuse_durative_actions, threads_clamped
 from pytyr_mcp.proving.proof import Proof
 from pytyr_mcp.proving.prover import prove_task
+from pytyr_mcp.proving.verdict import refuse_durative_actions, threads_clamped
 from pytyr_mcp.tools.prove_solvability.schema import PROVE, ProofRequest
 
 

@@ -1,28 +1,29 @@
 """`tyr.planning.sample_generator`."""
 
 import asyncio
+from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome
 from mcp_shared.files.inputs import read_input
 from mcp_shared.jobs import Ending
 from mcp_shared.tools import Tool
-from pytyr_mcp.calls.chunks import JobSeries
+from pytyr_mcp.calls.chunks import JobSeries, in_chunks
+from pytyr_mcp.calls.envelope import INTERRUPTED
 from pytyr_mcp.calls.host import Host
-from pytyr_mcp.calls.inputs import placing_faults
-from pytyr_mcp.calls.reports import INTERRUPTED
+from pytyr_mcp.calls.inputs import placing_faults, problems_under
 from pytyr_mcp.config import ROLES, Right
-from pytyr_mcp.generators.catalogue import Generator, find_generator
-from pytyr_mcp.generators.profile import Profile
-from pytyr_mcp.tools.sample_generator.exclusion import exclude
-from pytyr_mcp.tools.sample_generator.folder import SampleFolder
-from pytyr_mcp.tools.sample_generator.report import report
+from pytyr_mcp.generators.catalogue import Generator, Profile, find_generator
+from pytyr_mcp.tools.sample_generator.folder import SampleFolder, report
 from pytyr_mcp.tools.sample_generator.schema import (
     DESCRIPTION,
+    FORMS,
     MOST_TASKS,
     SAMPLE,
     CommandLineSampleArguments,
+    FormsRequest,
     SampleArguments,
     SampleEnd,
     SampleRequest,
@@ -32,14 +33,8 @@ from pytyr_mcp.tools.sample_generator.schema import (
 
 def sample_generator(host: Host) -> Tool[Any, SampleResult]:
     arguments = SampleArguments if host.serving else CommandLineSampleArguments
-    return Tool(
-        SampleResult.TOOL,
-        DESCRIPTION,
-        arguments,
-        SampleResult,
-        partial(_sample, host),
-        has_page=True,
-    )
+    name, handler = SampleResult.TOOL, partial(_sample, host)
+    return Tool(name, DESCRIPTION, arguments, SampleResult, handler, has_page=True)
 
 
 async def _sample(host: Host, arguments: SampleArguments) -> SampleResult:
@@ -94,3 +89,39 @@ def _request(host: Host, arguments: SampleArguments, generator: Generator) -> Sa
             include={"configs", "count", "seed", "unique", "skip_trivial", "allow_invalid"}
         ),
     )
+
+
+async def exclude(
+    request: SampleRequest, folder: Path, argument: str, jobs: JobSeries
+) -> list[Finding]:
+    """Add the folder's tasks to `request.excluded`. Warns if that is less than may be thought."""
+    files, unread = 0, []
+    async for chunk in in_chunks(_problems(folder), lambda each: len(each[1])):
+        texts = [text for _, text in chunk]
+        asked = FormsRequest(
+            domain=request.domain, problems=texts, seconds_each=request.seconds_each
+        )
+        forms = (await jobs.run(FORMS, asked)).require_answer().forms
+        request.excluded += filter(None, forms)
+        unread += [file for (file, _), form in zip(chunk, forms, strict=True) if form is None]
+        files += len(chunk)
+    if unread:
+        message = (
+            f"{len(unread):,} of {files:,} files, such as {min(unread)}, could not be read "
+            "as problems of this domain, and exclude nothing."
+        )
+        return [Finding.warning("exclusion_unread", message, path=argument)]
+    if not files:
+        message = f"{folder} holds no .pddl problem, and excludes nothing."
+        hint = "Name an earlier call's output_dir."
+        return [Finding.warning("exclusion_empty", message, hint, path=argument)]
+    return []
+
+
+def _problems(folder: Path) -> Iterator[tuple[Path, str]]:
+    for file in problems_under(folder):
+        try:
+            text = read_input(file, "exclude_dirs", errors="replace")
+        except InvalidInput:
+            text = ""  # no problem either, so it is counted with those that do not parse
+        yield file, text

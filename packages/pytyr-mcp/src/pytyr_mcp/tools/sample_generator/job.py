@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
@@ -17,10 +18,11 @@ from pytyr_mcp.tools.sample_generator.draws import (
     Draws,
     Filter,
     Ticket,
+    find_forms,
+    form_function,
     make_candidate,
     seed_of,
 )
-from pytyr_mcp.tools.sample_generator.forms import find_forms, form_function
 from pytyr_mcp.tools.sample_generator.schema import (
     FORMS,
     SAMPLE,
@@ -58,18 +60,15 @@ def sample(request: SampleRequest, context: JobContext[SampleEnd]) -> SampleEnd:
     return summary
 
 
+@dataclass
 class _Sampler:
-    def __init__(
-        self,
-        request: SampleRequest,
-        context: JobContext[SampleEnd],
-        summary: SampleEnd,
-        task_filter: Filter,
-        draws: Draws,
-    ) -> None:
-        self._request, self._context, self._summary = request, context, summary
-        self._filter, self._draws = task_filter, draws
-        self._delivered, self._next_report = 0, 0.0
+    _request: SampleRequest
+    _context: JobContext[SampleEnd]
+    _summary: SampleEnd
+    _filter: Filter
+    _draws: Draws
+    _delivered: int = 0
+    _next_report: float = 0
 
     def sample_config(self, index: int) -> bool:
         """Whether the config was valid."""

@@ -10,8 +10,7 @@ from mcp_shared.jobs import Job
 from mcp_shared.tools import Arguments
 from pytyr_mcp.calls.arguments import GeneratorName, OutputDir
 from pytyr_mcp.calls.envelope import Envelope, Part
-from pytyr_mcp.generators.catalogue import GeneratorId
-from pytyr_mcp.generators.profile import Profile, Settings
+from pytyr_mcp.generators.catalogue import GeneratorId, Profile, Settings
 
 DESCRIPTION = "Write checked PDDL problems from a generator. The same call gives the same files."
 

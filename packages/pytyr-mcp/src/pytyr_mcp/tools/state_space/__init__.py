@@ -7,10 +7,9 @@ from functools import cached_property, partial
 from mcp_shared.contract import Failure, Outcome
 from mcp_shared.files.runs import Run
 from mcp_shared.tools import Tool
-from pytyr_mcp.calls.envelope import Part
+from pytyr_mcp.calls.envelope import SUMMARY_FILES, Part, add_page, write_summaries
 from pytyr_mcp.calls.host import Host, require_engine
 from pytyr_mcp.calls.inputs import TaskFiles
-from pytyr_mcp.calls.reports import SUMMARY_FILES, add_page, write_summaries
 from pytyr_mcp.pictures.space import space_sections
 from pytyr_mcp.runner import RUNNER
 from pytyr_mcp.tools.state_space.schema import (
@@ -28,14 +27,8 @@ _FILES = {"states": "states.jsonl", "transitions": "transitions.jsonl"}
 
 
 def state_space(host: Host) -> Tool[SpaceArguments, SpaceResult]:
-    return Tool(
-        SpaceResult.TOOL,
-        DESCRIPTION,
-        SpaceArguments,
-        SpaceResult,
-        partial(_explore, host),
-        has_page=True,
-    )
+    name, handler = SpaceResult.TOOL, partial(_explore, host)
+    return Tool(name, DESCRIPTION, SpaceArguments, SpaceResult, handler, has_page=True)
 
 
 class _SpaceFolder:

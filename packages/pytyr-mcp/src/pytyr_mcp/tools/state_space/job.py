@@ -11,10 +11,9 @@ from mcp_shared.pddl import Number, read_task
 from mcp_shared.pddl.formulas import json_number
 from mcp_shared.planning.fragment import EngineTask
 from mcp_shared.processes import Child, single_report
-from pytyr_mcp.proving.findings import refuse_durative_actions
-from pytyr_mcp.tools.state_space.enumeration import by_pytyr, exactly
+from pytyr_mcp.proving.verdict import refuse_durative_actions
+from pytyr_mcp.tools.state_space.enumeration import Space, by_pytyr, exactly, step_prices
 from pytyr_mcp.tools.state_space.schema import EXPLORE, Lines, SpaceRequest, Survey
-from pytyr_mcp.tools.state_space.space import Space, step_prices
 
 _TIME_KEPT_FOR_WRITING = 0.25
 _STATES_AN_ITEM = 2000
