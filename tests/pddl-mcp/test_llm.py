@@ -18,6 +18,10 @@ PROBLEM = "(define (problem p) (:domain d) (:init) (:goal (hot)))"
 SILENCE = object()
 
 
+def choice(finish_reason, **message):
+    return json.dumps({"choices": [{"finish_reason": finish_reason, "message": message}]}).encode()
+
+
 class Scripted(BaseHTTPRequestHandler):
     """A dict is the model's JSON, a str its raw words, bytes the whole body, an int a status."""
 
@@ -114,8 +118,20 @@ def test_a_rate_limit_is_waited_out(ask, endpoint):
 
 
 def test_an_endpoint_without_schemas_is_asked_plainly(ask, endpoint):
-    assert ask(400, f"Sure!\n```json\n{json.dumps(HANOI)}\n```", TWO)["success"]
-    assert ["response_format" in body for body in endpoint.asked] == [True, False, False]
+    assert ask(400, 400, f"Sure!\n```json\n{json.dumps(HANOI)}\n```", TWO)["success"]
+    assert ["response_format" in body for body in endpoint.asked] == [True, True, False, False]
+
+
+def test_an_endpoint_that_takes_no_temperature_keeps_the_schema(ask, endpoint):
+    assert ask(400, HANOI, TWO)["success"]
+    assert ["temperature" in body for body in endpoint.asked] == [True, False, False]
+    assert all("response_format" in body for body in endpoint.asked)
+
+
+@pytest.mark.parametrize("opening", ["<think>", ""])
+def test_a_draft_among_the_models_thoughts_is_not_its_answer(ask, opening):
+    thought = f"{opening}Maybe {json.dumps({'facts': {'disks': 5}})}? No.</think>"
+    assert ask(HANOI, thought + json.dumps(TWO))["understood"]["facts"]["disks"] == 2
 
 
 def test_a_key_that_the_endpoint_echoes_is_blanked(ask):
@@ -131,10 +147,25 @@ def test_a_key_that_the_endpoint_echoes_is_blanked(ask):
         ([500, SILENCE], {}, "within 1.5 s"),
         ([b"<html>", b'{"choices": []}'], {}, "no JSON"),
         ([b" " * 2**21], {}, "over 1 MB"),
+        ([choice("length", content='{"template": "hanoi"} but')], {}, "cut off"),
+        ([choice("stop", content=None, refusal="I cannot.")], {}, "refused"),
+        (['<think>{"template": "hanoi"}'] * 2, {}, "no JSON"),
         ([{"template": "none"}], {}, "no planning task"),
         ([{"template": "pddl"}, {}, {"domain": "("}, {"domain": 7}], {}, "3 drafts"),
     ],
-    ids=["down", "key", "no time", "silent", "malformed", "endless", "no task", "bad pddl"],
+    ids=[
+        "down",
+        "key",
+        "no time",
+        "silent",
+        "malformed",
+        "endless",
+        "cut off",
+        "refusal",
+        "only thoughts",
+        "no task",
+        "bad pddl",
+    ],
 )
 def test_when_the_endpoint_fails_the_local_result_stands(ask, script, options, reason):
     result = ask(*script, **options)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import pairwise
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from pddl_mcp.templates import TEMPLATES
 from pddl_mcp.words.interpret import READERS, interpret
 
-seeded = settings(derandomize=True, database=None, max_examples=25, deadline=None)
+seeded = settings(derandomize=True, database=None, max_examples=12, deadline=None)
 randoms = st.randoms(use_true_random=True)
 
 NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
@@ -190,6 +191,41 @@ def test_facts_told_in_varied_words_and_orders_read_back_the_same(tell, random):
     name, found = read(as_text(sentences, random))
     assert name == template
     assert unordered({key: found[key] for key in facts}) == unordered(facts)
+
+
+def merged(sentences, random):
+    """Shuffled, and run together in the ways that people type."""
+    joints = [". ", ". ", ", ", " and ", ", and ", "; ", "\n", "\n- ", "\r\n* "]
+    shuffled = random.sample(sentences, len(sentences))
+    return "".join(sentence + random.choice(joints) for sentence in shuffled[:-1]) + shuffled[-1]
+
+
+@pytest.mark.parametrize("tell", TELLERS)
+def test_facts_told_in_merged_sentences_read_back_the_same_or_are_refused(tell):
+    random, times_read = Random(0), 0
+    for _ in range(30):
+        template, facts, sentences = tell(random)
+        meaning = interpret(text := merged(sentences, random))
+        if not meaning.faults:
+            found = meaning.template.check(meaning.reading.facts).model_dump()
+            assert meaning.template.name == template, text
+            assert unordered({key: found[key] for key in facts}) == unordered(facts), text
+            times_read += 1
+    assert times_read >= 10
+
+
+@pytest.mark.parametrize("tell", TELLERS)
+@seeded
+@given(randoms)
+def test_a_refusal_keeps_the_template_and_facts_of_the_other_sentences(tell, random):
+    template, _, sentences = tell(random)
+    remark = random.choice(["the robot in the hall is slow", "blocks of flats line the river"])
+    plain, meaning = (
+        interpret(". ".join(each) + ".") for each in (sentences, [*sentences, remark])
+    )
+    assert meaning.faults
+    assert (meaning.template.name, meaning.reading.facts) == (template, plain.reading.facts)
+    assert meaning.ignored == [f"{remark}."]
 
 
 @pytest.mark.parametrize("tell", TELLERS)

@@ -180,3 +180,26 @@ def test_the_docs_add_a_template_with_one_folder_and_one_line(tmp_path):
     with StdioServer("pddl-mcp", tmp_path, PYTHONPATH=tmp_path) as server:
         result = from_facts(server, "lamps", dark=["porch"])
     assert result["explanation"].endswith("1. Switch on porch.")
+
+
+@pytest.mark.parametrize("order", ["wy", "yw"])
+def test_a_stated_order_of_moves_is_kept(server, order):
+    moves = {"w": "put W on X", "y": "put Y on the table"}
+    text = "W, X and Z are on the table. Y is on Z. First {}. Then {}."
+    result = server.call("plan_from_text", text=text.format(*map(moves.get, order)))
+    placed = [step["arguments"][0] for step in result["plan"][1::2]]
+    assert (result["outcome"], placed) == ("optimal", list(order))
+
+
+def test_a_sentence_that_became_no_fact_is_warned_of(server):
+    result = server.call("plan_from_text", text="X is on Y. Put Y on X. Good luck!")
+    assert result["understood"]["ignored"] == ["Good luck!"]
+    assert (result["verified"], result["findings"][0]["code"]) == (True, "text_ignored")
+
+
+def test_a_refusal_holds_all_that_one_more_call_needs(server):
+    text = "X is on Y. Y is on the table. Put Y on X. The robot in the hall is slow."
+    understood = server.call("plan_from_text", text=text)["understood"]
+    assert understood["ignored"] == ["The robot in the hall is slow."]
+    assert "(:action unstack" in understood["domain"]
+    assert len(from_facts(server, understood["template"], **understood["facts"])["plan"]) == 4

@@ -34,6 +34,7 @@ def _lines(result: PlanResult | PddlCheck | PlanCheck) -> list[str]:
             facts = json.dumps(understood.facts, ensure_ascii=False)
             remarks.append(f"Understood as {understood.template}: {facts}")
         remarks += [f"Assumed: {each}" for each in understood.assumptions] if understood else []
+        remarks += [f"Ignored: {each}" for each in understood.ignored] if understood else []
         remarks += [f"A plan exists if you {repair}." for repair in result.repairs or ()]
         if saved := result.artifacts.get("result_path"):
             remarks.append(f"Saved in {Path(saved).parent}")

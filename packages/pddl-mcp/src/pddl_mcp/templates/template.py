@@ -77,6 +77,10 @@ class Template(Generic[FactsT]):
         return files(self.package).joinpath("domain.pddl").read_text("utf-8")
 
     @property
+    def example_domain(self) -> str:
+        return self.extend_domain(self.domain, self.check(self.example))
+
+    @property
     def schema(self) -> dict[str, Any]:
         return self.facts.model_json_schema(schema_generator=_Untitled)
 

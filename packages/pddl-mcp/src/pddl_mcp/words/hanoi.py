@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pddl_mcp.words.grammar import connectives
-from pddl_mcp.words.grammar.discourse import Discourse, Unclear
-from pddl_mcp.words.grammar.lexicon import words
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.patterns import Scan
-from pddl_mcp.words.grammar.phrases import listing
-from pddl_mcp.words.grammar.reader import Reader, RuleSet
+from pddl_mcp.words.grammar import (
+    Clause,
+    Discourse,
+    Reader,
+    Role,
+    RuleSet,
+    Scan,
+    Unclear,
+    connectives,
+    listing,
+    words,
+)
 
 _SERIES = [
     ["left", "middle", "right"],
@@ -44,37 +49,36 @@ class HanoiState(Discourse):
         self.is_asked = False
 
 
-RULES = RuleSet(
-    {
-        "topic": "[classic/standard] ([tower/towers of] hanoi [tower/towers]) | 汉诺塔",
-        "label": _label,
-        "rod": "peg/rod/pole/post/tower/pin/spindle/stick/needle/pillar/column",
-        "rods": "pegs/rods/poles/posts/towers/pins/spindles/sticks/needles/pillars/columns",
-        "disk": "disk/disc/ring/one",
-        "disks": "disks/discs/rings/disk/disc/ring",
-        "peg": """[the] (<rod> <label> | <label> [<rod> | one
-        | of [the] <number:pegs> <rods>]) | <label> 柱/柱子/杆 | 柱子/柱 <label>""",
-        "pegs": listing("<peg>"),
-        "tower": """[all] [of] [the | a/the [whole/entire] tower/stack/pile of] [<number:disks>]
+RULES = RuleSet()
+RULES.phrases = {
+    "topic": "[classic/standard] ([tower/towers of] hanoi [tower/towers]) | 汉诺塔",
+    "label": _label,
+    "rod": "peg/rod/pole/post/tower/pin/spindle/stick/needle/pillar/column",
+    "rods": "pegs/rods/poles/posts/towers/pins/spindles/sticks/needles/pillars/columns",
+    "disk": "disk/disc/ring/one",
+    "disks": "disks/discs/rings/disk/disc/ring",
+    "peg": """[the] (<rod> <label> | <label> [<rod> | one
+    | of [the] <number:pegs> <rods>]) | <label> 柱/柱子/杆 | 柱子/柱 <label>""",
+    "pegs": listing("<peg>"),
+    "tower": """[all] [of] [the | a/the [whole/entire] tower/stack/pile of] [<number:disks>]
         [different-sized/wooden/graduated | differently sized] <disks> [of
-        different/decreasing/increasing/varying/distinct sizes/size] | them [all] | it | all
-        of them | all <number:disks> | the [whole/entire] tower/stack/pile | everything
-        | a/an/the <number:disks> disk/disc/ring tower/stack""",
-        "move": "move~/transfer~/get~/shift~/bring~/take~/relocate~/transport~/carry~",
-        "larger": "[a/any/no] larger/bigger/large/big/wider [<disks> | one/ones]",
-        "smaller": "[a/any] smaller/small/narrower/little [<disks> | one/ones]",
-        "onto": "on/onto/above/over | on top of",
-        "put": "put~/place~/stack~/set~/go~/sit~/rest~/move~/lie~/be",
-        "heavier": "<larger> | a/any/no <disk>",
-        "size": """(with/for/of/using/on | ,/: | and) ([n = | just/only] <number:disks> <disks>
-        | <number:pegs> <rods>) | with/for n = <number:disks> | \\( <number:disks> <disks>
+        different/decreasing/increasing/varying/distinct sizes/size] | them [all] | it | all of them
+        | all <number:disks> | the [whole/entire] tower/stack/pile | everything | a/an/the
+        <number:disks> disk/disc/ring tower/stack""",
+    "move": "move~/transfer~/get~/shift~/bring~/take~/relocate~/transport~/carry~",
+    "larger": "[a/any/no] larger/bigger/large/big/wider [<disks> | one/ones]",
+    "smaller": "[a/any] smaller/small/narrower/little [<disks> | one/ones]",
+    "onto": "on/onto/above/over | on top of",
+    "put": "put~/place~/stack~/set~/go~/sit~/rest~/move~/lie~/be",
+    "heavier": "<larger> | a/any/no <disk>",
+    "size": """[with/for/of/using/on | ,/: | and] ([n = | just/only] <number:disks> <disks>
+        | <number:pegs> <rods>) | [with/for/,] n = <number:disks> | \\( <number:disks> <disks>
         \\)""",
-        "helper": "spare/auxiliary/helper/buffer/intermediate/extra/temporary",
-        "zh_disks": "<number:disks> (层/阶 | 个 盘子/圆盘/盘)",
-        "sorted": """in (decreasing/descending order [of size] | order of [decreasing] size
-        | size order)""",
-    }
-)
+    "helper": "spare/auxiliary/helper/buffer/intermediate/extra/temporary",
+    "zh_disks": "<number:disks> (层/阶 | 个 盘子/圆盘/盘)",
+    "sorted": """in (decreasing/descending order [of size] | order of [decreasing] size | size
+        order)""",
+}
 
 
 @RULES.rule(
@@ -142,6 +146,8 @@ def describes(state: HanoiState, clause: Clause) -> None:
         for value in clause.all(label):
             state.settle(state.known, label, value, f"The {label}")
     state.empty += clause.all("empty")
+    if len(clause.all("peg")) == 2:  # "The pegs are A and B."
+        state.settle(state.known, "pegs", 2, "The number of pegs")
     state.pegs |= dict.fromkeys(clause.all("start") + clause.all("peg") + clause.all("goal"))
 
 

@@ -1,18 +1,21 @@
 """The local reader: try each template's grammar, and accept only one that reads every word."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
-from mcp_shared.contract import Finding, InvalidInput
+from mcp_shared.contract import Finding, InvalidInput, has_errors
 from pddl_mcp.templates import TEMPLATES
 from pddl_mcp.templates.template import Template
 from pddl_mcp.words import blocks, delivery, hanoi, jugs, logistics, river, steps
-from pddl_mcp.words.grammar.discourse import Fault, Reading
-from pddl_mcp.words.grammar.names import stem
+from pddl_mcp.words.grammar import Fault, Reader, Token, stem
+from pddl_mcp.words.grammar.discourse import Reading
+from pddl_mcp.words.grammar.lexicon import COLOURS, NUMBERS
 from pddl_mcp.words.grammar.parsing import has_overlong_list
 from pddl_mcp.words.grammar.patterns import LONGEST_LIST
-from pddl_mcp.words.grammar.reader import Reader
-from pddl_mcp.words.grammar.tokens import sentences
+from pddl_mcp.words.grammar.tokens import passages, sentences
+from pddl_mcp.words.typos import similar_names
 
 READERS: dict[str, Reader[Any]] = {
     "river": river.READER,
@@ -25,8 +28,9 @@ READERS: dict[str, Reader[Any]] = {
 }
 
 _LONGEST_QUOTE = 160
-_MOST_DOUBTS = 12
-_WORDS_A_SIGN = 6
+_MOST_FAULTS = 12
+_WORDS_A_SIGN = 3
+_NOUNS = {*delivery.READER.signs, *logistics.READER.signs, *COLOURS, *NUMBERS}
 
 
 @dataclass(frozen=True)
@@ -35,38 +39,64 @@ class Interpretation:
     reading: Reading
     faults: list[Finding]
     """With any of these, the template is only the nearest."""
+    warnings: Sequence[Finding] = ()
+    ignored: Sequence[str] = ()
+    """The sentences that became no fact."""
 
 
 def interpret(text: str) -> Interpretation:
     parsed = sentences(text)
+    found = _nearest(parsed, text)
+    used = found.reading.used
+    unused = (each for each in passages(text) if used.isdisjoint(token.start for token in each))
+    found = replace(found, ignored=[_quote(text, each[0].start, each[-1].end) for each in unused])
+    if found.faults or not found.template:
+        return found
+    names = set(_names_in(found.reading.facts)) - set(found.template.facts.model_fields)
+    similar = list(islice(similar_names(names, parsed, _NOUNS), _MOST_FAULTS))
+    if has_errors(similar):
+        return replace(found, faults=[each for each in similar if has_errors([each])])
+    return replace(found, warnings=similar)
+
+
+def _names_in(facts: Any) -> Iterator[str]:
+    if isinstance(facts, str):
+        yield from facts.split("-")
+    elif isinstance(facts, dict | list | tuple):
+        for each in facts.items() if isinstance(facts, dict) else facts:
+            yield from _names_in(each)
+
+
+def _nearest(parsed: list[list[Token]], text: str) -> Interpretation:
     if any(map(has_overlong_list, parsed)):
         message, hint = f"A list has over {LONGEST_LIST} names.", "Split it into sentences."
         return Interpretation(
             None, Reading(), [Finding.error("too_large", message, hint, file="text")]
         )
-    said = {stem(token.word) for sentence in parsed for token in sentence}
-    readers = [(TEMPLATES[name], reader) for name, reader in READERS.items()]
+    stems = {token.start: stem(token.word) for sentence in parsed for token in sentence}
     tries = []
-    for template, reader in readers:
-        if reader.signs.isdisjoint(said):
-            continue
-        tries.append(_best([_judged(template, each, text) for each in reader.readings(parsed)]))
-        if not tries[-1].faults:
-            return tries[-1]
+    for name, reader in READERS.items():
+        if not reader.signs.isdisjoint(stems.values()):
+            tries.append(
+                _best([_judged(TEMPLATES[name], r, text) for r in reader.readings(parsed)])
+            )
+            if not tries[-1].faults:
+                return tries[-1]
     if not tries:
         whole = Fault("not_understood", "", (len(text) - len(text.lstrip()), len(text.rstrip())))
         return Interpretation(None, Reading(), [_finding(whole, text)])
-    return min(tries, key=lambda each: _distance(each, said))
+    return max(tries, key=lambda each: _fit(each, stems))
 
 
-def _distance(attempt: Interpretation, said: set[str]) -> tuple[bool, int, int]:
-    """Where no reader has every word, the subject that the text names most is likeliest."""
+def _fit(attempt: Interpretation, stems: dict[int, str]) -> tuple[int, bool]:
+    """The words that became facts, less for each fault in those, more if they name the subject."""
     assert attempt.template
-    reader = READERS[attempt.template.name]
-    unread = attempt.reading.words_unread
-    signs = sum(len(sign) > 2 for sign in reader.signs & said)
-    is_unnamed = reader.sure_signs.isdisjoint(said)
-    return is_unnamed, unread and unread + _WORDS_A_SIGN * max(0, 3 - signs), len(attempt.faults)
+    reading, signs = attempt.reading, READERS[attempt.template.name].sure_signs
+    faults = sum(fault.code != "not_understood" for fault in set(reading.faults))
+    is_named = any(stems.get(at) in signs for at in reading.used)
+    is_mentioned = not signs.isdisjoint(stems.values())
+    weight = 2 * is_named + is_mentioned - min(faults, 3)
+    return len(reading.used) + _WORDS_A_SIGN * weight, is_mentioned
 
 
 def _best(tries: list[Interpretation]) -> Interpretation:
@@ -83,32 +113,35 @@ def _best(tries: list[Interpretation]) -> Interpretation:
 
 
 def _judged(template: Template[Any], reading: Reading, text: str) -> Interpretation:
-    doubts = list(dict.fromkeys(reading.faults))
+    found = list(dict.fromkeys(reading.faults))
     if reading.words_unread:  # what seems lacking or unclear may be settled by those words
-        doubts = [doubt for doubt in doubts if doubt.code == "not_understood"]
-    faults = [_finding(doubt, text) for doubt in doubts[:_MOST_DOUBTS]]
+        found = [fault for fault in found if fault.code == "not_understood"]
+    faults = [_finding(fault, text) for fault in found[:_MOST_FAULTS]]
     try:
         if not faults:
             template.check(reading.facts)
     except InvalidInput as invalid:
-        faults = invalid.findings[:_MOST_DOUBTS]
+        faults = invalid.findings[:_MOST_FAULTS]
     if faults and not faults[0].hint and (sample := READERS[template.name].sample):
         hint = f'Reword it in short sentences, such as: "{sample}"'
         faults[0] = faults[0].model_copy(update={"hint": hint})
     return Interpretation(template, reading, faults)
 
 
-def _finding(doubt: Fault, text: str) -> Finding:
-    if doubt.span is None:
-        return Finding.error(doubt.code, doubt.message, file="text")
-    start, end = doubt.span
-    quote = " ".join(text[start:end].split())
-    quote = quote if len(quote) <= _LONGEST_QUOTE else f"{quote[:_LONGEST_QUOTE]}..."
+def _finding(fault: Fault, text: str) -> Finding:
+    if fault.span is None:
+        return Finding.error(fault.code, fault.message, file="text")
+    start, end = fault.span
     return Finding.error(
-        doubt.code,
-        f'Not understood: "{quote}".',
-        doubt.message,
+        fault.code,
+        f'Not understood: "{_quote(text, start, end)}".',
+        fault.message,
         file="text",
         line=text.count("\n", 0, start) + 1,
         column=start - text.rfind("\n", 0, start),
     )
+
+
+def _quote(text: str, start: int, end: int) -> str:
+    quote = " ".join(text[start:end].split())
+    return quote if len(quote) <= _LONGEST_QUOTE else f"{quote[:_LONGEST_QUOTE]}..."

@@ -16,7 +16,7 @@ def describe(query: ListTemplates) -> TemplateList:
         "purpose": template.purpose,
         "facts_schema": template.schema,
         "example": template.example,
-        "domain": template.extend_domain(template.domain, template.check(template.example)),
+        "domain": template.example_domain,
     }
     return TemplateList(outcome=Outcome.OK, templates=[described])
 

@@ -5,14 +5,12 @@ from typing import Any
 from pddl_mcp.templates.blocks import TABLE
 from pddl_mcp.words.blocks import arm, chinese, clear, supports, towers
 from pddl_mcp.words.blocks.arm import ARM
+from pddl_mcp.words.blocks.order import order_of_moves
 from pddl_mcp.words.blocks.state import NOUNS, VAGUE, BlocksState
-from pddl_mcp.words.grammar import connectives
-from pddl_mcp.words.grammar.discourse import When
-from pddl_mcp.words.grammar.lexicon import COLOURS, words
-from pddl_mcp.words.grammar.reader import Reader
-from pddl_mcp.words.scene import introductions, placements, small_talk
+from pddl_mcp.words.grammar import Reader, When, words
+from pddl_mcp.words.grammar.lexicon import COLOURS
+from pddl_mcp.words.scene import scene_rules, small_talk
 from pddl_mcp.words.scene.positions import positions
-from pddl_mcp.words.scene.references import noun_phrases
 from pddl_mcp.words.scene.state import Every
 
 _IDIOMS = """one block at a time, only one block at a time, one at a time, a single block at a
@@ -60,8 +58,13 @@ def facts(state: BlocksState) -> dict[str, Any]:
     are_labels = all(len(n) == 1 or n[-1].isdigit() or n in COLOURS for n in state.named)
     if not (are_labels or state.speaks_of_blocks):
         state.lack("Nothing says that these things are blocks.")
+    lone = [p.thing for p in state.alone if (p.when, p.where) == (When.GOAL, TABLE)]
+    bare = {block for each in lone for block in state.each_of(each)} - {*goal.values()}
+    # Where every block has its place, a block that bears none is clear in any case.
+    clear[When.GOAL] += sorted(bare) if goal.keys() < state.named.keys() else []
     facts = {"start": start, "goal": goal, "clear": clear[When.GOAL]}
-    return facts | {key: value for key, value in (("held", held), ("fixed", fixed)) if value}
+    extras = {"held": held, "fixed": fixed, "order": order_of_moves(state, start, goal)}
+    return facts | {key: value for key, value in extras.items() if value}
 
 
 def _take_held(state: BlocksState, start: dict[str, str]) -> str | None:
@@ -147,12 +150,8 @@ def _reverse(state: BlocksState, start: dict[str, str], goal: dict[str, str]) ->
 READER = Reader(
     BlocksState,
     [
-        connectives.RULES,
-        noun_phrases(NOUNS),
-        introductions.RULES,
-        placements.RULES,
-        small_talk.RULES,
-        small_talk.words_for(NOUNS, VAGUE, _IDIOMS),
+        *scene_rules(NOUNS),
+        *small_talk.rules_for(NOUNS, VAGUE, _IDIOMS),
         supports.RULES,
         clear.RULES,
         arm.RULES,

@@ -2,29 +2,25 @@
 
 from pddl_mcp.templates.blocks import TABLE
 from pddl_mcp.words.blocks.state import BlocksState
-from pddl_mcp.words.grammar.discourse import Unclear, When
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear, When
 
 ARM = "the arm"
-RULES = RuleSet(
-    {
-        "arm": """[<det>] [robot/robotic/mechanical] ['s]
-        arm/hand/gripper/claw/manipulator/crane | <the> hands""",
-        "idle": """empty/free/empty-handed/idle/unoccupied/vacant | (not holding/carrying
-        (anything | any/a block/blocks) | holding/carrying (nothing | no block/blocks))""",
-        "able": """[,] [and] [<be>] ([ready/available/free/able] to/for | allowing/enabling you
-        to | so <we> can) [start/begin] (work
-        | (move~/pick~/rearrange~/stack~/manipulate~/grab~/lift~) [up] [and
-        move/place/stack] [<the> | any | a] blocks/block/them [around] [as needed] [to/into
-        <destination>] [to <achieve> <an_end>]) | [,] [and] [<be>] ready/available [for
-        use/action | to start/begin/go/act/assist/help | to be used]""",
-        "lifts": "take~/remove~/lift~/unstack~/move~ | pick~ up",
-        "grips": "hold/holds",
-        "handles": """[can] [only] (hold~/move~/lift~/carry~ | pick~ up) ([only] one block
-        <at_a_time> | [the] blocks)""",
-    }
-)
+RULES = RuleSet()
+RULES.phrases = {
+    "arm": """[<det>] [robot/robotic/mechanical] ['s] arm/hand/gripper/claw/manipulator/crane
+        | <the> hands""",
+    "idle": """empty/free/empty-handed/idle/unoccupied/vacant | (not holding/carrying (anything
+        | any/a block/blocks) | holding/carrying (nothing | no block/blocks))""",
+    "able": """[,] [and] [<be>] ([ready/available/free/able] to/for | allowing/enabling you to | so
+        <we> can) [start/begin] (work | (move~/pick~/rearrange~/stack~/manipulate~/grab~/lift~) [up]
+        [and move/place/stack] [<the> | any | a] blocks/block/them [around] [as needed] [to/into
+        <destination>] [to <achieve> <an_end>]) | [,] [and] [<be>] ready/available [for use/action
+        | to start/begin/go/act/assist/help | to be used]""",
+    "lifts": "take~/remove~/lift~/unstack~/move~ | pick~ up",
+    "grips": "hold/holds",
+    "handles": """[can] [only] (hold~/move~/lift~/carry~ | pick~ up) ([only] one block <at_a_time>
+        | [the] blocks)""",
+}
 
 
 @RULES.rule(

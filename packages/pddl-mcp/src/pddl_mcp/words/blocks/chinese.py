@@ -1,24 +1,21 @@
 """Blocks, in Chinese."""
 
 from pddl_mcp.words.blocks.state import BlocksState
-from pddl_mcp.words.grammar.parsing import Clause
-from pddl_mcp.words.grammar.reader import RuleSet
-from pddl_mcp.words.grammar.tokens import Cue
+from pddl_mcp.words.grammar import Clause, Cue, RuleSet
 from pddl_mcp.words.scene.placements import is_at
 
-RULES = RuleSet(
-    {
-        "zh": "[积木/方块] <thing> [积木/方块] [号]",
-        "zhs": "<zh> {, <zh>} [<and> <zh>]",
-        "zh_on": "(<zh:y> [的] | <zh_table:table>) 上面/上方/上边/之上/上",
-        "zh_table": "桌子/桌面/桌/地面/地",
-        "zh_put": """放在/叠在/堆在/放到/叠到/堆到/移到/堆叠在/堆叠到/叠放在
-        | 移动到/放置在/放置到/搬到/摞在""",
-        "zh_them": "它们",
-        "zh_is": "在/位于",
-        "zh_has": "有/是/放着",
-    }
-)
+RULES = RuleSet()
+RULES.phrases = {
+    "zh": "[积木/方块] <thing> [积木/方块] [号]",
+    "zhs": "<zh> {, <zh>} [<and> <zh>]",
+    "zh_on": "(<zh:y> [的] | <zh_table:table>) 上面/上方/上边/之上/上",
+    "zh_table": "桌子/桌面/桌/地面/地",
+    "zh_put": """放在/叠在/堆在/放到/叠到/堆到/移到/堆叠在/堆叠到/叠放在
+    | 移动到/放置在/放置到/搬到/摞在""",
+    "zh_them": "它们",
+    "zh_is": "在/位于",
+    "zh_has": "有/是/放着",
+}
 
 
 @RULES.rule(

@@ -1,26 +1,22 @@
 """Which blocks are clear, in words."""
 
 from pddl_mcp.words.blocks.state import BlocksState
-from pddl_mcp.words.grammar.discourse import Unclear, When
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.reader import RuleSet
-from pddl_mcp.words.grammar.tokens import Cue
+from pddl_mcp.words.grammar import Clause, Cue, Role, RuleSet, Unclear, When
 from pddl_mcp.words.scene.placements import is_at, so_is
 
-RULES = RuleSet(
-    {
-        "owns": "has/have",
-        "clears": "clear/uncover",
-        "open": "clear/uncovered/unobstructed/exposed/accessible",
-        "upon_them": "[<posture>] (<prep> it/them | on top)",
-        "movable": """([<be>] free/able/ready/available to | can) (be (moved/lifted/accessed
-        | picked up) [and moved] | move) | [<be>] available/accessible [for moving/movement]""",
-        "none_above": """<no_block> [<be>] <upon_them> | there <be> <no_block> <upon_them>
-        | it/they (has/have <no_block> <upon_them> | <movable>)""",
-        "no_block": "nothing [else] | no [other] block/blocks",
-        "any_block": "anything [else] | any [other] block/blocks",
-    }
-)
+RULES = RuleSet()
+RULES.phrases = {
+    "owns": "has/have",
+    "clears": "clear/uncover",
+    "open": "clear/uncovered/unobstructed/exposed/accessible",
+    "upon_them": "[<posture>] (<prep> it/them | on top)",
+    "movable": """([<be>] free/able/ready/available to | can) (be (moved/lifted/accessed | picked
+        up) [and moved] | move) | [<be>] available/accessible [for moving/movement]""",
+    "none_above": """<no_block> [<be>] <upon_them> | there <be> <no_block> <upon_them> | it/they
+        (has/have <no_block> <upon_them> | <movable>)""",
+    "no_block": "nothing [else] | no [other] block/blocks",
+    "any_block": "anything [else] | any [other] block/blocks",
+}
 
 
 @RULES.rule(

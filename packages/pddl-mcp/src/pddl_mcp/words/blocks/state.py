@@ -3,13 +3,9 @@
 from itertools import pairwise
 
 from pddl_mcp.templates.blocks import TABLE
-from pddl_mcp.words.grammar.discourse import Unclear, When
-from pddl_mcp.words.grammar.lexicon import STAYING, VERBS, words
-from pddl_mcp.words.grammar.names import Mention, Nouns
-from pddl_mcp.words.grammar.parsing import Clause
-from pddl_mcp.words.grammar.phrases import as_number
-from pddl_mcp.words.grammar.tokens import Cue
-from pddl_mcp.words.scene.state import Every, Scene
+from pddl_mcp.words.grammar import Clause, Cue, Mention, Nouns, Unclear, When, as_number, words
+from pddl_mcp.words.grammar.lexicon import COMMANDS, STAYING, VERBS
+from pddl_mcp.words.scene.state import Every, Placement, Scene
 
 NOUNS = Nouns(
     f"{VERBS} table floor ground arm hand gripper stacks towers", block="block cube brick"
@@ -32,7 +28,9 @@ def _stacks_all(clause: Clause) -> bool:
     said = [token.word for token in clause.tokens]
     builds = said[0] in ("stack", "pile") or clause.says("tower", "column", "using")
     is_a_wish = not clause.says("is", "are", "start", "starts", "on")
-    return builds and is_a_wish and clause.says("all", "them", "every", "everything")
+    return (
+        builds and is_a_wish and clause.says("all", "them", "every", "everything", "one", "single")
+    )
 
 
 class BlocksState(Scene):
@@ -58,6 +56,13 @@ class BlocksState(Scene):
         self.one_tower: list[str] = []
         """Blocks that are to form a tower, whose order is told separately."""
         self.tower_counts: list[tuple[int, Clause]] = []
+        self.alone: list[Placement] = []
+        self.stages: set[int] = set()
+        """The placements before which a word such as "then" stands, by their index."""
+        self.unordered_from: int | None = None
+        self.is_last_first = False
+        self.sequences = 0
+        """Over 1 if the goal may have been told as one state after another."""
 
     def name_of(self, mention: Mention) -> str:
         if mention.noun and not (mention.label or mention.modifier):
@@ -102,7 +107,8 @@ class BlocksState(Scene):
             raise Unclear("It is not clear which block is meant to be below.")
         if when is When.GOAL and clause.says(*_BASES) and "table" in clause:
             self.bases += blocks
-        self.is_inferred |= is_pronoun and when is not When.START
+        is_loose = is_pronoun or clause.says("above", "over", "below", "under", "beneath")
+        self.is_inferred |= is_loose and when is not When.START
         super().put_all(things, when, clause)
         self.top = things[0] if len(things) == 1 and isinstance(things[0], str) else None
         self.rests_on_block = "table" not in clause
@@ -120,10 +126,37 @@ class BlocksState(Scene):
             else:
                 self.assume('In the goal, "stay" is about the end: the block may move on the way.')
         super().put(thing, where, when, clause)
+        self.alone += self.placements[-1:] * clause.says("alone", "standalone", "lone", "solitary")
+
+    def manner(self, clause: Clause) -> set[Cue]:
+        cues, word = super().manner(clause), clause.tokens[0].word
+        if not (self.is_in_goal or self.goal_is_open or self.stages or self.had_goals):
+            return cues
+        if self.is_commanding and word in ("followed", "follow", "continue", "finish"):
+            self.stages.add(self.clause_start)
+        if self.is_commanding and word == "starting" and self.had_goals:
+            cues |= {Cue.FIRST}
+        if self.is_commanding and (Cue.SERIES in cues or clause.says("order")):
+            self.stages.update(range(self.sentence_start, len(self.placements)))
+        return cues | ({Cue.LAST} if Cue.END in clause.cues and word in COMMANDS else set())
 
     def in_this_manner(self, cues: set[Cue]) -> None:
-        if Cue.ORDER in cues and self.is_in_goal:
-            self.assume('"First" and "then" tell the final towers, not the order of the moves.')
+        if not self.is_in_goal or cues == {Cue.APART}:
+            self.alone += self.placements[self.clause_start :] * (Cue.APART in cues)
+            self.unordered_from = self.clause_start if self.is_commanding else None
+        elif self.is_commanding or Cue.FIRST in cues or not self.is_goal_announced:
+            if Cue.FIRST in cues and self.had_goals:
+                raise Unclear("Give the moves in the order in which they are made.")
+            self.stages |= {self.clause_start, *[len(self.placements)] * (Cue.FIRST in cues)}
+            self.unordered_from = None
+            self.is_last_first |= cues == {Cue.LAST} and not self.had_goals and self.is_commanding
+        elif Cue.ORDER in cues:
+            self.assume('In a description of the goal, "then" is no order of moves.')
+            self.sequences += 2
+
+    @property
+    def is_commanding(self) -> bool:
+        return any(clause.tokens[0].word in COMMANDS for clause in self.sentence)
 
     def survey(self, clauses: list[Clause]) -> None:
         super().survey(clauses)
@@ -137,3 +170,4 @@ class BlocksState(Scene):
     def begin_sentence(self) -> None:
         super().begin_sentence()
         self.is_rising = self.awaits_next = False
+        self.sequences += self.is_commanding

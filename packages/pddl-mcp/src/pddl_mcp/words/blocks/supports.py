@@ -2,43 +2,40 @@
 
 from pddl_mcp.templates.blocks import TABLE
 from pddl_mcp.words.blocks.state import BlocksState
-from pddl_mcp.words.grammar.discourse import Unclear
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear
 from pddl_mcp.words.scene.introductions import only_describes
 from pddl_mcp.words.scene.placements import is_at
 from pddl_mcp.words.scene.state import Every
 
-RULES = RuleSet(
-    {
-        "topic": "blocksworld/blocks-world/block-stacking | blocks/block world/stacking",
-        "prep": """on/onto/atop/upon/above/over | (at/on the top/bottom/base | as the
-        base/foundation) [of <that_pile>] [,] [<posture>] on [top of] | in its/their
-        [original/current] place/position/positions on | at the top of | on/onto [the] top
-        of | right on [top of] | flat on | (separate | as/in [a/its] [own] standalone/single
-        | a standalone/single/lone/solitary/separate) [block/stack] on | touching""",
-        "table": """[the/a] table/floor/ground/tabletop ['s] [surface] [itself] | the
-        bottom/base [of <that_pile>] [on the table] | the surface of the table""",
-        "where": "<thing:y> | <table:table> | it/that | <things:y> <respectively:respectively>",
-        "put": "put~/place~/set~/position~/stack~/move~/leave~/keep~/lay~/add~/get~/pile~ [down]",
-        "that_pile": "the/this/that [same] stack/tower/pile/column | it all",
-        "pile": """[a/an/the/one/another] {single/separate/new/second/tall/big/neat/small/short
+RULES = RuleSet()
+RULES.phrases = {
+    "topic": "blocksworld/blocks-world/block-stacking | blocks/block world/stacking",
+    "prep": """on/onto/atop/upon/above/over | (at/on the top/bottom/base | as the base/foundation)
+        [of <that_pile>] [,] [<posture>] on [top of] | in its/their [original/current]
+        place/position/positions on | at the top of | on/onto [the] top of | right on [top of]
+        | flat on | (separate | as/in [a/its] [own] standalone/single | a
+        standalone/single/lone/solitary/separate) [block/stack] on | touching""",
+    "table": """[the/a] table/floor/ground/tabletop ['s] [surface] [itself] | the bottom/base [of
+        <that_pile>] [on the table] | the surface of the table""",
+    "where": "<thing:y> | <table:table> | it/that | <things:y> <respectively:respectively>",
+    "put": "put~/place~/set~/position~/stack~/move~/leave~/keep~/lay~/add~/get~/pile~ [down]",
+    "that_pile": "the/this/that [same] stack/tower/pile/column | it all",
+    "pile": """[a/an/the/one/another] {single/separate/new/second/tall/big/neat/small/short
         | vertical/continuous/large/smaller/simple/distinct} (tower/stack/pile/column)""",
-        "slides": "put/place/set/move",
-        "tops": "tops/covers/caps/crowns",
-        "has": "has",
-        "bears": """supports/bears/carries/holds | holds up | is supporting/holding/carrying
-        | <is> (topped/covered/capped/crowned) by/with | (serves/acts as | is | forms) the/a
+    "slides": "put/place/set/move",
+    "tops": "tops/covers/caps/crowns",
+    "has": "has",
+    "bears": """supports/bears/carries/holds | holds up | is supporting/holding/carrying | <is>
+        (topped/covered/capped/crowned) by/with | (serves/acts as | is | forms) the/a
         base/foundation/support for/of""",
-        "stands": "<is>",
-        "ontable": "ontable/on-table/on_table",
-        "peak": "top/topmost/uppermost/highest/top-most",
-        "top": "top/peak/summit/pinnacle/apex",
-        "forms": "form/forms/make",
-        "touches": """touch/touches | occupy/occupies [[its/their own | a | separate]
+    "stands": "<is>",
+    "ontable": "ontable/on-table/on_table",
+    "peak": "top/topmost/uppermost/highest/top-most",
+    "top": "top/peak/summit/pinnacle/apex",
+    "forms": "form/forms/make",
+    "touches": """touch/touches | occupy/occupies [[its/their own | a | separate]
         spot/spots/place/places on]""",
-    }
-)
+}
 
 
 @RULES.rule(
@@ -86,31 +83,13 @@ def is_another_pile(state: BlocksState, clause: Clause) -> None:
     "<prep> <thing:y> [,] comes/goes <thing:x>",
 )
 @RULES.rule("<posture> <prep> <thing:y> [,] <is:plain> <thing:x>")
-def is_above_that(state: BlocksState, clause: Clause) -> None:
-    is_at(state, clause)
-
-
 @RULES.rule(
     "(<every> | <which:relative>) [<state>] on <table:table> : <things:x>",
     "[<the>] blocks [<posture> | that <be>] on <table:table> <is:plain> [:] <things:x>",
     "<table:table> (<bears:plain> | <has:plain>) <things:x> [on it]",
 )
-def are_listed_on_the_table(state: BlocksState, clause: Clause) -> None:
-    is_at(state, clause)
-
-
-@RULES.rule(
-    """<thing:x> [<state>] (at/on the bottom/base | as the base/foundation)
-        [of <that_pile> | of <pile>] [on the table]""",
-    "at the bottom/base [of <that_pile>] [,] <is:plain> <thing:x>",
-    cost=1.3,
-)
-def is_at_the_base(state: BlocksState, clause: Clause) -> None:
-    stands_alone(state, clause)
-
-
 @RULES.rule("<things:x> , (along/together with | as well as) <things:x> [,] <state> <prep> <where>")
-def are_all_at(state: BlocksState, clause: Clause) -> None:
+def is_on(state: BlocksState, clause: Clause) -> None:
     is_at(state, clause)
 
 
@@ -161,6 +140,12 @@ def also_bears(state: BlocksState, clause: Clause) -> None:
         [of <that_pile> | of <pile>]""",
 )
 @RULES.rule("<subject> (<stands:plain> | <shall:goal> stand/be | standing/sitting) alone", cost=1.5)
+@RULES.rule(
+    """<thing:x> [<state>] (at/on the bottom/base | as the base/foundation)
+        [of <that_pile> | of <pile>] [on the table]""",
+    "at the bottom/base [of <that_pile>] [,] <is:plain> <thing:x>",
+    cost=1.3,
+)
 def stands_alone(state: BlocksState, clause: Clause) -> None:
     is_at(state, clause.adding("table"))
 

@@ -4,45 +4,39 @@ from itertools import pairwise
 
 from pddl_mcp.templates.blocks import TABLE
 from pddl_mcp.words.blocks.state import BlocksState
+from pddl_mcp.words.grammar import Clause, Cue, Role, RuleSet, Unclear, When
 from pddl_mcp.words.grammar.connectives import goal_is_that
-from pddl_mcp.words.grammar.discourse import Unclear, When
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.reader import RuleSet
-from pddl_mcp.words.grammar.tokens import Cue
 from pddl_mcp.words.scene.introductions import mentions
 from pddl_mcp.words.scene.small_talk import check_whole_sentence
 from pddl_mcp.words.scene.state import Every
 
-RULES = RuleSet(
-    {
-        "nth": """another/one | [a/the]
+RULES = RuleSet()
+RULES.phrases = {
+    "nth": """another/one | [a/the]
         first/second/third/fourth/fifth/next/last/other/separate/new/final""",
-        "upward": """[from] [the] bottom/base (to [the] top | up/upward/upwards)
+    "upward": """[from] [the] bottom/base (to [the] top | up/upward/upwards)
         | bottom-up/bottom-to-top | [starting] from the table/bottom/base/ground
         [up/upward/upwards]""",
-        "downward": """[from] [the] top (to [the] bottom | down/downward/downwards)
+    "downward": """[from] [the] top (to [the] bottom | down/downward/downwards)
         | top-down/top-to-bottom""",
-        "direction": """[,/:] [\\(] [listed/ordered/reading/going] (<upward:up>
-        | <downward:down>) [\\)]""",
-        "in_order": """[,] in (that/this | the [following/specified/given/same]) order/sequence
-        | [,] in order""",
-        "at_base": "[<be> | being] (at/on the bottom/base [[<posture>] on <table>] | as the base)",
-        "at_peak": "[<be> | being] (at/on [the] top)",
-        "extreme": "<thing:base> <at_base> | <thing:peak> <at_peak>",
-        "extremes": "[,] [with | \\(] <extreme> [[,] [and/to] <extreme>] [\\)]",
-        "stacked": """[<is:plain> | <shall:goal> be] stacked/piled/arranged [on (each other
-        | one another | top of each other)] [in/into <pile>] | (<forms:plain>
-        | <shall:goal> form/make) <pile> | <is:plain> in <pile>""",
-        "build": "build~/make~/form~/create~/construct~/produce~/assemble~",
-        "sequence": """<thing:x> (, <things:x> | and <thing:x> | - <thing:x> {- <thing:x>})
-        | <range:x>""",
-        "order": "[on <table>] [<in_order>] (<direction> | <extremes>)",
-        "ordering": "<build> | stack~/arrange~/restack~/rearrange~/pile~",
-        "tower": "<pile> | <nth> stack/tower/pile | it | the order/sequence/blocks | they",
-        "on": "on [top of]",
-        "changes": "transform/turn/change/convert",
-    }
-)
+    "direction": "[,/:] [\\(] [listed/ordered/reading/going] (<upward:up> | <downward:down>) [\\)]",
+    "in_order": """[,] in (that/this | the [following/specified/given/same]) order/sequence | [,] in
+        order""",
+    "at_base": "[<be> | being] (at/on the bottom/base [[<posture>] on <table>] | as the base)",
+    "at_peak": "[<be> | being] (at/on [the] top)",
+    "extreme": "<thing:base> <at_base> | <thing:peak> <at_peak>",
+    "extremes": "[,] [with | \\(] <extreme> [[,] [and/to] <extreme>] [\\)]",
+    "stacked": """[<is:plain> | <shall:goal> be] stacked/piled/arranged [on (each other | one
+        another | top of each other)] [in/into <pile>] | (<forms:plain> | <shall:goal> form/make)
+        <pile> | <is:plain> in <pile>""",
+    "build": "build~/make~/form~/create~/construct~/produce~/assemble~",
+    "sequence": "<thing:x> (, <things:x> | and <thing:x> | - <thing:x> {- <thing:x>}) | <range:x>",
+    "order": "[on <table>] [<in_order>] (<direction> | <extremes>)",
+    "ordering": "<build> | stack~/arrange~/restack~/rearrange~/pile~",
+    "tower": "<pile> | <nth> stack/tower/pile | it | the order/sequence/blocks | they",
+    "on": "on [top of]",
+    "changes": "transform/turn/change/convert",
+}
 
 
 def _tower(state: BlocksState, bottom_up: list[str], when: When, clause: Clause) -> None:
@@ -227,7 +221,7 @@ def reverse(state: BlocksState, clause: Clause) -> None:
     if clause.tokens[0].word in ("it", "them", "the", "this", "that") and not state.is_in_goal:
         raise Unclear("It is not clear whether that is wanted.")
     state.wants()
-    if state.reverses:
+    if state.reverses or state.has_goals:
         raise Unclear("Only the final towers can be planned for, not one after another.")
     state.reverses = True
 

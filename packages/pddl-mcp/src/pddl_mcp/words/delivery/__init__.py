@@ -7,13 +7,9 @@ from pddl_mcp.words.delivery import capacity, doors, goals, locks
 from pddl_mcp.words.delivery.floor_plan import check_directions, check_places, map_facts
 from pddl_mcp.words.delivery.nouns import CARRYING, CHINESE, NOUNS
 from pddl_mcp.words.delivery.state import DeliveryState
-from pddl_mcp.words.grammar import connectives
-from pddl_mcp.words.grammar.discourse import When
-from pddl_mcp.words.grammar.lexicon import plural, words
-from pddl_mcp.words.grammar.reader import Reader
-from pddl_mcp.words.scene import introductions, placements
+from pddl_mcp.words.grammar import Reader, When, plural, words
+from pddl_mcp.words.scene import scene_rules
 from pddl_mcp.words.scene.positions import positions
-from pddl_mcp.words.scene.references import noun_phrases
 from pddl_mcp.words.scene.state import Every
 
 
@@ -36,6 +32,15 @@ def facts(state: DeliveryState) -> dict[str, Any]:
         state.lack("With several robots, a delivery or a ban cannot be given to just one of them.")
     if state.is_ordered and max(len(goal.keys() - robots), len(goal.keys() & robots)) > 1:
         state.lack("An order or manner of several deliveries cannot be planned for.")
+    wishes = {each for each in state.placements if each.when is When.GOAL}
+    for item in sorted(set(state.owned) - goal.keys()):  # "The robot has a low battery."
+        if not _opens_a_door(state, item):
+            state.lack(f'Is {item} a load, or a limit on the robot? For a load, say "holds".')
+    for noun in sorted(state.generic) * any(each.thing == Every() for each in wishes):
+        if not state.members(Every(noun)) and NOUNS.kind[noun] == "item":
+            state.lack(f"It is not said which {plural(noun)} there are, or where.")
+    if state.ban_scope and not wishes <= set(state.ban_scope):
+        state.lack("Does the ban hold for every trip? Then give it a sentence of its own.")
     if not goal:
         state.lack("It is not said what should end where.")
     facts = {
@@ -113,6 +118,11 @@ def _capacities(state: DeliveryState, robots: list[str], items: list[str]) -> di
     for who, limit in state.capacity.items():
         for robot in robots if isinstance(who, Every) else [who]:
             state.settle(limits, robot, limit, f"The capacity of {robot}")
+    for noun in state.loads:
+        if noun == "hands" and not limits:
+            state.lack("It is not said how many hands the robot has.")
+        elif noun != "hands" and len(state.members(Every(noun))) < len(items):
+            state.lack(f'Does the capacity count only {plural(noun)}? Say "items".')
     if len(items) > 1 and (unlimited := [robot for robot in robots if robot not in limits]):
         state.assume(f"{', '.join(unlimited)} can carry any number of items.")
     return limits
@@ -120,16 +130,7 @@ def _capacities(state: DeliveryState, robots: list[str], items: list[str]) -> di
 
 READER = Reader(
     DeliveryState,
-    [
-        connectives.RULES,
-        noun_phrases(NOUNS),
-        introductions.RULES,
-        placements.RULES,
-        doors.RULES,
-        locks.RULES,
-        goals.RULES,
-        capacity.RULES,
-    ],
+    [*scene_rules(NOUNS), doors.RULES, locks.RULES, goals.RULES, capacity.RULES],
     facts,
     sample=(
         "Robot r1 is in the hall. The hall connects to the lab. Box b1 is in the lab. "

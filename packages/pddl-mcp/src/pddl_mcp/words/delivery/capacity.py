@@ -1,20 +1,17 @@
 """What robots hold, and how much they can, in words."""
 
 from pddl_mcp.words.delivery.state import DeliveryState
-from pddl_mcp.words.grammar.discourse import Unclear
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear
 from pddl_mcp.words.scene.state import Every
 
-RULES = RuleSet(
-    {
-        "carry": "carry~/hold~/transport~/take~/lift~/handle~/move~/fit~ | pick~ up",
-        "load": "<kind> | thing/things | of them",
-        "carriers": "<things:x> | <it:it> | <them:them> | <every> | <each:each> [one] | <we>",
-        "hands": "gripper/grippers/hand/hands/arm/arms",
-        "two_hands": "a left [<hands>] and a right <hands>",
-    }
-)
+RULES = RuleSet()
+RULES.phrases = {
+    "carry": "carry~/hold~/transport~/take~/lift~/handle~/move~/fit~ | pick~ up",
+    "load": "<kind:load> | thing/things | of them",
+    "carriers": "<things:x> | <it:it> | <them:them> | <every> | <each:each> [one] | <we>",
+    "hands": "gripper/grippers/hand/hands/arm/arms",
+    "two_hands": "a left [<hands>] and a right <hands>",
+}
 
 
 @RULES.rule(
@@ -36,6 +33,7 @@ def holds(state: DeliveryState, clause: Clause) -> None:
         state.put(holders[0], base, when, clause)
     items = state.names(clause, "x")
     state.declare(items, "item")
+    state.owned += items * clause.says("has") * state.is_a(holders[0], "robot")
     state.remember(list(items))
     for item in items:
         state.put(item, str(holders[0]), when, clause)
@@ -67,11 +65,16 @@ def capacity(state: DeliveryState, clause: Clause) -> None:
     if not carriers:
         is_general = "every" in clause or "each" in clause
         robots = [each for each in state.subjects if state.is_a(each, "robot")]
+        about = state.latest if clause.says("which", "that") else state.subjects
+        may_be_a_place = clause.says("hold", "holds", "fit", "take", "room", "capacity")
+        if may_be_a_place and not is_general and not all(state.is_a(x, "robot") for x in about):
+            raise Unclear("Name the robot: a place has no capacity.")
         if not (is_general or robots) and len(state.members(Every("robot"))) > 1:
             raise Unclear("It does not say which robot.")
         carriers = [Every("robot")] if is_general or not robots else robots
     state.declare((each for each in carriers if isinstance(each, str)), "robot")
     state.subjects = carriers
+    state.loads += clause.all("load")
     for carrier in carriers:
         state.settle(state.capacity, carrier, clause.get("n", 2), "The capacity")
 
@@ -82,5 +85,5 @@ def capacity(state: DeliveryState, clause: Clause) -> None:
         | <be> holding/carrying nothing)""",
     "each/every <hands> (<can> hold/carry | holds) [only] one <load> [<at_a_time>]",
 )
-def is_unladen(state: DeliveryState, _: Clause) -> None:
-    pass
+def is_unladen(state: DeliveryState, clause: Clause) -> None:
+    state.loads += ["hands"] * clause.says("each", "every") * clause.says("one")

@@ -4,54 +4,49 @@ from itertools import combinations, pairwise, product
 
 from pddl_mcp.words.delivery.nouns import mentions
 from pddl_mcp.words.delivery.state import DeliveryState, Pair
-from pddl_mcp.words.grammar.discourse import Unclear
-from pddl_mcp.words.grammar.names import Mention
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.phrases import listing
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Clause, Mention, Role, RuleSet, Unclear, listing
 from pddl_mcp.words.scene.introductions import introduces
 from pddl_mcp.words.scene.placements import goes_to
 
-RULES = RuleSet(
-    {
-        "thing": mentions,
-        "topic": "delivery/navigation/gripper/grippers/robot",
-        "building": "house/office/building/warehouse/flat/apartment/floor/factory/hospital/home",
-        "prep": "at/in/inside/on",
-        "actor": """<thing:actor> [[,] [\\(] [<which> <be>] [<posture>
-        | starting] <prep> <thing:base> [,] [\\)]] | it/he/she | <we>""",
-        "one_way": "one-way | one way | unidirectional",
-        "two_way": "two-way/bidirectional/open/unlocked | two way",
-        "locked": "locked",
-        "opening": """door/doors/doorway/doorways/passage/passages/path/paths/road/roads
+RULES = RuleSet()
+RULES.phrases = {
+    "thing": mentions,
+    "topic": "delivery/navigation/gripper/grippers/robot",
+    "building": "house/office/building/warehouse/flat/apartment/floor/factory/hospital/home",
+    "prep": "at/in/inside/on",
+    "actor": """<thing:actor> [[,] [\\(] [<which> <be>] [<posture> | starting] <prep> <thing:base>
+        [,] [\\)]] | it/he/she | <we>""",
+    "one_way": "one-way | one way | unidirectional",
+    "two_way": "two-way/bidirectional/open/unlocked | two way",
+    "locked": "locked",
+    "opening": """door/doors/doorway/doorways/passage/passages/path/paths/road/roads
         | link/links/connection/connections/corridor/corridors/hallway/hallways
         | bridge/tunnel/route/routes""",
-        "door": """[<det>] [only/single/direct] [<one_way:one_way> | <two_way>
-        | <locked:locked>] <opening>""",
-        "by_door": "[by/via/through <door>]",
-        "direction": """[,] [\\(] (<only_so:one_way> | [in] both ways/directions | and back
-        | and vice versa) [\\)]""",
-        "only_so": """[only] <one_way> [only] | in one direction [only] | but not (back
-        | the other way [round/around] | vice versa)""",
-        "joins": """[<each>] [<solely>] (connect~/link~/lead~/open~ to/with/into/onto
-            | adjoins/adjoin/borders/border/connects/neighbors/neighbours | [<be>] [<each>
-            | <solely>] (connected/linked/joined/adjacent/next/attached) [only] to/with | has/have
-            <door> [leading] to/into | give/gives access to | share/shares <door> with)""",
-        "solely": "only",
-        "pair": "[between] <thing:a> and <thing:b> | <thing:a> -/<-> <thing:b>",
-        "pairs": listing("<pair>"),
-        "ways": listing("<way>"),
-        "way": "[from] <thing:a> to/into <thing:b> ",
-        "the_door": """<door> (between <thing:a> and <thing:b> | from <thing:a> to/into <thing:b>
-            | to/into/of <thing:b>) | [the] <thing:b> ['s] door""",
-        "places": "<thing> {, <thing>} [[,] and/or/nor <thing>]",
-        "parted": """(do/does not (connect/link/lead/open) | <be> not
+    "door": """[<det>] [only/single/direct] [<one_way:one_way> | <two_way> | <locked:locked>]
+        <opening>""",
+    "by_door": "[by/via/through <door>]",
+    "direction": """[,] [\\(] (<only_so:one_way> | [in] both ways/directions | and back | and vice
+        versa) [\\)]""",
+    "only_so": """[only] <one_way> [only] | in one direction [only] | but not (back | the other way
+        [round/around] | vice versa)""",
+    "joins": """[<each>] [<solely>] (connect~/link~/lead~/open~ to/with/into/onto
+        | adjoins/adjoin/borders/border/connects/neighbors/neighbours | [<be>] [<each>
+        | <solely>] (connected/linked/joined/adjacent/next/attached) [only] to/with | has/have
+        <door> [leading] to/into | give/gives access to | share/shares <door> with)""",
+    "solely": "only",
+    "pair": "[between] <thing:a> and <thing:b> | <thing:a> -/<-> <thing:b>",
+    "pairs": listing("<pair>"),
+    "ways": listing("<way>"),
+    "way": "[from] <thing:a> to/into <thing:b> ",
+    "the_door": """<door> (between <thing:a> and <thing:b> | from <thing:a> to/into <thing:b>
+        | to/into/of <thing:b>) | [the] <thing:b> ['s] door""",
+    "places": "<thing> {, <thing>} [[,] and/or/nor <thing>]",
+    "parted": """(do/does not (connect/link/lead/open) | <be> not
         connected/linked/joined/adjacent/next) to/with/into""",
-        "line": "line/row/chain",
-        "ring": "ring/circle/loop",
-        "in_turn": "[,] in that/this order",
-    }
-)
+    "line": "line/row/chain",
+    "ring": "ring/circle/loop",
+    "in_turn": "[,] in that/this order",
+}
 
 
 @RULES.rule("<det> <building> (has/contains | consists of) <group> <called> <roster:x>")
@@ -95,6 +90,10 @@ def _connect(state: DeliveryState, pairs: list[Pair], clause: Clause) -> None:
     "<things:a> <joins> <things:b> <by_door> [<direction>]",
     "from <thing:a> [,] <door> lead~/go~ to <things:b> [<direction>]",
     "<things:a> [<and> <things:a>] 连接/连通/通向/通往/连着 <things:b>",
+)
+@RULES.rule(
+    """from <thing:a> [,] (<we> | [the] robot | it | one) can
+        (reach/enter | go/move/travel/get/walk to/into) <places:b>"""
 )
 def joins(state: DeliveryState, clause: Clause) -> None:
     if clause.says("only") and clause.says("lead", "leads", "open", "opens"):
@@ -141,6 +140,8 @@ def verb_left_out(state: DeliveryState, clause: Clause) -> None:
     "<thing:a> <and> <thing:b> [是] (相连/连通/相通/相邻/连接/相连接 | 之间有门) [的]",
     "<thing:a> <and> <thing:b> 之间有 一 扇/道 门",
 )
+@RULES.rule("(<we> | [the] robot | it) can [only] go/move/travel/get <ways> [<direction>]")
+@RULES.rule("(<we> | [the] robot | it) can go/move/travel <pairs>")
 def doors_between(state: DeliveryState, clause: Clause) -> None:
     if "one_way" in clause and not clause.says("to", "into"):
         raise Unclear('It does not say which way. Use "from" and "to".')
@@ -184,20 +185,6 @@ def all_are_one_way(state: DeliveryState, _: Clause) -> None:
         raise Unclear('Give the doors first, each with "from" and "to".')
     state.doors = dict.fromkeys(state.doors, True)
     state.are_all_one_way = True
-
-
-@RULES.rule("(<we> | [the] robot | it) can [only] go/move/travel/get <ways> [<direction>]")
-@RULES.rule("(<we> | [the] robot | it) can go/move/travel <pairs>")
-def can_go(state: DeliveryState, clause: Clause) -> None:
-    doors_between(state, clause)
-
-
-@RULES.rule(
-    """from <thing:a> [,] (<we> | [the] robot | it | one) can
-        (reach/enter | go/move/travel/get/walk to/into) <places:b>"""
-)
-def can_reach(state: DeliveryState, clause: Clause) -> None:
-    joins(state, clause)
 
 
 @RULES.rule(

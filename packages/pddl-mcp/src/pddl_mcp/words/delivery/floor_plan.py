@@ -3,7 +3,7 @@
 from typing import Any
 
 from pddl_mcp.words.delivery.state import DeliveryState, Pair
-from pddl_mcp.words.grammar.names import stem
+from pddl_mcp.words.grammar import stem
 
 
 def _far(ways: set[tuple[str, str]], start: str, end: str) -> int | None:
@@ -84,10 +84,10 @@ def check_places(state: DeliveryState, used: set[str]) -> None:
     places = [name for name in state.named if state.is_a(name, "place")]
     short = {place for place in places if place.isalpha() and len(place) > 1}
     for place in places:
-        for part in short.intersection(place.split("-") if "-" in place else [stem(place)]) - {
-            place
-        }:
-            state.lack(f"Are {part} and {place} the same place? Give each place one name.")
+        for part in sorted(short - {place}):
+            is_clipped = place.isalpha() and place.startswith(part) and not state.doors
+            if is_clipped or part in (place.split("-") if "-" in place else [stem(place)]):
+                state.lack(f"Are {part} and {place} the same place? Give each place one name.")
     if state.doors:
         mapped = {place for door in state.doors for place in door}
         for place in sorted(used.intersection(places) - mapped):

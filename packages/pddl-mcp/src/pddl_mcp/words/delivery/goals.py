@@ -1,28 +1,22 @@
 """Where robots go and what they take there, in words."""
 
 from pddl_mcp.words.delivery.state import DeliveryState
-from pddl_mcp.words.grammar.discourse import Unclear, When
-from pddl_mcp.words.grammar.lexicon import plural
-from pddl_mcp.words.grammar.names import Mention
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Clause, Mention, Role, RuleSet, Unclear, When, plural
 from pddl_mcp.words.scene.placements import goes_to, is_at
 
 _MOST_UNNAMED = 50
-RULES = RuleSet(
-    {
-        "does": """[<actor> [<should>] | have/let/make <actor> | tell/ask/get/use/need/want <actor>
-            to | <actor> to | [how] can/could/does/should <actor>]""",
-        "goods": """<things:x> | <it:it> | <them:them> | <so_many> | <every> [[,] <except>
-        <things:but>]""",
-        "grab": "pick~ up | grab~/collect~/fetch~/get~/take~/retrieve~/load~",
-        "go": "go~/move~/travel~/head~/drive~/walk~/navigate~/proceed~/get~/fly~/come~",
-        "zh_send": "移动/运送/配送/搬运/派送/送/搬/运/移/走/带/拿/前往/去",
-        "zh_to": "[<zh_send>] 到/至/往/给 | 去/前往",
-        "zh_place": "<thing:y> [里/内/中/处/那里]",
-        "with_robot": "with/using <actor>",
-    }
-)
+RULES = RuleSet()
+RULES.phrases = {
+    "does": """[<actor> [<should>] | have/let/make <actor> | tell/ask/get/use/need/want <actor>
+        to | <actor> to | [how] can/could/does/should <actor>]""",
+    "goods": "<things:x> | <it:it> | <them:them> | <so_many> | <every> [[,] <except> <things:but>]",
+    "grab": "pick~ up | grab~/collect~/fetch~/get~/take~/retrieve~/load~",
+    "go": "go~/move~/travel~/head~/drive~/walk~/navigate~/proceed~/get~/fly~/come~",
+    "zh_send": "移动/运送/配送/搬运/派送/送/搬/运/移/走/带/拿/前往/去",
+    "zh_to": "[<zh_send>] 到/至/往/给 | 去/前往",
+    "zh_place": "<thing:y> [里/内/中/处/那里]",
+    "with_robot": "with/using <actor>",
+}
 
 
 @RULES.rule(
@@ -142,6 +136,6 @@ def are_there_too(state: DeliveryState, clause: Clause) -> None:
         state.several = list(items) if len(items) > 1 else state.several
 
 
-@RULES.rule("<things:x> [都/也] 在/位于/停在 <zh_place>")
-def is_at_in_chinese(state: DeliveryState, clause: Clause) -> None:
+@RULES.rule("<things:x> [都/也] 在/位于/停在 <zh_place>", "<things:x> : <thing:y>")
+def is_plainly_at(state: DeliveryState, clause: Clause) -> None:
     is_at(state, clause.adding("plain"))

@@ -1,27 +1,24 @@
 """Locked and blocked doors, and places to keep out of, in words."""
 
 from pddl_mcp.words.delivery.state import DeliveryState
-from pddl_mcp.words.grammar.discourse import Unclear
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear
 
 
 def _is_same(one: tuple[str | None, str], other: tuple[str | None, str]) -> bool:
     return set(one) - {None} <= set(other) or set(other) - {None} <= set(one)
 
 
-RULES = RuleSet(
-    {
-        "needs": """need~/require~ | [can] [only] (opens | [be/is] opened/unlocked/entered)
-        [only] with/by/using""",
-        "enter": """enter~/visit~/cross~/use~ | go~/pass~/move~/travel~/drive~/walk~
-        through/into/via | step~ in/into""",
-        "shut": "blocked/closed/sealed/impassable/jammed [off]",
-        "barred": """off-limits/forbidden/prohibited/restricted/inaccessible | off limits | flooded
-        | on fire | under construction | out of bounds | not allowed/accessible
-        | a no-go zone/area | <shut>""",
-    }
-)
+RULES = RuleSet()
+RULES.phrases = {
+    "needs": """need~/require~ | [can] [only] (opens | [be/is] opened/unlocked/entered) [only]
+        with/by/using""",
+    "enter": """enter~/visit~/cross~/use~ | go~/pass~/move~/travel~/drive~/walk~ through/into/via
+        | step~ in/into""",
+    "shut": "blocked/closed/sealed/impassable/jammed [off]",
+    "barred": """off-limits/forbidden/prohibited/restricted/inaccessible | off limits | flooded | on
+        fire | under construction | out of bounds | not allowed/accessible | a no-go zone/area
+        | <shut>""",
+}
 
 
 def _named_door(state: DeliveryState, clause: Clause) -> tuple[str | None, str]:
@@ -110,6 +107,8 @@ def keeps_out(state: DeliveryState, clause: Clause) -> None:
     state.actor(clause)
     state.forbidden += state.places(clause, "no")
     state.was_barred_last = True
+    if clause.rule and clause.rule.role is Role.TAIL:
+        state.ban_scope = state.placements[state.sentence_start :] or None
 
 
 @RULES.rule(

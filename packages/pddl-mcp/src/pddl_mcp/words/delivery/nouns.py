@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from pddl_mcp.words.grammar.lexicon import VERBS, words
-from pddl_mcp.words.grammar.names import Mention, Nouns
-from pddl_mcp.words.grammar.patterns import Scan
+from pddl_mcp.words.grammar import Mention, Nouns, Scan, words
+from pddl_mcp.words.grammar.lexicon import VERBS
 
 NOUNS = Nouns(
     f"{VERBS} door doors doorway passage open opens unlock unlocks connect lead grab "

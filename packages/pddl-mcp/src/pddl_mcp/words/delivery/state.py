@@ -5,11 +5,9 @@ from collections import Counter
 from itertools import pairwise
 
 from pddl_mcp.words.delivery.nouns import CARRYING, CHINESE, NOUNS
-from pddl_mcp.words.grammar.discourse import Unclear, When
-from pddl_mcp.words.grammar.lexicon import STAYING, words
-from pddl_mcp.words.grammar.names import Mention, stem
-from pddl_mcp.words.grammar.parsing import Clause
-from pddl_mcp.words.grammar.tokens import Cue
+from pddl_mcp.words.grammar import Clause, Cue, Mention, Unclear, When, stem, words
+from pddl_mcp.words.grammar.lexicon import STAYING
+from pddl_mcp.words.grammar.names import CALL_SIGNS, TRADES
 from pddl_mcp.words.scene.state import Every, Placement, Scene
 
 _DIRECTIONS = words("left right north south east west front rear middle end start")
@@ -51,11 +49,17 @@ class DeliveryState(Scene):
         self.is_ordered = False
         self.returns: list[str | Every] = []
         self.capacity: dict[str | Every, int] = {}
+        self.owned: list[str] = []
+        self.loads: list[str] = []
+        """The nouns in which a capacity was given; "hands" if only that of one hand."""
+        self.ban_scope: list[Placement] | None = None
+        """The orders that a ban such as "avoiding the lab" stood among."""
 
     def survey(self, clauses: list[Clause]) -> None:
         super().survey(clauses)
         capitals = (t.word for clause in clauses for t in clause.tokens if t.is_capital)
         self.capitalised = {word for word in capitals if word.isalpha() and len(word) > 1}
+        self.generic = {noun for c in clauses for noun in c.all("generic") + c.all("kind")}
         said = [token.word for clause in clauses for token in clause.tokens]
         unnamed = {m.noun for c in clauses for _, m in c.captures if _is_indefinite(m)}
         for noun, times in Counter(b for a, b in pairwise(said) if a in ("a", "an")).items():
@@ -66,6 +70,11 @@ class DeliveryState(Scene):
     def name_of(self, mention: Mention) -> str:
         if not mention.noun and mention.modifier in _DIRECTIONS:
             raise Unclear(f'"{mention.modifier}" is a direction, not a place.')
+        is_plain = mention.modifier in ("", *TRADES, *CALL_SIGNS, *self.capitalised)
+        if self.nouns.kind.get(mention.noun) == "robot" and not is_plain:
+            raise Unclear(
+                f'"{mention.modifier}" may limit what it can do. Give it a name such as r1.'
+            )
         if mention.alias and not mention.label:
             alike = self.called(mention.noun) if mention.alias in CHINESE else []
             alike = [name for name in alike if name not in self._aliases.values()]
@@ -176,6 +185,8 @@ class DeliveryState(Scene):
         if self.is_in_goal:
             # "..., and then return" orders nothing: a robot's end is last in any case.
             is_homeward = self.deliveries and not self._is_delivery_last()
+            if is_homeward and not cues <= {Cue.ORDER, Cue.LAST}:
+                raise Unclear("A stop on the way cannot be planned for.")
             self.is_ordered |= not is_homeward
         elif Cue.ORDER in cues:
             self.is_ordered = True
@@ -186,7 +197,10 @@ class DeliveryState(Scene):
     def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
         if when is When.GOAL:
             stays = clause.says(*STAYING - {"leave", "leaving", "left"})
-            if stays and (self.is_a(thing, "robot") or self.is_key(thing)):
+            is_meanwhile = (
+                any(each.says("while") for each in self.sentence) and "goal" not in clause
+            )
+            if (stays or is_meanwhile) and (self.is_a(thing, "robot") or self.is_key(thing)):
                 raise Unclear('Only its end can be planned for. Say where it "should end".')
             is_delivery = not self.is_a(thing, "robot")
             if is_delivery:

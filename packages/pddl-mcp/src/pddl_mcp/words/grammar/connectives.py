@@ -3,20 +3,20 @@
 from pddl_mcp.words.grammar.discourse import Discourse, Unclear, When
 from pddl_mcp.words.grammar.parsing import Clause, Role
 from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar.tokens import Cue
 
-RULES = RuleSet(
-    {
-        "arranged": "arranged/defined/described/given/specified/set/laid/known/designated [up/out]",
-        "our_aim": """[<the>] {ultimate/main/final/overall/primary/end | <topic>} <aim>
-        [of/in/for <det> [<topic>] <game> | here | at hand]""",
-        "achieve": """achieve~/reach~/obtain~/get~/create~/form~/produce~/attain~/match~
+RULES = RuleSet()
+RULES.phrases = {
+    "arranged": "arranged/defined/described/given/specified/set/laid/known/designated [up/out]",
+    "our_aim": """[<the>] {ultimate/main/final/overall/primary/end | <topic>} <aim> [of/in/for <det>
+        [<topic>] <game> | here | at hand]""",
+    "achieve": """achieve~/reach~/obtain~/get~/create~/form~/produce~/attain~/match~
         | accomplish~/realize~/establish~ | get~/arrive~ to/at""",
-        "wanted": """[that] <we> (want/need/desire/seek | (<should> | <be> trying/aiming
-        | aim/wish | would like) [to] <achieve> | <be> aiming for)""",
-        "zh_aim": "过河/移动/配送/操作/搬运",
-        "anyone": "<we> | he/she/they/one",
-    }
-)
+    "wanted": """[that] <we> (want/need/desire/seek | (<should> | <be> trying/aiming | aim/wish
+        | would like) [to] <achieve> | <be> aiming for)""",
+    "zh_aim": "过河/移动/配送/操作/搬运",
+    "anyone": "<we> | he/she/they/one",
+}
 
 
 @RULES.rule(
@@ -71,13 +71,9 @@ RULES = RuleSet(
     "[<the>] usual/standard/normal/classic [<topic>] rules apply",
     "应该怎么做/应该怎么办/如何操作/怎么走/规划/生成计划/规划路线/规划路径/制定计划",
 )
-def says_nothing(state: Discourse, clause: Clause) -> None:
-    pass
-
-
 @RULES.rule("that", role=Role.LEAD, cost=2)
-def that(state: Discourse, clause: Clause) -> None:
-    """ "Make sure that ..., and that ..." """
+def says_nothing(state: Discourse, _: Clause) -> None:
+    state.states_no_fact = True
 
 
 @RULES.rule("so", role=Role.JOINT, cost=1.5)
@@ -108,7 +104,9 @@ def colon(state: Discourse, _: Clause) -> None:
     "<we> start~/begin~ [off] (<as_follows> | with/from <a_start>)",
     "here <be> <det> [<topic>] <layout> [of/for <det> [<topic>] <game>]",
 )
-def start_is(state: Discourse, _: Clause) -> None:
+def start_is(state: Discourse, clause: Clause) -> None:
+    if Cue.ORDER in clause.cues and state.is_in_goal:
+        raise Unclear("Only the end can be planned for, not one state after another.")
     state.turn_to_start()
 
 

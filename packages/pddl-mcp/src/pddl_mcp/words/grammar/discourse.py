@@ -6,7 +6,7 @@ Every clause is turned into facts, or is known to say nothing that changes the p
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any
 
 from pddl_mcp.words.grammar.parsing import Clause, Role
@@ -37,6 +37,8 @@ class Reading:
     assumptions: list[str] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     words_unread: int = 0
+    used: set[int] = field(default_factory=set)
+    """Where each word of a clause that gave a fact begins."""
 
 
 class Discourse:
@@ -51,6 +53,8 @@ class Discourse:
         self.scope: When | None = None
         self.previous: When | None = None
         self.awaits_goal = self._is_scope_inherited = False
+        self.states_no_fact = False
+        """A rule sets this for a clause that it only passes over."""
 
     def read(self, parsed: list[list[Clause]]) -> None:
         self.survey([clause for clauses in parsed for clause in clauses])
@@ -109,6 +113,11 @@ class Discourse:
         self.awaits_goal = False
         return when
 
+    def manner(self, clause: Clause) -> set[Cue]:
+        if Cue.START in clause.tokens[0].cues and self.is_in_goal and not self.awaits_goal:
+            return {Cue.ORDER, Cue.FIRST}  # "To begin with, go to the lab."
+        return clause.cues & {Cue.ORDER, Cue.FIRST, Cue.APART, Cue.LAST, Cue.SERIES}
+
     def in_this_manner(self, cues: set[Cue]) -> None:
         """The clause just read had a word such as "first" or "separately"."""
         raise Unclear("An order or manner of doing things cannot be planned for.")
@@ -150,10 +159,13 @@ class Discourse:
             self.turn_to_start()
         elif Cue.END in cues:
             self.turn_to_goal()
+        self.states_no_fact = clause.rule.role is Role.JOINT and not clause.captures
         try:
             clause.rule.meaning(self, clause)
-            if manner := clause.cues & {Cue.ORDER, Cue.APART, Cue.LAST, Cue.SERIES}:
+            if manner := self.manner(clause):
                 self.in_this_manner(manner)
+            if not self.states_no_fact:
+                self.reading.used.update(token.start for token in clause.tokens)
         except Unclear as why:
             span = first.start, clause.tokens[-1].end
             self.reading.faults.append(Fault("unclear", str(why), span))
@@ -169,12 +181,14 @@ class Discourse:
 
 def _with_gaps_widened(clauses: list[Clause]) -> Iterator[Clause]:
     """Words that run on into unread ones were read by chance, so the whole stretch is unread."""
-    stretches = [list(run) for _, run in groupby(clauses, _is_joint)]
+    lines = accumulate(int(clause.tokens[0].begins_line) for clause in clauses)
+    stretches = [list(run) for _, run in groupby(clauses, lambda c: (_is_joint(c), next(lines)))]
     is_unread = [not all(clause.rule for clause in stretch) for stretch in stretches]
     for n, stretch in enumerate(stretches):
         is_between = 0 < n < len(stretches) - 1 and is_unread[n - 1] and is_unread[n + 1]
         for clause in stretch:
-            yield Clause(None, clause.tokens, ()) if is_unread[n] or is_between else clause
+            is_lost = is_unread[n] or (is_between and _is_joint(clause))
+            yield Clause(None, clause.tokens, ()) if is_lost else clause
 
 
 def _is_joint(clause: Clause) -> bool:

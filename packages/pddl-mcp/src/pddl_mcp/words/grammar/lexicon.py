@@ -27,38 +27,35 @@ def inflections(verb: str) -> set[str]:
     return {verb, plural(verb), past, f"{stem}ing", *doubled, *_IRREGULAR.get(verb, "").split()}
 
 
-IDLE_ASIDES = """also, please, pls, plz, kindly,
-     directly, simply, additionally, in addition, meanwhile, very,
+IDLE_ASIDES = """also, please, pls, plz, kindly, simply, additionally, in addition, very,
     furthermore, moreover, similarly, likewise, however, notably, specifically, as well, too,
-    safely, successfully, correctly, exactly, precisely, of course, as usual, in total, altogether,
-    overall, importantly, important to note, on the other hand, efficiently, optimally, somehow,
-    neatly, firmly, conveniently, appropriately, accordingly, properly, accurately, effectively,
-    in particular, in other words, apart from these, essentially, basically, squarely, securely,
-    interestingly, crucially, correspondingly, completely, entirely, strategically, thankfully,
-    fortunately, conversely, in contrast, in summary, as a result, hi, hello, hey, thanks,
-    thank you, good luck, have fun, okay, ok, step by step, for me, at our disposal,
-    at your disposal, actually, really, indeed, in fact, therefore, thus, hence, consequently,
-    naturally, obviously, evidently, collectively, carefully, perfectly, nicely, solidly, snugly,
-    comfortably, stably, steadily, gently, proudly, quietly, patiently, totally, fully, vertically,
-    in short, in essence, in all, to summarize, to sum up, to clarify, to be specific, for now,
-    more specifically, apart from that, aside from that, aside from these, apart from this,
-    beyond that, besides that, besides this, in addition to this, in addition to that,
-    in addition to these, in a similar manner, in a similar fashion, in the same way, by contrast,
-    for reference, by the way, as expected, if possible, if you can, you know, all right,
-    geographically, to get there, to get it done, at all, right away,
-    straight away, once again, as before, as mentioned, as described, as specified, as required,
-    as needed, as necessary, for this purpose, in this case, that is to say, luckily,
-    unfortunately, sadly, in one piece, safe and sound, readily,
-    as often as you like, as often as you want, as often as needed, as many times as you like,
-    as many times as you want, as many times as needed, whenever you like, at will, freely,
-    for us, if you would, if you could, alright, quickly,
+    safely, successfully, correctly, exactly, precisely, of course, as usual, importantly, important
+    to note, on the other hand, efficiently, optimally, somehow, neatly, firmly, conveniently,
+    appropriately, accordingly, properly, accurately, effectively, in particular, in other words,
+    apart from these, essentially, basically, squarely, securely, interestingly, crucially,
+    correspondingly, completely, entirely, strategically, thankfully, fortunately, conversely, in
+    contrast, in summary, as a result, hi, hello, hey, thanks, thank you, good luck, have fun, okay,
+    ok, step by step, for me, at our disposal, at your disposal, actually, really, indeed, in fact,
+    therefore, thus, hence, consequently, naturally, obviously, evidently, carefully, perfectly,
+    nicely, solidly, snugly, comfortably, stably, steadily, gently, proudly, quietly, patiently,
+    totally, fully, vertically, in short, in essence, to summarize, to sum up, to clarify, to be
+    specific, for now, more specifically, apart from that, aside from that, aside from these, apart
+    from this, beyond that, besides that, besides this, in addition to this, in addition to that, in
+    addition to these, in a similar manner, in a similar fashion, in the same way, by contrast, for
+    reference, by the way, as expected, if possible, if you can, you know, all right,
+    geographically, to get there, to get it done, at all, once again, as before, as mentioned, as
+    described, as specified, as required, as needed, as necessary, for this purpose, in this case,
+    that is to say, luckily, unfortunately, sadly, in one piece, safe and sound, readily, as often
+    as you like, as often as you want, as often as needed, as many times as you like, as many times
+    as you want, as many times as needed, whenever you like, at will, freely, for us, if you would,
+    if you could, alright, quickly,
     请 问, 请, 帮 我, 谢 谢, 安 全 地, 安 全"""
-APART_ASIDES = """separately, individually, independently, side by side, in turn, by itself,
-    by themselves, on its own, on their own, elsewhere, immediately,
-    off to the side, off to one side, off on its own, off by itself, all by itself, all alone,
-    in isolation, in its own spot, in its own stack, in their own spots, distinctly"""
-SERIES_ASIDES = """sequentially, in sequence, consecutively, successively, in succession,
-    one after another, one after the other"""
+APART_ASIDES = """separately, individually, independently, side by side, in turn, by itself, by
+    themselves, on its own, on their own, elsewhere, meanwhile, off to the side, off to one side,
+    off on its own, off by itself, all by itself, all alone, in isolation, in its own spot, in its
+    own stack, in their own spots, distinctly"""
+SERIES_ASIDES = """sequentially, in sequence, consecutively, successively, in succession, one after
+    another, one after the other, immediately, right away, straight away"""
 START_ASIDES = """initially, currently, originally, presently, at first, at the start, at present,
     at the beginning, in the beginning, at the outset, at the moment, at this stage, at the onset,
     from the start, from the outset, as it stands, as things stand, for starters, to start off, at
@@ -68,13 +65,14 @@ START_ASIDES = """initially, currently, originally, presently, at first, at the 
 END_ASIDES = """in the end, at the end, by the end, eventually, ultimately, upon completion,
     on completion, when all is done, when finished, once finished, at the finish,
     最 终, 最 后"""
-ORDER_ASIDES = """then, first, next, afterwards, afterward, after that,
+ORDER_ASIDES = """then, next, afterwards, afterward, after that,
     following that, following this, after this, once this is done, once that is done,
     after which, from there,
-    thereafter, subsequently, 然 后, 再, 先"""
+    thereafter, subsequently, 然 后, 再"""
 ALSO_ADJECTIVES = words("first next further overall")
 NOT_AFTER = {
     "as well": words("as"),
+    "actually": words(","),  # it may take back what was said
     "next": words("to door"),
     "in addition": words("to"),
     "following this": words("order pattern sequence"),
@@ -132,3 +130,7 @@ VERBS = """move put take bring carry deliver send transport transfer relocate st
     standing lying waiting holding carrying placing stacking moving supporting supports containing
     found set named known stored parked placed locked closed linked joined tower pile column"""
 STAYING = words("stay stays staying remain remains keep keeping kept leave leaving left")
+COMMANDS = words(
+    """put place move stack set take lift unstack bring carry deliver send ship transport transfer
+    relocate go get continue follow finish 把 将"""
+)

@@ -17,7 +17,7 @@ _VAGUE = words("room place location area zone position point")
 _WHICH = words("first second third fourth fifth last final other remaining only sole lone single")
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})")
 _WARNING = re.compile(r"(un|in|im|non)[a-z-]+(ble|ive)|non-.+|no-.+|.{3,}less")
-_TRADES = words("delivery service mobile cleaning cargo transport autonomous small little")
+TRADES = words("delivery service mobile cleaning cargo transport autonomous small little")
 _NO_WORD = re.compile(r"[a-z]{2}|[b-df-hj-np-tv-xz]+")
 
 
@@ -113,7 +113,7 @@ class Nouns:
             label = third and self._label(tokens[at + 2], False)
             if label and self.kind[second] == "place":
                 yield at + 3, Mention(second, label, word)
-            elif is_code(third) and (word in _TRADES | COLOURS or self.kind.get(word) == "place"):
+            elif is_code(third) and (word in TRADES | COLOURS or self.kind.get(word) == "place"):
                 yield at + 3, Mention(second, third)
         if noun in self.kind:
             return

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import groupby
 
 from pddl_mcp.words.grammar import lexicon
 
@@ -16,10 +17,15 @@ class Cue(Enum):
     NOW = auto()
     END = auto()
     ORDER = auto()
+    FIRST = auto()
     APART = auto()
     """ "Separately": often only a way to go on talking, but perhaps a demand."""
     LAST = auto()
     SERIES = auto()
+    DIRECT = auto()
+    TOTAL = auto()
+    NUMBERED = auto()
+    """It begins an item of a numbered list."""
 
 
 @dataclass(slots=True)
@@ -35,8 +41,8 @@ class Token:
 HAN = "\u4e00-\u9fff"
 _LETTER = rf"[^\W_{HAN}]"
 _TOKEN = re.compile(
-    rf"""(?P<bullet> ^[^\S\n]* (?: [-*•\#>]+ | \d+[.)] ) [^\S\n]+ )
-    | i\.e\. | \bw/(?=\s) | \d+ (?:\.\d+)? (?:-(?=[^\W\d]))?
+    rf"""(?P<bullet> ^[^\S\n]* (?: [-+*•◦\u2013\#>]+ | \d+[.)] | [a-z]\) ) [^\S\n]+ )
+    | i\.e\. | \bw/(?=\s) | \d\d?,\d{{3}}\b | \d+ (?:\.\d+)? (?:-(?=[^\W\d]))?
     | {_LETTER}+ (?:[_-]{_LETTER}+)* (?:['\u2019](?:s|t|re|ll|d|ve|m)\b)?
     | <-+> | -+> | -- | \.\.\. | [^\s"'`*\u2018\u2019\u201c\u201d\ufeff\u200b]""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
@@ -63,6 +69,9 @@ _ASIDES: dict[tuple[str, ...], Cue | None] = {
         Cue.LAST: "lastly, finally, further",
         Cue.SERIES: lexicon.SERIES_ASIDES,
         Cue.ORDER: lexicon.ORDER_ASIDES,
+        Cue.FIRST: "first, firstly, first of all, start by, begin by, 先",
+        Cue.DIRECT: "directly",
+        Cue.TOTAL: "in total, altogether, in all, collectively, overall",
     }.items()
     for phrase in phrases.split(",")
 }
@@ -72,7 +81,7 @@ _LONGEST_ASIDE = max(map(len, _ASIDES))
 
 def sentences(text: str) -> list[list[Token]]:
     found: list[list[Token]] = [[]]
-    for token in _tokens(text):
+    for token in _with_lists_joined(_tokens(text)):
         if token.word in _STOPS:
             found.append([])
         else:
@@ -82,15 +91,53 @@ def sentences(text: str) -> list[list[Token]]:
     return [kept for sentence in found if (kept := _without_asides(sentence))]
 
 
+def passages(text: str) -> list[list[Token]]:
+    """The sentences as a person counts them: an item of a list needs no full stop."""
+    found: list[list[Token]] = [[]]
+    for token in _tokens(text):
+        if not found[-1] or found[-1][-1].word not in _STOPS:
+            gap = text[found[-1][-1].end : token.start] if found[-1] else ""
+            if not (token.begins_line and (token.is_capital or gap.strip())):
+                found[-1].append(token)
+                continue
+        found.append([token])
+    return [each for each in found if any(token.word[0].isalnum() for token in each)]
+
+
+def _with_lists_joined(tokens: Iterator[Token]) -> Iterator[Token]:
+    """After "Steps:", lines of a word or two are one list, and the sentence ends with it."""
+    lines: list[list[Token]] = [[]]
+    for token in tokens:
+        lines += [[]] * token.begins_line
+        lines[-1].append(token)
+    last = ""
+    for are_items, group in groupby(filter(None, lines), _is_item):
+        run = list(group)
+        is_list = are_items and last == ":" and len(run) > 1
+        for line in run:
+            line[0].begins_line &= not is_list
+            yield from line
+            if is_list:
+                joint = "." if line is run[-1] else "and" if line is run[-2] else ","
+                yield Token(joint, line[-1].end, line[-1].end)
+        last = run[-1][-1].word
+
+
+def _is_item(line: list[Token]) -> bool:
+    said = [token.word for token in line if token.word not in ("a", "an", "the")]
+    return len(said) < 3 and all(w[0].isalnum() and w not in lexicon.NEVER_NAMES for w in said)
+
+
 def _tokens(text: str) -> Iterator[Token]:
-    end = 0
+    end, cues = 0, set[Cue]()
     for match in _TOKEN.finditer(text):
-        if match["bullet"]:
+        if bullet := match["bullet"]:
+            cues = {Cue.NUMBERED} if bullet.strip()[0].isdigit() else cues
             continue
         begins_line, end = "\n" in text[end : match.start()], match.end()
         for word in _words(match[0]):
-            yield Token(word, match.start(), end, match[0][0].isupper(), begins_line)
-            begins_line = False
+            yield Token(word, match.start(), end, match[0][0].isupper(), begins_line, cues)
+            begins_line, cues = False, set()
 
 
 def _words(raw: str) -> list[str]:
@@ -120,7 +167,8 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
         token = tokens[at]
         begins_line |= token.begins_line
         if not (aside := _aside_at(words, at)):
-            token.cues, token.begins_line, waiting, begins_line = waiting, begins_line, set(), False
+            token.cues |= waiting
+            token.begins_line, waiting, begins_line = begins_line, set(), False
             kept.append(token)
             at += 1
             continue
@@ -128,7 +176,9 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
         leads = not kept or begins_line or kept[-1].word in _JOINTS
         ends = at == len(words) or words[at] in _JOINTS or tokens[at].begins_line
         if cue := _ASIDES[aside]:
-            (kept[-1].cues if ends and not leads else waiting).add(cue)
+            (kept[-1].cues if ends and not leads else waiting).update(
+                [cue, *[Cue.ORDER] * (cue is Cue.FIRST)]
+            )
         if leads and words[at : at + 1] == [","]:
             at += 1
     if waiting and kept:

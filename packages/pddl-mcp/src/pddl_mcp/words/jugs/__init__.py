@@ -3,9 +3,7 @@
 from math import gcd
 from typing import Any
 
-from pddl_mcp.words.grammar import connectives
-from pddl_mcp.words.grammar.lexicon import words
-from pddl_mcp.words.grammar.reader import Reader
+from pddl_mcp.words.grammar import Reader, connectives, words
 from pddl_mcp.words.jugs import rules
 from pddl_mcp.words.jugs.rules import UNITS, JugsState
 
@@ -29,12 +27,18 @@ def facts(state: JugsState) -> dict[str, Any]:
     for which, amount in state.goal.items():
         state.settle(goal, _jug(state, which), amount, "A jug's goal")
     start = {jug: jugs.get(jug, 0) if held is None else held for jug, held in start.items()}
+    total = sum(held or 0 for held in start.values())
     if state.halves:
-        _halve(state, jugs, sum(held or 0 for held in start.values()), goal)
+        _halve(state, jugs, total, goal)
     if state.are_all_empty and any(held != 0 for held in start.values()):
         state.contradict("The jugs are said to start empty, and one with water.")
-    if any(held != 0 for held in start.values()) and state.can["can_fill"] and not state.has_tap:
-        state.lack('A jug starts with water. Say "There is a tap" or "There is no tap".')
+    if total and state.can["can_fill"] and not state.has_tap:
+        # As in the puzzle of 8, 5 and 3 litres: all is shared out, or one jug can fill the rest.
+        if total == sum(goal.values()) or (len(jugs) > 2 and 2 * total == sum(jugs.values())):
+            state.assume("There is no tap or drain but those named: the water is only poured.")
+            state.can = {"can_fill": False, "can_empty": state.has_drain}
+        else:
+            state.lack('A jug starts with water. Say "There is a tap" or "There is no tap".')
     if all(state.can.values()):
         state.assume("Jugs may be filled from a tap and emptied, and start empty unless told.")
     if "target" in state.known:
@@ -53,7 +57,7 @@ def facts(state: JugsState) -> dict[str, Any]:
 
 def _halve(state: JugsState, jugs: dict[str, int], total: int, goal: dict[str, int]) -> None:
     holders = [jug for jug, size in jugs.items() if 2 * size >= total]
-    if not total or total % 2 or len(holders) != 2:
+    if not total or total % 2 or state.known.get("total", total) != total or len(holders) != 2:
         state.lack("It is not clear where the halves go. Say what each jug should hold.")
         return
     state.assume(f"The halves end in {' and '.join(holders)}.")

@@ -3,12 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pddl_mcp.words.grammar.discourse import Discourse, Unclear
-from pddl_mcp.words.grammar.lexicon import words
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.patterns import Scan
-from pddl_mcp.words.grammar.phrases import listing
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import (
+    Clause,
+    Cue,
+    Discourse,
+    Role,
+    RuleSet,
+    Scan,
+    Unclear,
+    listing,
+    words,
+)
 
 _VESSELS = "jug bucket container bottle jar pitcher can pail vessel flask beaker tank"
 _LIQUIDS = words("water milk wine oil juice")
@@ -49,7 +54,7 @@ class JugsState(Discourse):
         self.start: dict[int | str, int | None] = {}
         self.goal: dict[int | str, int] = {}
         self.can = {"can_fill": True, "can_empty": True}
-        self.has_tap = self.are_all_empty = self.halves = False
+        self.has_tap = self.has_drain = self.are_all_empty = self.halves = False
 
     def survey(self, clauses: list[Clause]) -> None:
         if len(liquids := _LIQUIDS.intersection(t.word for c in clauses for t in c.tokens)) > 1:
@@ -61,53 +66,52 @@ class JugsState(Discourse):
             self.contradict(f"The amounts are in {' and '.join(sorted(units))}. Use one unit.")
 
 
-RULES = RuleSet(
-    {
-        "topic": "[classic] [water] jug/jugs",
-        "units": _unit,
-        "jug": f"[water] {'/'.join(_VESSELS.split())}",
-        "jugs": f"[water] {'s/'.join(_VESSELS.split())}s",
-        "liquid": f"[of liquid/{'/'.join(sorted(_LIQUIDS))}]",
-        "size": "<number> [<units:unit>]",
-        "sizes": listing("[a/an/one] <size>"),
-        "plain": "{empty/unmarked/ungraduated [,]}",
-        "holding": """of [size/sizes/capacity/capacities/volume/volumes] | [that/which] [can]
-        hold~ | with [a] capacity/capacities [of] | sized | [that/which] (has/have [a]
-        capacity/capacities [of] | measure~)""",
-        "sized": """[a/an/one] <plain> <measured:size> <plain> <jug> | [a/an/one] <plain> <jug>
+RULES = RuleSet()
+RULES.phrases = {
+    "topic": "[classic] [water] jug/jugs",
+    "units": _unit,
+    "jug": f"[water] {'/'.join(_VESSELS.split())}",
+    "jugs": f"[water] {'s/'.join(_VESSELS.split())}s",
+    "liquid": f"[of liquid/{'/'.join(sorted(_LIQUIDS))}]",
+    "size": "<number> [<units:unit>]",
+    "sizes": listing("[a/an/one] <size>"),
+    "plain": "{empty/unmarked/ungraduated [,]}",
+    "holding": """of [size/sizes/capacity/capacities/volume/volumes] | [that/which] [can] hold~
+        | with [a] capacity/capacities [of] | sized | [that/which] (has/have [a] capacity/capacities
+        [of] | measure~)""",
+    "sized": """[a/an/one] <plain> <measured:size> <plain> <jug> | [a/an/one] <plain> <jug>
         <holding> <size:size> | (one | another | the other/first/second/third) [<jug> | one]
-        [<holding> | is] <size:size> | [a/an] <measured:size> one | <jug> <letter:name>
-        (<holding> <size:size> | \\( <size:size> \\))""",
-        "set": f"""{listing("<sized>")} | [<number:count> | <the>] <plain> <jugs> [,/:
-        | \\(] [<holding>] <sizes:size> [\\)] [respectively]
-        | <plain> <several:size> (<jugs> | <jug>)""",
-        "several": "[a/an] <size> {, [a/an] <size>} [,] <and> [a/an] <size>",
-        "which": """[the] (<size:jug> | <largest:jug> | <smallest:jug> | <nth:jug>) (<jug>
-        | one) | [<jug>] <letter:jug>""",
-        "largest": "larger/largest/bigger/biggest/big/large",
-        "smallest": "smaller/smallest/small/little",
-        "measure": """measure~ [out/off]
-            | get~/obtain~/make~/produce~/leave~/have/need/want/isolate~/collect~/fetch~/draw~
-            | bring~ back | come up with | reach~ | (end [up] | finish | be left) with""",
-        "any": "one/either/any [of the] (<jug> | <jugs>) | one of them | a [single] <jug>",
-        "tap": """[access to] [a/an/the] ([water]
-            (tap/faucet/well/fountain/river/pump/sink/lake/hose/stream/pond)
-            | [unlimited/endless/infinite] [water] supply/source <liquid>
-            | unlimited/endless/infinite water | plenty of water | [the] water [supply] is
-            unlimited/plentiful | as much water as <we> need/want/like)""",
-        "act": """fill [<it>] [up] [from/at <tap>] | empty [<it>] [out] | pour [water] [from]
-        [<it> | one [<jug>]] [between (them | [the] <jugs>) | to/into (another | the other)
-        [<jug>]]""",
-        "to_fill": "to fill <it> [up] [from/with/at]",
-        "it": "it/them | a/any/either/each <jug> | [the] <jugs>",
-        "own": "there <be> | <we> (have [got] | own | <be> given) | all <we> have [got] is/are",
-        "letter": _letter,
-        "nth": "first/second/third",
-        "zh_jug": "[空] 水壶/水桶/杯子/容器/瓶子/水杯/壶/桶",
-        "nothing": "empty",
-        "measured": "<number> <units:unit>",
-    }
-)
+        [<holding> | is] <size:size> | [a/an] <measured:size> one | <jug> <letter:name> (<holding>
+        <size:size> | \\( <size:size> \\))""",
+    "set": f"""{listing("<sized>")} | [<number:count> | <the>] <plain> <jugs> [,/:
+    | \\(] [<holding>] <sizes:size> [\\)] [respectively]
+    | <plain> <several:size> (<jugs> | <jug>)""",
+    "several": "[a/an] <size> {, [a/an] <size>} [,] <and> [a/an] <size>",
+    "which": """[the] (<size:jug> | <largest:jug> | <smallest:jug> | <nth:jug>) (<jug> | one)
+        | the (<largest:jug> | <smallest:jug>) | [<jug>] <letter:jug>""",
+    "largest": "larger/largest/bigger/biggest/big/large",
+    "smallest": "smaller/smallest/small/little",
+    "measure": """measure~ [out/off]
+        | get~/obtain~/make~/produce~/leave~/have/need/want/isolate~/collect~/fetch~/draw~
+        | bring~ back | come up with | reach~ | (end [up] | finish | be left) with""",
+    "any": "one/either/any [of the] (<jug> | <jugs>) | one of them | a [single] <jug>",
+    "tap": """[access to] [a/an/the] ([water]
+        (tap/faucet/well/fountain/river/pump/sink/lake/hose/stream/pond)
+        | [unlimited/endless/infinite] [water] supply/source <liquid>
+        | unlimited/endless/infinite water | plenty of water | [the] water [supply] is
+        unlimited/plentiful | as much water as <we> need/want/like)""",
+    "act": """fill [<it>] [up] [from/at <tap>] | empty [<it>] [out] | pour [water] [from] [<it>
+        | one [<jug>]] [between (them | [the] <jugs>) | to/into (another | the other) [<jug>]]""",
+    "to_fill": "to fill <it> [up] [from/with/at]",
+    "it": "it/them | a/any/either/each <jug> | [the] <jugs>",
+    "own": "there <be> | <we> (have [got] | own | <be> given) | all <we> have [got] is/are",
+    "letter": _letter,
+    "nth": "first/second/third",
+    "zh_jug": "[空] 水壶/水桶/杯子/容器/瓶子/水杯/壶/桶",
+    "nothing": "empty",
+    "two_jugs": "[the] two [<largest>] (<jugs> | ones)",
+    "measured": "<number> <units:unit>",
+}
 
 
 @RULES.rule(
@@ -138,10 +142,16 @@ def has(state: JugsState, clause: Clause) -> None:
         state.names[name] = size
     if state.sizes and clause.says("first"):
         raise Unclear('For what a jug has in it, say "starts with".')
+    if sorted(sizes) == sorted(state.sizes) and len(sizes) > 1:
+        return
+    is_another = names or clause.says("another", "other", "second", "third")
+    is_a_source = clause.says("from") and state.sizes
+    if is_a_source or (set(sizes) & set(state.sizes) and not is_another):
+        raise Unclear("Is that one more jug? List all the jugs in one sentence.")
     state.sizes += sizes
     if clause.says("full"):
         state.settle(state.start, sizes[0], None, "A jug's start")
-    if "count" in clause:
+    if clause.get("count", len(sizes)) != len(sizes):
         counts(state, clause)
 
 
@@ -153,12 +163,19 @@ def has_alike(state: JugsState, clause: Clause) -> None:
 
 
 @RULES.rule(
-    """split/divide/share (it | [the] water/milk/wine/oil/juice) (equally/evenly
-        | [equally/evenly] in/into (half | two [equal] halves | two equal parts/portions))"""
+    """split/divide/share (it | [the] [<measured:total>] [of] [water/milk/wine/oil/juice])
+        [equally/evenly] (in/into (half | two [equal] (halves | [<measured:half>]
+        parts/portions/amounts) [of <size:half>] [each] | <size:half> and <size:half>)
+        | between/among <two_jugs> | equally/evenly)""",
+    "<measure> <size:half> <liquid> in each of <two_jugs>",
 )
 def halves(state: JugsState, clause: Clause) -> None:
-    if not clause.says("half", "two"):
-        raise Unclear('Into how many parts? Say "in half", or what each jug should hold.')
+    is_even = "half" in clause or clause.says("half", "halves", "equal", "equally", "evenly")
+    if not (is_even and ("half" in clause or clause.says("half", "two"))):
+        raise Unclear('Into which parts? Say "in half", or what each jug should hold.')
+    for total in (*clause.all("total"), *(2 * half for half in clause.all("half"))):
+        if isinstance(total, int):
+            state.settle(state.known, "total", total, "The amount to divide")
     state.wants()
     state.halves = True
 
@@ -183,6 +200,8 @@ def measures(state: JugsState, clause: Clause) -> None:
     vessels = {token.word for token in clause.tokens}.intersection(_VESSELS.split())
     if "jug" not in clause and vessels - state.vessels - {"can", "container", "vessel"}:
         raise Unclear("It may mean a vessel whose size is not given.")
+    if Cue.TOTAL in clause.cues and "jug" not in clause:
+        raise Unclear("Is that in one jug, or in all together? Say what each jug should hold.")
     state.wants()
     if "jug" in clause:
         state.settle(state.goal, clause.get("jug"), clause.get("amount"), "A jug's goal")
@@ -206,9 +225,12 @@ def starts(state: JugsState, clause: Clause) -> None:
     if is_by_rank and clause.says("holds") and not state.sizes_are_told:
         state.sizes.append(clause.get("amount"))  # "The small jug holds 3 litres."
         return
-    if state.is_in_goal and not clause.says("starts"):
+    may_be_the_end = state.is_in_goal or (state.is_goal_announced and "empty" in clause)
+    if may_be_the_end and not clause.says("starts"):
         raise Unclear('For the goal say "should hold", and give the start first.')
     amount = 0 if "empty" in clause else clause.get("amount")
+    if clause.says("holds") and amount in state.sizes:
+        raise Unclear('Is that its size, or what is in it? Say "starts with".')
     state.settle(state.start, clause.get("jug"), amount, "A jug's start")
 
 
@@ -273,4 +295,5 @@ def may(state: JugsState, clause: Clause) -> None:
 def is_as_always(state: JugsState, clause: Clause) -> None:
     if state.is_in_goal and clause.says("empty") and not clause.says("start"):
         raise Unclear("Is that at the start, or in the end?")
+    state.has_drain |= clause.says("can", "drain")
     state.are_all_empty |= clause.says("empty") and not clause.says("other", "others")

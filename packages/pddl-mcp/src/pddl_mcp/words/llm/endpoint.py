@@ -15,7 +15,7 @@ Messages = list[dict[str, str]]
 
 _LONGEST_REPLY = 2**20
 _FIRST_PAUSE = 0.25
-_SCHEMA_REFUSED = (400, 422, 501)
+_EXTRA_REFUSED = (400, 422, 501)
 
 # These log each request's address, and some services take their key in it.
 for _library in ("httpx2", "httpcore2"):
@@ -34,7 +34,7 @@ class Endpoint:
     def __init__(self, config: Config, deadline: float) -> None:
         self._config, self._deadline = config, deadline
         self._key = config.llm_api_key.get_secret_value().strip()
-        self._takes_schemas = True
+        self._extras = ["response_format", "temperature"]
 
     async def ask(self, messages: Messages, schema: dict[str, Any]) -> dict[str, Any]:
         """The JSON object in the model's reply. Raises EndpointFailed."""
@@ -56,17 +56,15 @@ class Endpoint:
 
     async def _ask_once(self, messages: Messages, schema: dict[str, Any]) -> dict[str, Any]:
         body = {"model": self._config.llm_model, "messages": messages}
-        if self._takes_schemas:
-            shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+        shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+        extras = {"response_format": shape, "temperature": 0}
+        while True:
             try:
-                return _content(
-                    await self._post(body | {"response_format": shape, "temperature": 0})
-                )
+                return _content(await self._post(body | {key: extras[key] for key in self._extras}))
             except EndpointFailed as fault:
-                if fault.status not in _SCHEMA_REFUSED:
+                if fault.status not in _EXTRA_REFUSED or not self._extras:
                     raise
-                self._takes_schemas = False  # the prompt holds the schema too
-        return _content(await self._post(body))
+                self._extras.pop()  # the schema goes last, and the prompt holds it too
 
     async def _post(self, body: dict[str, Any]) -> str:
         seconds = max(0, min(self._config.llm_timeout, self._deadline - time.monotonic()))
@@ -108,9 +106,15 @@ def _require_success(response: httpx2.Response) -> None:
 
 
 def _content(reply: str) -> dict[str, Any]:
-    """Without a schema, models put a code fence or a remark around their JSON."""
+    """Without a schema, models put their thoughts, a code fence or a remark around their JSON."""
     try:
-        content = json.loads(reply)["choices"][0]["message"]["content"]
+        choice = json.loads(reply)["choices"][0]
+        if choice.get("finish_reason") == "length":
+            raise EndpointFailed("its reply was cut off at its limit of tokens", may_pass=False)
+        if choice.get("finish_reason") == "content_filter" or choice["message"].get("refusal"):
+            raise EndpointFailed("it refused to answer", may_pass=False)
+        # Some servers leave out the opening tag, and a thought that never ends holds no answer.
+        content = choice["message"]["content"].rpartition("</think>")[2].partition("<think>")[0]
         found: dict[str, Any] = json.JSONDecoder().raw_decode(content, content.index("{"))[0]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise EndpointFailed("its reply held no JSON object") from None

@@ -4,16 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from pddl_mcp.words.grammar import connectives
-from pddl_mcp.words.grammar.discourse import When
-from pddl_mcp.words.grammar.lexicon import plural, words
-from pddl_mcp.words.grammar.names import stem
-from pddl_mcp.words.grammar.reader import Reader
+from pddl_mcp.words.grammar import Reader, When, plural, stem, words
 from pddl_mcp.words.logistics import cities, locations
 from pddl_mcp.words.logistics.state import NOUNS, VEHICLES, LogisticsState
-from pddl_mcp.words.scene import introductions, placements, small_talk
+from pddl_mcp.words.scene import scene_rules, small_talk
 from pddl_mcp.words.scene.positions import positions
-from pddl_mcp.words.scene.references import noun_phrases
 from pddl_mcp.words.scene.state import Every
 
 _IDIOMS = "loading and unloading, load and unload, driving and flying, to do so"
@@ -52,6 +47,11 @@ def facts(state: LogisticsState) -> dict[str, Any]:
     for airport in airports:
         if airport not in start:
             state.lack(f"It is not said which city {airport} is in.")
+    for sent, flies in state.modes.items():
+        for name in set(state.each_of(sent)) & of_kind["package"].keys() & goal.keys():
+            ends = {start[name], goal[name]}
+            if not (ends <= set(airports) if flies else len(set(map(start.get, ends))) == 1):
+                state.lack(f'A way of travel cannot be chosen for {name}. Say "ship".')
     if state.has_small_talk:
         _check_cities(state, cities, airports, set(of_kind["truck"].values()))
     if len(cities) > 1 and not of_kind["airplane"]:
@@ -136,12 +136,8 @@ def _check_stock(state: LogisticsState, start: dict[str, str]) -> None:
 READER = Reader(
     LogisticsState,
     [
-        connectives.RULES,
-        noun_phrases(NOUNS),
-        introductions.RULES,
-        placements.RULES,
-        small_talk.RULES,
-        small_talk.words_for(NOUNS, frozenset(), _IDIOMS),
+        *scene_rules(NOUNS),
+        *small_talk.rules_for(NOUNS, frozenset(), _IDIOMS),
         locations.RULES,
         cities.RULES,
     ],

@@ -1,19 +1,16 @@
 """Which places and airports each city has, in words."""
 
-from pddl_mcp.words.grammar.discourse import Unclear
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear
 from pddl_mcp.words.logistics.state import LogisticsState
 from pddl_mcp.words.scene.introductions import only_describes
 
-RULES = RuleSet(
-    {
-        "each_of": "each/every [of the/these] <kind> | each | [all] [<the>] <plural>",
-        "belongs": """belong~ to | [<be>] [<each>] (part of | associated with
-        | assigned/tied/attached to)""",
-        "role": "(<be> | serve~/act~/function~ as | <be> <named>) [the/its/their/an]",
-    }
-)
+RULES = RuleSet()
+RULES.phrases = {
+    "each_of": "each/every [of the/these] <kind> | each | [all] [<the>] <plural>",
+    "belongs": """belong~ to | [<be>] [<each>] (part of | associated with | assigned/tied/attached
+        to)""",
+    "role": "(<be> | serve~/act~/function~ as | <be> <named>) [the/its/their/an]",
+}
 
 
 @RULES.rule(

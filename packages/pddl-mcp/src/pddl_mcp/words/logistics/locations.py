@@ -1,10 +1,6 @@
 """Where packages and vehicles stand, in words."""
 
-from pddl_mcp.words.grammar.discourse import Unclear, When
-from pddl_mcp.words.grammar.names import Mention, stem
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.patterns import Captures
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Captures, Clause, Mention, Role, RuleSet, Unclear, When, stem
 from pddl_mcp.words.logistics.state import ABBREVIATIONS, NOUNS, LogisticsState
 from pddl_mcp.words.scene.introductions import introduces, only_describes
 from pddl_mcp.words.scene.placements import goes_to
@@ -31,32 +27,29 @@ def _surcharge(captures: Captures) -> float:
     return 2 * misfits + 2 * misnames
 
 
-RULES = RuleSet(
-    {
-        "topic": "logistics [planning] | transportation/shipping",
-        "put": "put~/place~/position~/leave~/keep~/drop~ [off]",
-        "prep": """at/in/within/inside/on/aboard | over in/at | loaded in/on/into/onto | on the
-        ground at | ready [for takeoff/departure/use/loading | to go/fly/depart] at
-        | (at/in its/their [current/original/initial] location/position/place [,] [at/of]
-        | in place at)""",
-        "with": "[along/together/co-located] with | alongside | accompanied/joined by",
-        "contains": """contain~/include~/have~/comprise~/encompass~/house~/host~/feature~/cover~
+RULES = RuleSet(surcharge=_surcharge)
+RULES.phrases = {
+    "topic": "logistics [planning] | transportation/shipping",
+    "put": "put~/place~/position~/leave~/keep~/drop~ [off]",
+    "prep": """at/in/within/inside/on/aboard | over in/at | loaded in/on/into/onto | on the ground
+        at | ready [for takeoff/departure/use/loading | to go/fly/depart] at | (at/in its/their
+        [current/original/initial] location/position/place [,] [at/of] | in place at)""",
+    "with": "[along/together/co-located] with | alongside | accompanied/joined by",
+    "contains": """contain~/include~/have~/comprise~/encompass~/house~/host~/feature~/cover~
         | hold~/possess~/offer~/incorporate~ | consist~ of | [is] home to | [is] (made up
         | composed/comprised) of | [is] equipped with | is served by""",
-        "stuff": """<some> [<number>] (<plural:generic> |
-        objects/vehicles/entities/elements/things/resources) [involved/available]""",
-        "crowd": """<things:x> [[,] <with> <things:x> [,]] (<state> [there] [<with>
-        <things:x>] | accompany <things:x>) | (<we> have/find
-        | there <be>) <things:x> [[,] (<with> | and) <things:x>]""",
-        "aircraft": "airplane/airplanes/plane/planes",
-        "carrying": """([can] [only] | [<be> used] to)
-        (drive/move/travel/operate/fly/transport/carry/deliver) [[the] packages | them]
-        [only] | [<be> used] for <transport>""",
-        "transport": """[ground/air/local/road/aerial/intercity/inter-city]
+    "stuff": """<some> [<number>] (<plural:generic>
+        | objects/vehicles/entities/elements/things/resources) [involved/available]""",
+    "crowd": """<things:x> [[,] <with> <things:x> [,]] (<state> [there] [<with> <things:x>]
+        | accompany <things:x>) | (<we> have/find | there <be>) <things:x> [[,] (<with> | and)
+        <things:x>]""",
+    "aircraft": "airplane/airplanes/plane/planes",
+    "carrying": """([can] [only] | [<be> used] to)
+        (drive/move/travel/operate/fly/transport/carry/deliver) [[the] packages | them] [only]
+        | [<be> used] for <transport>""",
+    "transport": """[ground/air/local/road/aerial/intercity/inter-city]
         transport/transportation/travel/delivery/deliveries | movement""",
-    },
-    _surcharge,
-)
+}
 
 
 @RULES.rule("<which:relative> <state> <prep> <where>", role=Role.TAIL, cost=1.1)
@@ -168,10 +161,6 @@ def returns(state: LogisticsState, clause: Clause) -> None:
 @RULES.rule(
     "(as for | regarding/concerning | in terms of | of) (these | <stuffs>) ,", role=Role.LEAD
 )
-def turns_to_a_kind(state: LogisticsState, _: Clause) -> None:
-    pass
-
-
 @RULES.rule("with", role=Role.LEAD, cost=0.5)
-def with_follows(state: LogisticsState, clause: Clause) -> None:
-    pass
+def leads_on(state: LogisticsState, _: Clause) -> None:
+    state.states_no_fact = True

@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from pddl_mcp.words.grammar.discourse import Unclear, When
-from pddl_mcp.words.grammar.lexicon import STAYING, VERBS, plural
-from pddl_mcp.words.grammar.names import Mention, Nouns, stem
-from pddl_mcp.words.grammar.parsing import Clause
-from pddl_mcp.words.grammar.tokens import Cue
+from pddl_mcp.words.grammar import Clause, Cue, Mention, Nouns, Unclear, When, plural, stem
+from pddl_mcp.words.grammar.lexicon import COMMANDS, STAYING, VERBS
 from pddl_mcp.words.scene.state import Every, Scene
 
 NOUNS = Nouns(
@@ -51,6 +48,8 @@ class LogisticsState(Scene):
         self.setting: str | None = None
         """The city of "In c1, ...", until a place in it is named."""
         self._met: list[str] = []
+        self.modes: dict[str | Every, bool] = {}
+        """Whether each thing is to go by air alone, or else by road alone."""
         self._last_named: list[str] = []
 
     def name_of(self, mention: Mention) -> str:
@@ -113,7 +112,8 @@ class LogisticsState(Scene):
                 self._guesses[thing] = "place"
 
     def in_this_manner(self, cues: set[Cue]) -> None:
-        if self.is_in_goal and cues != {Cue.LAST}:
+        is_a_command = self.sentence[0].tokens[0].word in COMMANDS
+        if self.is_in_goal and (cues != {Cue.LAST} or is_a_command):
             super().in_this_manner(cues)
         if self.is_in_goal:
             self.assume("Packages may arrive in any order.")
@@ -123,6 +123,8 @@ class LogisticsState(Scene):
             names = [thing] if isinstance(thing, str) else self.members(thing)
             if any(self.kind_of(name) in VEHICLES for name in names):
                 raise Unclear('A vehicle cannot be made to stay put. Say where it "should end".')
+        if when is When.GOAL and clause.says("drive", "driven", "fly", "flown"):
+            self.modes[thing] = clause.says("fly", "flown")
         super().put(thing, where, when, clause)
 
     def put_all(self, things: list[str | Every], when: When, clause: Clause) -> None:

@@ -3,11 +3,9 @@
 from itertools import pairwise
 from typing import Any
 
-from pddl_mcp.words.grammar import connectives
-from pddl_mcp.words.grammar.lexicon import plural, words
-from pddl_mcp.words.grammar.reader import Reader
+from pddl_mcp.words.grammar import Reader, connectives, plural, words
 from pddl_mcp.words.river import rules
-from pddl_mcp.words.river.rules import RiverState
+from pddl_mcp.words.river.rules import FOOD, RiverState
 
 _CLASSICS = [
     (words("wolf"), words("goat sheep lamb"), words("cabbage cabbages")),
@@ -29,6 +27,8 @@ def facts(state: RiverState) -> dict[str, Any]:
         state.lack(f"It is not said where {', '.join(sorted(set(items) - state.sent))} should end.")
     if state.placed and state.placed != set(items):
         state.lack("Only a start with everything on one bank can be planned for.")
+    if state.counts_animals and (food := FOOD.intersection(items)):
+        state.lack(f'Does the {min(food)} take up room in the boat? Say "items".')
     for eater, _ in conflicts:
         if eater.endswith("s") and not eater.endswith(("ss", "us")):
             state.lack(f"It is not said how many {eater} there are. Name each.")

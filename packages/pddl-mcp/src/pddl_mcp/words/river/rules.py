@@ -4,12 +4,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from pddl_mcp.words.grammar.discourse import Discourse, Unclear
-from pddl_mcp.words.grammar.lexicon import COLOURS, words
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.patterns import Scan
-from pddl_mcp.words.grammar.phrases import is_open, listing
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import (
+    Clause,
+    Discourse,
+    Role,
+    RuleSet,
+    Scan,
+    Unclear,
+    is_open,
+    listing,
+    words,
+)
+from pddl_mcp.words.grammar.lexicon import COLOURS
 
 _ROWERS = words(
     """farmer man woman ferryman boatman shepherd traveller traveler peasant person merchant rower
@@ -19,7 +25,12 @@ _ROWERS = words(
 _NOT_CARGO = _ROWERS | words(
     """boat raft canoe ferry rowboat river bank shore stream lake item items thing things passenger
     passengers animals cargo goods belongings possessions people eat eats eaten left right cross
+    son daughter wife husband friend brother sister children
     take carry bring move puzzle problem riddle classic crossing river-crossing solve plan"""
+)
+FOOD = words(
+    """cabbage cabbages beans oats grain grains corn wheat rice hay grass lettuce cheese bread
+    carrot carrots apples grapes nuts peas seeds bananas potatoes vegetables supplies groceries"""
 )
 _CHINESE = {
     "狼": "wolf", "山羊": "goat", "羊": "goat", "白菜": "cabbage",
@@ -31,7 +42,10 @@ _CHINESE = {
 
 def _cargo(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
     word, after = scan.words[at : at + 2]
-    if is_open(word) and word not in _NOT_CARGO:
+    packed = (b for a, b in pairwise(scan.words) if a == "of")
+    # "A bag of nails" and "beans" are one item, but "goats" are some number of them.
+    is_many = word.endswith("s") and not word.endswith(("ss", "us")) and word not in FOOD
+    if is_open(word) and word not in _NOT_CARGO and not (is_many and word not in packed):
         yield at + 1, word
         if word in COLOURS and is_open(after) and after not in _NOT_CARGO:
             yield at + 2, f"{word}-{after}"
@@ -52,7 +66,7 @@ class RiverState(Discourse):
         self.relation = ""
         self.sent: set[str] = set()
         self.placed: set[str] = set()
-        self.lists_the_rower = self.is_named = False
+        self.lists_the_rower = self.is_named = self.counts_animals = False
 
     def survey(self, clauses: list[Clause]) -> None:
         rowers = {token.word for c in clauses if c.rule for token in c.tokens} & _ROWERS
@@ -64,71 +78,68 @@ class RiverState(Discourse):
         self.relation = ""
 
 
-RULES = RuleSet(
-    {
-        "topic": "[classic] (river-crossing | river crossing)",
-        "cargo": _cargo,
-        "item": """[<det> | some | one] [hungry/pet/big/large/small/little]
-        [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block
-        | wheel/bunch/crate/bowl/pile/jar/pot/loaf/load/bucket/slice/cage/barrel) of] <cargo>
-        | 一 只/头/匹/棵/颗/条/袋/个/筐/捆 <cargo>""",
-        "items": f"{listing('<item>')} | <item> <item> <and> <item>",
-        "rower": f"""[<det>] [old] {"/".join(sorted(_ROWERS))}
-        | he/she/him/her/me/us | <we> | [一 个/位/名] 农夫/农民 | 他/人""",
-        "self": "<rower> [himself/herself] | himself/herself/myself/yourself | the driver",
-        "boat": """[<det>] [only] {small/little/tiny/old/wooden} [rowing]
+RULES = RuleSet()
+RULES.phrases = {
+    "topic": "[classic] (river-crossing | river crossing)",
+    "cargo": _cargo,
+    "item": """[<det> | some | one] [hungry/pet/big/large/small/little]
+    [(bag/sack/box/basket/head/bundle/bale/bushel/piece/block
+    | wheel/bunch/crate/bowl/pile/jar/pot/loaf/load/bucket/slice/cage/barrel) of] <cargo>
+    | 一 只/头/匹/棵/颗/条/袋/个/筐/捆 <cargo>""",
+    "items": f"{listing('<item>')} | <item> <item> <and> <item>",
+    "rower": f"""[<det>] [old] {"/".join(sorted(_ROWERS))}
+    | he/she/him/her/me/us | <we> | [一 个/位/名] 农夫/农民 | 他/人""",
+    "self": "<rower> [himself/herself] | himself/herself/myself/yourself | the driver",
+    "boat": """[<det>] [only] {small/little/tiny/old/wooden} [rowing]
         boat/raft/canoe/ferry/rowboat/dinghy/kayak/skiff""",
-        "river": "[<det>] [wide/deep] river/stream/lake/water/canal",
-        "side": "left/right/north/south/east/west/near/far/northern/southern/eastern/western",
-        "bank": "bank/side/shore/riverbank [of <river>]",
-        "beyond": "[over] to/on/onto (the other/opposite <bank> | the <side:to> (<bank> | one))",
-        "yonder": "the (other/opposite <bank> | <side:to> <bank>)",
-        "hither": "one/the <bank> | the <side:from> [<bank>]",
-        "across": """(across/over [<river>] [from <hither>] [<beyond>] | [from <hither>] (<beyond>
-            | to the other)) [by/in/using/with <boat>] [intact/unharmed]""",
-        "take": "take~/carry~/bring~/get~/move~/transport~/ferry~/row~/transfer~",
-        "unit": """[other/more/additional/extra]
+    "river": "[<det>] [wide/deep] river/stream/lake/water/canal",
+    "side": "left/right/north/south/east/west/near/far/northern/southern/eastern/western",
+    "bank": "bank/side/shore/riverbank [of <river>]",
+    "beyond": "[over] to/on/onto (the other/opposite <bank> | the <side:to> (<bank> | one))",
+    "yonder": "the (other/opposite <bank> | <side:to> <bank>)",
+    "hither": "one/the <bank> | the <side:from> [<bank>]",
+    "across": """(across/over [<river>] [from <hither>] [<beyond>] | [from <hither>] (<beyond>
+        | to the other)) [by/in/using/with <boat>] [intact/unharmed]""",
+    "take": "take~/carry~/bring~/get~/move~/transport~/ferry~/row~/transfer~",
+    "unit": """[other/more/additional/extra]
         (item/items/thing/things/object/objects/animal/animals/load/companion/companions
-        | piece/pieces of cargo | possession/possessions/purchase/purchases
-        | of (them | these/those | the others | [<the>] (<number> [items/things/animals]
+        | piece/pieces of cargo | possession/possessions/purchase/purchases | of (them | these/those
+        | the others | [<the>] (<number> [items/things/animals]
         | items/things/animals/purchases/possessions/belongings)))""",
-        "amount": """all <number:n> [<unit>] | [<at_most>] <number:n> [<unit>
-        | other/more/extra/others | [other/more] passenger/passengers] [<at_a_time>] [at
-        most]""",
-        "cargo_amount": "[<at_most>] <number:n> <unit> [<at_a_time>] [at most]",
-        "lot": """everything/everyone/everybody/them [all] | both [of them] | all [of them
-        | [of] [<the>] [<number>] [items/things/animals]]
-        | <the> [<number>] items/things/animals/belongings/purchases/possessions/goods""",
-        "holds": """[<can>] [only] (carry~/hold~/fit~/take~/transport~/accommodate~/seat~/support~
-            | has/have [only] [enough] room/space for) | <be> [only/just] big/large enough (for | to
-            carry/hold) | <be> [only] (able to carry/hold | limited to) | ['s] capacity (is | of | :
-            | =) | has a capacity of | <be> so small that it [can] [only] hold~/carry~""",
-        "eats": """[will/would/could/might/may]
-        (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~/hunt~/hurt~/bother~ | fight~
-        [with] | prey~ on)""",
-        "alone": "<lonely> [<lonely>]",
-        "away": """if/when/whenever (<rower> ((<be> | was/were) (absent/away/gone | not
-            [there/present/around/watching/looking/nearby | with them | there to stop it/them] | on
-            the other/opposite/far <bank>) | leaves/left [them <alone>] | turns/turned his/her back
-            | goes away | does not watch [them]) | [they are/were] ([left] <alone> | left) [on
-            a/the/one/either [same] <bank>] [without <rower>] | (nobody | no one) is
-            watching/there/around) | without <rower> [present/around/there/watching] | [left]
-            <alone> [on a/the/one/either [same] <bank>] | on a/the/one/either [same] <bank> without
-            <rower> | without [his/her] supervision | given the chance | in (<the> | <rower> 's)
-            absence | unless/except [when/if] <rower> <be> (there/present/around/watching/nearby
-            | with them) [to watch/stop/supervise/guard [them/it]] | if/when [left] <alone> with
-            it/them""",
-        "couple": "<item:a> and/with/- <item:b>",
-        "couples": "<couple> {,/; <couple>} [[,/;] and/or <couple>]",
-        "zh_away": """[如果/若/当] (<rower> (不在 [场/旁边] | 离开) | (没人/无人/没有人
-        | 没有 <rower>) [看管/看着/在场/看守]) [时/的时候/的话]""",
-        "zh_across": "过河 | [运/带/送] 到 [河] [的] 对岸 | 渡河 | 运过河/带过河/送过河",
-        "lonely": "alone/together/unattended/unsupervised/unguarded/unwatched",
-        "with_boat": "in/by/using <boat>",
-        "which": "which/that",
-        "either": "[either] <item> {, <item>} [[,] or/nor [with] <item>]",
-    }
-)
+    "amount": """all <number:n> [<unit>] | [<at_most>] <number:n> [<unit> | other/more/extra/others
+        | [other/more] passenger/passengers] [<at_a_time>] [at most]""",
+    "cargo_amount": "[<at_most>] <number:n> <unit> [<at_a_time>] [at most]",
+    "lot": """everything/everyone/everybody/them [all] | both [of them] | all [of them | [of]
+        [<the>] [<number>] [items/things/animals]] | <the> [<number>]
+        items/things/animals/belongings/purchases/possessions/goods""",
+    "holds": """[<can>] [only] (carry~/hold~/fit~/take~/transport~/accommodate~/seat~/support~
+        | has/have [only] [enough] room/space for) | <be> [only/just] big/large enough (for | to
+        carry/hold) | <be> [only] (able to carry/hold | limited to) | ['s] capacity (is | of | :
+        | =) | has a capacity of | <be> so small that it [can] [only] hold~/carry~""",
+    "eats": """[will/would/could/might/may]
+        (eat~/attack~/kill~/chase~/devour~/bite~/harm~/destroy~/hunt~/hurt~/bother~ | fight~ [with]
+        | prey~ on)""",
+    "alone": "<lonely> [<lonely>]",
+    "away": """if/when/whenever (<rower> ((<be> | was/were) (absent/away/gone | not
+        [there/present/around/watching/looking/nearby | with them | there to stop it/them] | on the
+        other/opposite/far <bank>) | leaves/left [them <alone>] | turns/turned his/her back | goes
+        away | does not watch [them]) | [they are/were] ([left] <alone> | left) [on a/the/one/either
+        [same] <bank>] [without <rower>] | (nobody | no one) is watching/there/around) | without
+        <rower> [present/around/there/watching] | [left] <alone> [on a/the/one/either [same] <bank>]
+        | on a/the/one/either [same] <bank> without <rower> | without [his/her] supervision | given
+        the chance | in (<the> | <rower> 's) absence | unless/except [when/if] <rower> <be>
+        (there/present/around/watching/nearby | with them) [to watch/stop/supervise/guard [them/it]]
+        | if/when [left] <alone> with it/them""",
+    "couple": "<item:a> and/with/- <item:b>",
+    "couples": "<couple> {,/; <couple>} [[,/;] and/or <couple>]",
+    "zh_away": """[如果/若/当] (<rower> (不在 [场/旁边] | 离开) | (没人/无人/没有人
+    | 没有 <rower>) [看管/看着/在场/看守]) [时/的时候/的话]""",
+    "zh_across": "过河 | [运/带/送] 到 [河] [的] 对岸 | 渡河 | 运过河/带过河/送过河",
+    "lonely": "alone/together/unattended/unsupervised/unguarded/unwatched",
+    "with_boat": "in/by/using <boat>",
+    "which": "which/that",
+    "either": "[either] <item> {, <item>} [[,] or/nor [with] <item>]",
+}
 
 
 @RULES.rule(
@@ -154,6 +165,8 @@ def crosses(state: RiverState, clause: Clause) -> None:
     state.crosses = True
     if clause.says("河", "岸") and clause.says("狼") and clause.says("羊"):
         state.is_classic = True
+    if set() < set(clause.all("x")) < state.sent:
+        raise Unclear("It may be a rule for the way across, which cannot be planned for.")
     state.sent.update(clause.all("x"))
     has(state, clause)
 
@@ -223,6 +236,7 @@ def capacity(state: RiverState, clause: Clause) -> None:
     if state.lists_the_rower and clause.says("them", "things") and not is_apart:
         raise Unclear("Does that count the one who rows?")
     state.settle(state.known, "capacity", clause.get("n"), "The boat's capacity")
+    state.counts_animals |= clause.says("animal", "animals")
     state.assume(f"The boat takes {clause.get('n')} besides the one who rows.")
 
 
@@ -339,8 +353,9 @@ def conflict_if_left(state: RiverState, clause: Clause) -> None:
     "[<rower>] (comes/come/came to | arrives/arrived at | reaches/reached) <river>",
     "<boat> is small/tiny | [<rower> has/have | there is] <boat> | [<rower>] finds/found <boat>",
 )
-def is_as_always(state: RiverState, _: Clause) -> None:
-    pass
+def is_as_always(state: RiverState, clause: Clause) -> None:
+    if state.relation and clause.tokens[0].word == "in":
+        raise Unclear("Only what may not be left on a bank can be planned for.")
 
 
 @RULES.rule(

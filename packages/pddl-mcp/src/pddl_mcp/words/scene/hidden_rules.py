@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 
-from pddl_mcp.words.grammar.lexicon import words
-from pddl_mcp.words.grammar.names import Nouns
-from pddl_mcp.words.grammar.phrases import as_number
+from pddl_mcp.words.grammar import Nouns, as_number, words
 from pddl_mcp.words.scene.vocabulary import (
     DETERMINERS,
     DUTY,
@@ -25,7 +23,8 @@ _OTHER_REQUESTS = words(
 )
 _ANSWERS = words("solutions plans ways sequences strategies")
 _MANY = words(
-    "all both group set stack stacks tower towers pile piles entire whole any several multiple"
+    """all both group set stack stacks tower towers pile piles entire whole any several multiple
+    bottom"""
 )
 _PARTS = words("arm hand table vehicle vehicles tower towers stack stacks")
 _HELPERS = DUTY | words("is are be been being to all each")
@@ -50,7 +49,14 @@ class HiddenRules:
     vehicles: frozenset[str]
 
     def of_clause(self, said: Said) -> bool:
-        checks = (self._loads, self._measures, self._binds, _prescribes, _asks_for_more)
+        checks = (
+            self._equips,
+            self._loads,
+            self._measures,
+            self._binds,
+            _prescribes,
+            _asks_for_more,
+        )
         return any(check(said) for check in checks)
 
     def of_sentence(self, said: Said) -> bool:
@@ -87,6 +93,14 @@ class HiddenRules:
         is_listed = word in ("and", ",", "the", "their") or bool(self.nouns.kind_of(word))
         return is_listed or word in _HELPERS or word in _PARTS
 
+    def _equips(self, said: Said) -> bool:
+        """ "There is a truck at every location" may add to the facts given."""
+        kinds = list(map(self.nouns.kind_of, said))
+        each = {kinds[n + 1] for n, word in enumerate(said[:-1]) if word in ("each", "every")}
+        if "city" in kinds:
+            return "city" in each and "airplane" in kinds and "airport" not in kinds
+        return bool(each - {None, "truck"} and {"airport", "truck"} & (set(kinds) - each))
+
     def _loads(self, said: Said) -> bool:
         """ "The packages are in the trucks", "each truck handles one package"."""
         bare = [word for word in said if not _is_filler(word)]
@@ -102,7 +116,7 @@ class HiddenRules:
         """ "You can move two blocks", "the truck moves one package"."""
         act = next((n for n, word in enumerate(said) if word in MOTION | DUTY), len(said))
         counts = any(map(as_number, said[act:]))
-        if "can" in said:
+        if "can" in said or {"whole", "entire"} & set(said[act : act + 3]):
             return counts or not _MANY.isdisjoint(said[act:])
         return counts and ("each" in said or not self.vehicles.isdisjoint(said[:act]))
 

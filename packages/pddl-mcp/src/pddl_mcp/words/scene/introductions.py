@@ -1,33 +1,28 @@
 """Rules for clauses that say which things there are."""
 
-from pddl_mcp.words.grammar.discourse import Unclear
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.phrases import listing
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear, listing
 from pddl_mcp.words.scene.state import Every, Scene
 
-RULES = RuleSet(
-    {
-        "some": """[<det>] {<bland> | [a] few | many | a
+RULES = RuleSet()
+RULES.phrases = {
+    "some": """[<det>] {<bland> | [a] few | many | a
         set/series/number/variety/collection/fleet/group of}""",
-        "stuff": """<some> (<plural:generic> | objects/vehicles/entities/elements/things/resources)
+    "stuff": """<some> (<plural:generic> | objects/vehicles/entities/elements/things/resources)
         [involved/available]""",
-        "stuffs": listing("(<stuff> | a/an <kind>)"),
-        "spread": """[,] [that/which <be> | <be>] (<posture>
-        | distributed/scattered/spread/organized | set up | laid out) [<as_follows>
-        | in/at <a_start> | in/across/at/among/around/throughout <stuffs>]
-        | <as_follows> | in <a_start> | across <stuffs>
-        | to manage/move/deliver/transport/consider | to (work | deal) with | in play
-        | [<be>] (available/involved | in use/play | ready for use) | in front of you""",
-        "group": """[<det>] {<bland> | only/sole/lone/numbered/labeled} [a
+    "stuffs": listing("(<stuff> | a/an <kind>)"),
+    "spread": """[,] [that/which <be> | <be>] (<posture> | distributed/scattered/spread/organized
+        | set up | laid out) [<as_follows> | in/at <a_start> | in/across/at/among/around/throughout
+        <stuffs>] | <as_follows> | in <a_start> | across <stuffs> | to
+        manage/move/deliver/transport/consider | to (work | deal) with | in play | [<be>]
+        (available/involved | in use/play | ready for use) | in front of you""",
+    "group": """[<det>] {<bland> | only/sole/lone/numbered/labeled} [a
         total/set/fleet/group/collection/series/number/variety of] ([just/only] <number:count>
-        {<bland>} <kind:kind> | <plural:kind>) [involved/available] [in <det> <game>]
-        | <det> {<bland> | only/sole/lone} <kind:kind>""",
-        "called": """[,/:/-] [[which/that] <be>] [<named>] [from] | <be> [as follows] :
-        | <be> involved , <named> | include/includes | [,] <named> (as follows : | :)""",
-        "respectively": "[,] respectively | [,] in that order",
-    }
-)
+        {<bland>} <kind:kind> | <plural:kind>) [involved/available] [in <det> <game>] | <det>
+        {<bland> | only/sole/lone} <kind:kind>""",
+    "called": """[,/:/-] [[which/that] <be>] [<named>] [from] | <be> [as follows] : | <be> involved
+        , <named> | include/includes | [,] <named> (as follows : | :)""",
+    "respectively": "[,] respectively | [,] in that order",
+}
 
 
 @RULES.rule(
@@ -40,6 +35,7 @@ RULES = RuleSet(
     role=Role.LEAD,
 )
 def there_is(state: Scene, clause: Clause) -> None:
+    state.states_no_fact = True
     if clause.says("are", "is", "i", "we", "you"):
         state.doubt_the_goal()
         state.when(Clause(clause.rule, clause.tokens, (("plain", ""),)))
@@ -62,6 +58,7 @@ def introduces(state: Scene, clause: Clause) -> None:
     if "count" in clause:
         state.count(noun, clause.get("count"))
     state.remember(list(names) or [Every(noun)])
+    state.states_no_fact = not (names or "count" in clause)
 
 
 @RULES.rule("<things:x>", cost=6)
@@ -75,6 +72,7 @@ def mentions(state: Scene, clause: Clause) -> None:
 
 @RULES.rule("<stuffs> [<spread>]", cost=1.6)
 def sets_the_scene(state: Scene, clause: Clause) -> None:
+    state.states_no_fact = True
     only_describes(state, clause)
     if len(nouns := clause.all("generic")) == 1:
         state.remember([Every(nouns[0])])

@@ -2,56 +2,51 @@
 
 from dataclasses import replace
 
+from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear, When, plural, words
 from pddl_mcp.words.grammar.connectives import goal_is_that
-from pddl_mcp.words.grammar.discourse import Unclear, When
-from pddl_mcp.words.grammar.lexicon import plural, words
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.reader import RuleSet
 from pddl_mcp.words.scene.state import Every, Scene
 
 _PAST = words(
     """moved delivered carried brought transported transferred relocated sent shipped travelled
     traveled headed walked navigated reached placed positioned dropped hauled shifted"""
 )
-RULES = RuleSet(
-    {
-        "posture": """placed/located/situated/stationed/positioned/parked/sitting/resting/stacked
+RULES = RuleSet()
+RULES.phrases = {
+    "posture": """placed/located/situated/stationed/positioned/parked/sitting/resting/stacked
         | standing/lying/perched/found/waiting/stored/kept/set/put/based/arranged/present/laid
         | piled/settled/docked/balanced/mounted/seated/sat/laying/residing/nestled/left/back
-        | idle/grounded/housed/deposited | on standby/hand""",
-        "rests": "sit/sits/rest/rests/stand/stands/lie/lies/reside/resides/wait/waits",
-        "starts": "start/starts/begin/begins/starting/beginning [out/off]",
-        "ends": "end~/wind~ up | end~/finish~/settle~/land~/appear~/arrive~/belong~ | finds itself",
-        "stays": "remain~/stay~ [put] | continue~ to (be | <rests>)",
-        "is": "<be> | <rests> | can be found",
-        "state": """[<each>] (<is:plain> [<each> | still] [<posture>] | <posture> | being
-        [<posture>] | <has_been:plain> <posture> | <starts:start> [<posture>] | [<should>
-        | to] [<each>] [still] (<ends:goal> | <stays:goal>) [<posture>] | <shall:goal>
-        [<each>] (be [<each>] [<posture>] | <rests>)) [alone]""",
-        "shall": "<should> [still] | to | (<be> | <should> be) moved/placed/positioned/arranged to",
-        "send": """move~/bring~/take~/carry~/deliver~/transport~/transfer~/relocate~/send~/ship~
+        | idle/housed/deposited | on standby/hand""",
+    "rests": "sit/sits/rest/rests/stand/stands/lie/lies/reside/resides/wait/waits",
+    "starts": "start/starts/begin/begins/starting/beginning [out/off]",
+    "ends": "end~/wind~ up | end~/finish~/settle~/land~/appear~/arrive~/belong~ | finds itself",
+    "stays": "remain~/stay~ [put] | continue~ to (be | <rests>)",
+    "is": "<be> | <rests> | can be found",
+    "state": """[<each>] (<is:plain> [<each> | still] [<posture>] | <posture> | being [<posture>]
+        | <has_been:plain> <posture> | <starts:start> [<posture>] | [<should> | to] [<each>] [still]
+        (<ends:goal> | <stays:goal>) [<posture>] | <shall:goal> [<each>] (be [<each>] [<posture>]
+        | <rests>)) [alone]""",
+    "shall": "<should> [still] | to | (<be> | <should> be) moved/placed/positioned/arranged to",
+    "send": """move~/bring~/take~/carry~/deliver~/transport~/transfer~/relocate~/send~/ship~
         | get~/haul~/shift~/convey~/route~/reposition~/dispatch~/redirect~/direct~/forward~""",
-        "goes": "<send> | go~/travel~/head~/drive~/fly~/walk~/navigate~/proceed~/come~ | destined",
-        "to": "[over/back] to/into/onto",
-        "sent": """[<should> | to] [<each>] ([<be> | be | <has_been>] [<each>] <goes> [from
-        <thing:from>] <to> | have (reached | arrived at/in) | <be> addressed to | reach~
-        | make~ (it | its/their way) to | find~ its/their way to | (be
-        | <be>) (delivered | dropped off) at/in) | <be> [<each>]
-        bound/destined/meant/intended/headed/designated/earmarked/slated/scheduled for
-        | <be> needed/required/wanted/expected at/in""",
-        "put": "put~/place~/set~/position~/leave~/drop~ [off/down]",
-        "where": "<thing:y> | <roster:y> <respectively:respectively>",
-        "rearrange": """<send> | rearrange~/reorganize~/reorganise~/reconfigure~/arrange~/restack~
+    "goes": "<send> | go~/travel~/head~/drive~/fly~/walk~/navigate~/proceed~/come~ | destined",
+    "to": "[over/back] to/into/onto",
+    "sent": """[<should> | to] [<each>] ([<be> | be | <has_been>] [<each>] <goes> [from
+        <thing:from>] <to> | have (reached | arrived at/in) | <be> addressed to | reach~ | make~ (it
+        | its/their way) to | find~ its/their way to | (be | <be>) (delivered | dropped off) at/in)
+        | <be> [<each>] bound/destined/meant/intended/headed/designated/earmarked/slated/scheduled
+        for | <be> needed/required/wanted/expected at/in""",
+    "put": "put~/place~/set~/position~/leave~/drop~ [off/down]",
+    "where": "<thing:y> | <roster:y> <respectively:respectively>",
+    "rearrange": """<send> | rearrange~/reorganize~/reorganise~/reconfigure~/arrange~/restack~
         | tidy~/shuffle~/manipulate~/adjust~
         | stack~/redistribute~/distribute~/organize~/reposition~/reorder~/maneuver~/manage~""",
-        "destination": """[<det>] {[,] <bland> | <later> | correct/proper/right/assigned/stacked}
+    "destination": """[<det>] {[,] <bland> | <later> | correct/proper/right/assigned/stacked}
         (destination/destinations/targets/locations/positions/places/rooms/spots | <layout>)""",
-        "its": "its",
-        "has_been": "has/have [<each>] been",
-        "exchange": "swap/exchange/switch/trade/interchange",
-        "there": "there | at/in (the same | that [same]) place/location/position/spot/room/site",
-    }
-)
+    "its": "its",
+    "has_been": "has/have [<each>] been",
+    "exchange": "swap/exchange/switch/trade/interchange",
+    "there": "there | at/in (the same | that [same]) place/location/position/spot/room/site",
+}
 
 
 @RULES.rule(

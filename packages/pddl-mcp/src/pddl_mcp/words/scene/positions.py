@@ -1,7 +1,6 @@
 """The record of what is where, and its sorting into a start and a goal."""
 
-from pddl_mcp.words.grammar.discourse import When
-from pddl_mcp.words.grammar.lexicon import plural
+from pddl_mcp.words.grammar import When, plural
 from pddl_mcp.words.scene.state import Every, Scene
 
 

@@ -2,10 +2,7 @@
 
 from functools import partial
 
-from pddl_mcp.words.grammar.names import Mention, Nouns
-from pddl_mcp.words.grammar.patterns import Captures, Terminal
-from pddl_mcp.words.grammar.phrases import listing
-from pddl_mcp.words.grammar.reader import RuleSet
+from pddl_mcp.words.grammar import Captures, Mention, Nouns, RuleSet, Terminal, listing
 
 _PHRASES: dict[str, str | Terminal] = {
     "entry": "<range> | <thing>",

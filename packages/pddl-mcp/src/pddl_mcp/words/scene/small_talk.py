@@ -5,14 +5,19 @@ Such a clause states no fact, and each fact that it hints at must still be given
 
 from itertools import pairwise
 
+from pddl_mcp.words.grammar import (
+    Captures,
+    Clause,
+    Cue,
+    Mention,
+    Nouns,
+    Role,
+    RuleSet,
+    Terminal,
+    Unclear,
+    as_number,
+)
 from pddl_mcp.words.grammar.connectives import goal_is_that, start_is
-from pddl_mcp.words.grammar.discourse import Unclear
-from pddl_mcp.words.grammar.names import Mention, Nouns
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.patterns import Captures, Terminal
-from pddl_mcp.words.grammar.phrases import as_number
-from pddl_mcp.words.grammar.reader import RuleSet
-from pddl_mcp.words.grammar.tokens import Cue
 from pddl_mcp.words.scene import vocabulary
 from pddl_mcp.words.scene.hidden_rules import aims, goes_further
 from pddl_mcp.words.scene.introductions import only_describes
@@ -23,7 +28,7 @@ _MAY_BE_A_RULE = "It may be a rule, but not one that can be planned for."
 RULES = RuleSet()
 
 
-def words_for(nouns: Nouns, vague: frozenset[str], idioms: str) -> RuleSet:
+def rules_for(nouns: Nouns, vague: frozenset[str], idioms: str) -> list[RuleSet]:
     """`idioms` are phrases, between commas, that only retell the template's own rules."""
     known = frozenset(tuple(idiom.split()) for idiom in idioms.split(",") if idiom)
     remark = vocabulary.small_talk(nouns, vague, known)
@@ -32,7 +37,7 @@ def words_for(nouns: Nouns, vague: frozenset[str], idioms: str) -> RuleSet:
         "preamble": vocabulary.preamble(remark),
         "introduction": vocabulary.introduction(nouns),
     }
-    return RuleSet(terminals, _surcharge)
+    return [RULES, RuleSet(terminals, _surcharge)]
 
 
 def _surcharge(captures: Captures) -> float:
@@ -48,11 +53,13 @@ def _surcharge(captures: Captures) -> float:
 @RULES.rule("<small_talk:said>", role=Role.TAIL, cost=3.6)
 def passes_over(state: Scene, clause: Clause) -> None:
     said: Said = clause.get("said")
+    state.states_no_fact = True
     check_whole_sentence(state)
     if not said:
         return
     tells_how = state.vehicles and clause.cues & {Cue.APART, Cue.SERIES} and MOTION & set(said)
-    if tells_how or state.hidden_rules.of_clause(said):
+    permits = ("can",) * (clause.says("can") and "can" not in said)  # it may be part of an idiom
+    if tells_how or state.hidden_rules.of_clause(permits + said):
         raise Unclear(_MAY_BE_A_RULE)
     if state.vague.intersection(said):
         state.hint(clause)

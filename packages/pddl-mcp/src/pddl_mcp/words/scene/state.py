@@ -5,14 +5,27 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from pddl_mcp.words.grammar.discourse import Discourse, Fault, Unclear, When
-from pddl_mcp.words.grammar.lexicon import COLOURS, plural
-from pddl_mcp.words.grammar.names import Mention, Nouns, spelled_out, stem
-from pddl_mcp.words.grammar.parsing import Clause, Role
+from pddl_mcp.words.grammar import (
+    Clause,
+    Cue,
+    Discourse,
+    Fault,
+    Mention,
+    Nouns,
+    Role,
+    Token,
+    Unclear,
+    When,
+    plural,
+    stem,
+)
+from pddl_mcp.words.grammar.lexicon import COLOURS, COMMANDS
+from pddl_mcp.words.grammar.names import spelled_out
 from pddl_mcp.words.scene.hidden_rules import HiddenRules
 from pddl_mcp.words.scene.symbols import SymbolTable
 
 _EACH = ("each", "all", "each one", "every one")
+_GENERAL = ("", "item", "object", "package", "parcel", "shipment")
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,23 @@ class Placement:
 
 def names_something(clause: Clause) -> bool:
     return any(isinstance(value, Mention) and value.label for _, value in clause.captures)
+
+
+def _may_be_one_list(before: Clause, after: Clause) -> bool:
+    """In "... has mill and dock in north", is only the dock in north?"""
+    if not (before.captures and after.captures):
+        return False
+    (label, last), (next_label, first) = before.captures[-1], after.captures[0]
+    has_verb = any(each in after for each in ("plain", "start", "goal"))
+    is_cut = (
+        label == next_label == "x" and "y" in before and not has_verb and after.says("in", "at")
+    )
+    return is_cut and _says(last, before.tokens[-1:]) and _says(first, after.tokens[:2])
+
+
+def _says(mention: object, tokens: list[Token]) -> bool:
+    parts = (mention.noun, mention.label, mention.modifier) if isinstance(mention, Mention) else ()
+    return any(token.word in parts for token in tokens)
 
 
 class Scene(Discourse):
@@ -64,8 +94,8 @@ class Scene(Discourse):
         self.swaps: list[tuple[str, str]] = []
         self.unbound: list[str] = []
         """Things that are said to be free to end anywhere."""
-        self.last_placed = 0
-        """Where the placements of the latest clause begin."""
+        self.last_placed = self.clause_start = self.sentence_start = 0
+        """Where the latest placements begin, and those of this clause and this sentence."""
         self.hints: list[Fault] = []
         self.has_small_talk = False
         self.hidden_rules = HiddenRules(self.nouns, self.cargo, self.vehicles)
@@ -81,6 +111,11 @@ class Scene(Discourse):
         self.symbols = SymbolTable(self.nouns, mentions, self.cargo if self.drops_noun else "")
         self.uses = Counter(m.modifier or m.label for m in mentions)
         self._bare = {m.modifier for m in mentions if m.is_bare}
+        for before, joint, after in zip(clauses, clauses[1:], clauses[2:], strict=False):
+            if joint.says("and") and _may_be_one_list(before, after):
+                span = before.tokens[0].start, after.tokens[-1].end
+                why = "It is not clear where the list ends. Give each list a sentence of its own."
+                self.reading.faults.append(Fault("unclear", why, span))
         self.last_name_at = max(
             (c.tokens[0].start for c in clauses if names_something(c)), default=0
         )
@@ -88,12 +123,23 @@ class Scene(Discourse):
     def apply(self, clause: Clause) -> None:
         """A later "it" or "which" must not reach back over a clause that names other things."""
         subjects, latest = self.subjects, self.latest
+        self.clause_start = len(self.placements)
         super().apply(clause)
         names_things = any(isinstance(value, Mention) for _, value in clause.captures)
         if names_things and self.subjects is subjects and self.latest is latest:
             self.latest = []
             if clause.rule and clause.rule.role is Role.CLAUSE:
                 self.subjects = []
+
+    def manner(self, clause: Clause) -> set[Cue]:
+        """A command that follows another comes after it, in a numbered list or after "now"."""
+        follows = clause.cues & {Cue.NUMBERED, Cue.NOW} and clause.tokens[0].word in COMMANDS
+        return super().manner(clause) | ({Cue.ORDER} if follows and self.had_goals else set())
+
+    @property
+    def had_goals(self) -> bool:
+        """Before the clause in hand."""
+        return any(each.when is When.GOAL for each in self.placements[: self.clause_start])
 
     def _mentions(self, clause: Clause, label: str) -> list[Mention]:
         found = [value for value in clause.all(label) if isinstance(value, Mention)]
@@ -130,7 +176,11 @@ class Scene(Discourse):
         kind = self.nouns.kind.get(every.noun, self.cargo)
         alike = [name for name in self.named if self.kind_of(name) == kind]
         nouns = {name: self.symbols.nouns.get(name) or stem(name) for name in alike}
-        return [name for name in alike if nouns[name] == every.noun] or alike
+        stems = {stem(name) for name in alike if nouns[name] == every.noun}
+        unnamed = [name for name in alike if nouns[name] not in self.nouns.kind]
+        meant = [x for x in alike if nouns[x] == every.noun or (x in unnamed and stem(x) in stems)]
+        is_general = kind != self.cargo or every.noun in _GENERAL
+        return meant or (alike if is_general else unnamed)
 
     def subject(self, clause: Clause) -> list[str | Every]:
         found: list[str | Every]
@@ -203,7 +253,7 @@ class Scene(Discourse):
         if self.awaits_goal and not (self.placements or leads_on):
             self.turn_to_start()
         super().begin_sentence()
-        self._several_are_near = False
+        self._several_are_near, self.sentence_start = False, len(self.placements)
 
     def targets(self, clause: Clause) -> list[str]:
         return self.names(clause, "y")
@@ -215,7 +265,7 @@ class Scene(Discourse):
         targets, self.last_placed = self.targets(clause), len(self.placements)
         if "respectively" in clause and len(things) == 1 and isinstance(things[0], Every):
             things = list(self.members(things[0]))
-        if len(targets) > 1 and len(things) != len(targets):
+        if (len(targets) > 1 or "respectively" in clause) and len(things) != len(targets):
             raise Unclear(f"It pairs {len(things)} things with {len(targets)} places.")
         for n, thing in enumerate(things):
             for origin in self.names(clause, "from"):

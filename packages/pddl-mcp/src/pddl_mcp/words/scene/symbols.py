@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from pddl_mcp.words.grammar.discourse import Unclear
-from pddl_mcp.words.grammar.names import CALL_SIGNS, Mention, Nouns, is_code, stem
+from pddl_mcp.words.grammar import Mention, Nouns, Unclear, stem
+from pddl_mcp.words.grammar.names import CALL_SIGNS, is_code
 
 
 class SymbolTable:

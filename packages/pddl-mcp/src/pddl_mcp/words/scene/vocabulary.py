@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from pddl_mcp.words.grammar.lexicon import inflections, plural, words
-from pddl_mcp.words.grammar.names import Nouns
-from pddl_mcp.words.grammar.patterns import Scan, Terminal
-from pddl_mcp.words.grammar.phrases import as_number
+from pddl_mcp.words.grammar import Nouns, Scan, Terminal, as_number, plural, words
+from pddl_mcp.words.grammar.lexicon import inflections
 
 Said = tuple[str, ...]
 
@@ -25,16 +23,15 @@ QUALITIES = words(
     specified designated respective corresponding distinct unique precise exact available total
     relevant key main overall classic standard usual basic complex strategic logistical proper
     appropriate correct careful efficient effective permissible valid legal allowed necessary
-    detailed numerous assorted additional well-defined predefined intriguing interesting fun
-    own positional entire whole right perfect neat tall small large big little simpler
-    successful optimal best predetermined stated extensive few many other
-    intricate straightforward tricky challenging exciting engaging typical traditional familiar
-    common regular normal general primary major essential important crucial vital central core
-    comprehensive thoughtful methodical systematic logical smart clever smooth seamless organized
-    orderly tidy structured interconnected diverse varied mixed numbered labeled lettered toy
-    wooden colored colorful identical individual dedicated local geographical spatial operational
-    aforementioned mentioned provided listed outlined pertinent suitable feasible possible
-    responsible ready present intercity inter-city intra-city interrelated sizable vast
+    detailed numerous assorted additional well-defined predefined intriguing interesting fun own
+    positional entire whole right perfect neat tall small large big little simpler successful
+    optimal best predetermined stated extensive few other intricate straightforward tricky
+    challenging exciting engaging typical traditional familiar common regular normal general primary
+    major essential important crucial vital central core comprehensive thoughtful methodical
+    systematic logical smart clever smooth seamless organized orderly tidy structured interconnected
+    diverse varied mixed numbered labeled lettered toy wooden colored colorful identical individual
+    dedicated geographical spatial operational aforementioned mentioned provided listed outlined
+    pertinent suitable feasible possible responsible ready present interrelated sizable vast
     skillfully methodically systematically thoughtfully wisely locally uniquely differently"""
 )
 _GLUE = words(
@@ -78,7 +75,7 @@ _PLAIN = (
         centre revolve unfold establish split divide group categorize classify disperse allocate
         mention indicate summarize characterize constitute compose offer facilitate support aid
         assist utilize employ apply think strategize explore examine observe notice understand enjoy
-        await prepare entail mean lay connect link get take lie control happen count pair ask try"""
+        await prepare entail mean lay get take lie control happen count pair ask try"""
     )
 )
 EARLIER = words("initial current original starting beginning outset") | verbs("start begin")
@@ -106,16 +103,16 @@ _ONLY_BEFORE = {
     word: words(after)
     for group, after in {
         "smaller larger taller": _PILES,
-        "small large big little tall": f"""{_PILES} {_SETTINGS} blocks
+        "small large big little tall": f"""{_PILES} {_SETTINGS}
             blocksworld logistics delivery network fleet set number puzzle problem""",
         "single": f"{_PILES} tall vertical airplane plane",
         "different": f"{_PILES} {_SETTINGS} way ways trucks vehicles packages blocks airports",
-        "few": f"{_PILES} {_SETTINGS} blocks packages trucks",
+        "few individual": f"{_PILES} blocks cities",
         "another other additional": f"{_PILES} {_SETTINGS} specific blocks",
         "sequence series": "of",
+        "connection connections": "within",
         "order": "to as :",
         "once when until": "the all you we they this these every each",
-        "connect connects connected link links linked connecting linking": "to with the these",
     }.items()
     for word in group.split()
 }

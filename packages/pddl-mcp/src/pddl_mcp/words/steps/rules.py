@@ -2,16 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
-from pddl_mcp.words.grammar.discourse import Discourse, Unclear
-from pddl_mcp.words.grammar.lexicon import inflections, words
-from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.patterns import Scan
-from pddl_mcp.words.grammar.phrases import as_number, is_open, listing
-from pddl_mcp.words.grammar.reader import RuleSet
-from pddl_mcp.words.grammar.tokens import Cue
+from pddl_mcp.words.grammar import (
+    Clause,
+    Cue,
+    Discourse,
+    Role,
+    RuleSet,
+    Scan,
+    Unclear,
+    as_number,
+    is_open,
+    listing,
+    words,
+)
+from pddl_mcp.words.grammar.lexicon import inflections
 
 _KEYWORDS = words(
     """require requires depend depends gives produces yields provides creates makes uses consumes
@@ -19,6 +26,7 @@ _KEYWORDS = words(
     minutes hour hours prerequisite prerequisites dependencies"""
 )
 _LONGEST_NAME = 3
+_TIMES = words("second minute hour day")
 
 
 def _follows_article(word: str) -> bool:
@@ -58,7 +66,8 @@ class StepsState(Discourse):
         self.listed: list[str] = []
         self.have: list[str] = []
         self.goal: list[str] = []
-        self.wants_all = self.wants_an_order = self.is_ordered = False
+        self.last: list[str] = []
+        self.wants_all = self.is_ordered = False
         self.subjects: list[str] = []
         self.has_one_need = False
 
@@ -78,14 +87,19 @@ class StepsState(Discourse):
             if name[1:]
         }
         units = {unit.removesuffix("s") for clause in clauses for unit in clause.all("unit")}
+        counts_steps = any(
+            c.says("few", "fewest", *["shortest"] * (not units & _TIMES)) for c in clauses
+        )
+        if counts_steps and any(c.get("cost", 1) != 1 for c in clauses):
+            self.lack("The plan of least cost is found, which may not have the fewest steps.")
         if len(units) > 1:
             self.contradict(f"Costs are in {' and '.join(sorted(units))}. Use one unit.")
-        elif units & {"second", "minute", "hour", "day"}:
+        elif units & _TIMES:
             self.assume("Steps are done one at a time, so their times add up.")
 
     def in_this_manner(self, cues: set[Cue]) -> None:
         """In "test needs build first", the last word adds nothing."""
-        if not (self.has_one_need and cues == {Cue.ORDER}):
+        if not (self.has_one_need and cues <= {Cue.ORDER, Cue.FIRST}):
             super().in_this_manner(cues)
         self.has_one_need = False
 
@@ -97,33 +111,32 @@ class StepsState(Discourse):
         return self.steps.setdefault(name, {})
 
 
-RULES = RuleSet(
-    {
-        "topic": """runbook/recipe/pipeline/workflow/project/release/process/procedure
+RULES = RuleSet()
+RULES.phrases = {
+    "topic": """runbook/recipe/pipeline/workflow/project/release/process/procedure
         | checklist/job/plan/build/routine/deployment/migration/installation/setup""",
-        "name": _name,
-        "numbered": _numbered,
-        "one": "[the/a/an/some] [step/task] <name> [step/task/stage] | <numbered>",
-        "many": listing("<one>"),
-        "steps": "steps/tasks/stages/jobs/activities/phases/chores",
-        "done": """[to be | <be> | has/have [been]] done/finished/complete/completed/run/passed
+    "name": _name,
+    "numbered": _numbered,
+    "one": "[the/a/an/some] [step/task] <name> [step/task/stage] | <numbered>",
+    "many": listing("<one>"),
+    "steps": "steps/tasks/stages/jobs/activities/phases/chores",
+    "done": """[to be | <be> | has/have [been]] done/finished/complete/completed/run/passed
         | finishes/completes""",
-        "needs": """need/needs/require/requires | depend/depends/rely/relies on | (wait/waits
-        | <should> wait) for | is blocked by""",
-        "happen": """come/comes/happen/happens/run/runs/go/goes/start/starts/occur/occurs
-        | begin/begins | (be | <be>) done/run/finished/completed/started/performed""",
-        "gives": "gives/produces/yields/provides/creates/makes",
-        "uses": "uses up | consumes",
-        "price": "costs/takes <number:cost> [<unit:unit>]",
-        "unit": """minute/minutes/hour/hours/second/seconds/day/days
+    "needs": """need/needs/require/requires | depend/depends/rely/relies on | (wait/waits | <should>
+        wait) for | is blocked by""",
+    "happen": """come/comes/happen/happens/run/runs/go/goes/start/starts/occur/occurs | begin/begins
+        | (be | <be>) done/run/finished/completed/started/performed""",
+    "gives": "gives/produces/yields/provides/creates/makes",
+    "uses": "uses up | consumes",
+    "price": "costs/takes <number:cost> [<unit:unit>]",
+    "unit": """minute/minutes/hour/hours/second/seconds/day/days
         | dollar/dollars/euro/euros/point/points""",
-        "deed": """<needs> <many:needs> [<done>] | <gives> <many:gives> | <uses> <many:uses_up>
-            | <price> | (<needs> nothing | has/have no prerequisites/dependencies/requirements)""",
-        "which_order": """in what/which order should/can/do <we> do/run (them | the <steps>)
-        | what order should/can/do <we> do/run (them | the <steps>) in | (find | give me
-        | what is) a/an/the [valid/right/correct] order""",
-    }
-)
+    "deed": """<needs> <many:needs> [<done>] | <gives> <many:gives> | <uses> <many:uses_up>
+        | <price> | (<needs> nothing | has/have no prerequisites/dependencies/requirements)""",
+    "which_order": """in what/which order should/can/do <we> do/run (them | the <steps>) | what
+        order should/can/do <we> do/run (them | the <steps>) in | (find | give me | what is)
+        a/an/the [valid/right/correct] order""",
+}
 
 
 def _names(state: StepsState, clause: Clause, label: str) -> list[str]:
@@ -156,7 +169,12 @@ def lists(state: StepsState, clause: Clause) -> None:
 )
 @RULES.rule("[it] <deed>", cost=1.5)
 def does(state: StepsState, clause: Clause) -> None:
+    if Cue.DIRECT in clause.cues and clause.says("after", "before", "follow", "follows"):
+        raise Unclear("That nothing comes between two steps cannot be planned for.")
     state.has_one_need = len(clause.all("needs")) == 1 and Cue.ORDER in clause.tokens[-1].cues
+    earlier = takewhile(lambda each: each is not clause, state.sentence)
+    if not clause.says("which") and "step" not in clause and any(c.says("which") for c in earlier):
+        raise Unclear("It could be about either of two steps.")
     state.subjects = _names(state, clause, "step") or state.subjects
     if not state.subjects:
         raise Unclear("It does not say which step.")
@@ -203,7 +221,10 @@ def is_ordered(state: StepsState, clause: Clause) -> None:
 def has(state: StepsState, clause: Clause) -> None:
     if clause.says("with") and set(clause.all("have")) & {*state.listed, *state.steps}:
         raise Unclear('Is that step done already, or to be done first? Say "is done" or "needs".')
-    (state.goal if state.is_in_goal else state.have).extend(_names(state, clause, "have"))
+    is_wanted = state.is_in_goal and Cue.START not in clause.cues and not clause.says("have")
+    if is_wanted and not state.is_goal_announced:
+        raise Unclear("Is that so already, or wanted? Give it a sentence of its own.")
+    (state.goal if is_wanted else state.have).extend(_names(state, clause, "have"))
 
 
 @RULES.rule(
@@ -217,6 +238,7 @@ def asks(state: StepsState, clause: Clause) -> None:
     if not all(map(state.is_named_again, clause.all("goal"))):
         raise Unclear("It names something that no step names.")
     state.goal += _names(state, clause, "goal")
+    state.last += _names(state, clause, "goal") * clause.says("with")
     state.wants()
 
 
@@ -239,11 +261,6 @@ def asks_for_all(state: StepsState, clause: Clause) -> None:
         state.goal.append(last)
     else:
         state.wants_all = True
-
-
-@RULES.rule("[in] what/which order")
-def asks_for_an_order(state: StepsState, _: Clause) -> None:
-    state.wants_an_order = True
 
 
 @RULES.rule(
@@ -271,5 +288,6 @@ def that_does(state: StepsState, clause: Clause) -> None:
 @RULES.rule(
     "as cheaply as possible | (at | for) [the] lowest/least/minimum [total] cost", role=Role.TAIL
 )
+@RULES.rule("[in] what/which order")
 def is_as_always(state: StepsState, _: Clause) -> None:
     pass

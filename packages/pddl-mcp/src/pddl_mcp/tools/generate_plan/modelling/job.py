@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mcp_shared.contract import InvalidInput
+from mcp_shared.contract import Finding, InvalidInput
 from pddl_mcp.templates import TEMPLATES, template_named
 from pddl_mcp.tools.generate_plan.modelling.schema import Model, ModelRequest, Understood
 from pddl_mcp.words.interpret import interpret
@@ -16,7 +16,7 @@ def model(request: ModelRequest) -> Model:
     try:
         with _timed(built, "semantic"):
             if request.text is not None:
-                _read(request.text, understood)
+                built.warnings = _read(request.text, understood)
         with _timed(built, "knowledge"):
             template = template_named(understood.template or request.template, "task.template")
             understood.template = template.name
@@ -29,17 +29,27 @@ def model(request: ModelRequest) -> Model:
     except InvalidInput as invalid:
         built.faults = invalid.findings
         if understood.template:
-            understood.facts_schema = TEMPLATES[understood.template].schema
+            template = TEMPLATES[understood.template]
+            understood.facts_schema = template.schema
+            if any(fault.code != "contradiction" and fault.file for fault in built.faults):
+                understood.domain = template.example_domain
     return built
 
 
-def _read(text: str, understood: Understood) -> None:
+def _read(text: str, understood: Understood) -> list[Finding]:
     meaning = interpret(text)
     understood.read_by = "grammar"
     understood.template = meaning.template.name if meaning.template else None
     understood.facts, understood.assumptions = meaning.reading.facts, meaning.reading.assumptions
+    understood.ignored = list(meaning.ignored)
     if meaning.faults:
         raise InvalidInput(*meaning.faults)
+    if not meaning.ignored:
+        return list(meaning.warnings)
+    first, *others = meaning.ignored
+    message = f'"{first}"{f" and {len(others)} more" * bool(others)} became no fact.'
+    hint = "Check understood.ignored: the plan takes no account of what is there."
+    return [*meaning.warnings, Finding.warning("text_ignored", message, hint)]
 
 
 @contextmanager

@@ -15,7 +15,7 @@ _SECONDS_TO_REPLAY = 0.3
 _SHARE_FOR_THE_LLM = 0.85
 _BEYOND_THE_TEMPLATE = (
     "The facts hold only what was read. If the schema has no field for the rest, a plan for them "
-    "would answer another question: write PDDL, from the domain that list_templates gives by name."
+    "would answer another question: give it PDDL instead, starting from understood.domain."
 )
 _NOT_THE_TEXT = Finding.warning(
     "read_by_llm",
@@ -26,7 +26,7 @@ _NOT_THE_TEXT = Finding.warning(
 
 async def plan_modelled(request: ModelRequest, call: Call) -> PlanResult:
     model = await answer(MODEL, request, call.deadline)
-    remarks: list[Finding] = []
+    remarks = model.warnings
     # A text that was read in full and contradicts itself is no better for another reader.
     is_unread = any(fault.code != "contradiction" for fault in model.faults)
     if request.text and is_unread and call.config.llm_api_url:
@@ -83,7 +83,7 @@ def _refusal(model: Model) -> PlanResult:
             f"Check and complete understood.facts by understood.facts_schema, and give "
             f'generate_plan {{"template": "{understood.template}", "facts": ...}}.'
         )
-        if any(fault.code != "contradiction" and fault.file for fault in model.faults):
+        if understood.domain:
             way_on += f" {_BEYOND_THE_TEMPLATE}"
     else:
         way_on = "Give generate_plan PDDL, or a template and its facts: list_templates names them."

@@ -14,8 +14,12 @@ class Understood(BaseModel):
     template: str | None = None
     facts: Any = {}
     assumptions: list[str] = []
+    ignored: list[str] = []
+    """The sentences that became no fact."""
     read_by: Literal["grammar", "llm", "caller"] = "grammar"
     facts_schema: Omittable[dict[str, Any]] = None
+    domain: Omittable[str] = None
+    """After a refusal of words, the template's PDDL: to extend where the facts have no field."""
 
 
 class ModelRequest(BaseModel):
@@ -31,6 +35,7 @@ class Model(BaseModel):
 
     understood: Understood
     faults: list[Finding] = []
+    warnings: list[Finding] = []
     domain: str = ""
     problem: str = ""
     sentences: dict[str, str] = {}
