@@ -49,6 +49,7 @@ x-worker: &worker
   <<: *confined
   profiles: [workers]
   command: [worker]
+  stop_grace_period: 10m # a stopped worker finishes its jobs, which may take that long
   environment: *limits
   networks: [queue]
   depends_on:
@@ -93,6 +94,7 @@ services:
     <<: *confined
     profiles: [workers]
     image: redis:8-alpine
+    command: [redis-server, --save, "", --appendonly, "no"] # a snapshot would run old jobs again
     user: redis
     networks: [queue]
     healthcheck:

@@ -1,6 +1,6 @@
 # From the repository's root:
 #   docker build -f docker/pytyr-mcp.Dockerfile -t pytyr-mcp .
-#   docker run -i --rm --init -e PYTYR_MCP_ROLE=all -v "$PWD:/input:ro" -v pytyr-output:/output pytyr-mcp
+#   docker run -i --rm --init -e PYTYR_MCP_ROLE=all -e PYTYR_MCP_TOOL_NAMES=underscore -v "$PWD:/input:ro" -v pytyr-output:/output pytyr-mcp
 FROM python:3.13-slim AS build
 RUN pip install --no-cache-dir uv==0.13.15
 ENV UV_PROJECT_ENVIRONMENT=/app UV_PYTHON_DOWNLOADS=never UV_COMPILE_BYTECODE=1

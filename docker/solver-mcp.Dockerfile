@@ -13,7 +13,7 @@ RUN uv sync --locked --package solver-mcp --all-extras --no-dev --no-editable
 # Numba's cache must suit any processor, and be writable by whichever user runs the image.
 ENV SOLVER_MCP_CACHE_DIR=/kernels NUMBA_CPU_NAME=generic
 # Some dependencies write bytecode of their own at the first start.
-RUN /app/bin/python -c 'from solver_mcp.engines.precompile import compile_kernels; compile_kernels()' && \
+RUN /app/bin/solver-mcp compile && \
     chmod -R a+rwX /kernels && \
     /app/bin/solver-mcp < /dev/null
 

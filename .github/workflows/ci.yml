@@ -46,7 +46,23 @@ jobs:
       # The runner has Chromium already.
       - run: sudo apt-get update && sudo apt-get install --yes redis-server
       - run: uv sync --locked --compile-bytecode
-      - run: uv run pytest -n auto --dist loadfile
+      - run: uv run pytest -n auto --dist loadfile --no-skips
+
+  portable:
+    name: Jobs, cancels, deadlines and compiling on ${{ matrix.system }}
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
+        with:
+          python-version: "3.13"
+      - run: uv sync --locked --compile-bytecode
+      - run: uv run pytest tests/portable -m "cold or not cold"
 
   install:
     name: ${{ matrix.server }} installed alone

@@ -11,6 +11,7 @@ HOST = """([app, result]) => {
     if (method === "ui/notifications/initialized") {
       send({method: "ui/notifications/tool-result", params: result});
     }
+    if (method === "resources/read") readResource(params.uri).then((reply) => send({...reply, id}));
     if (method === "ui/notifications/size-changed") frame.height = params.height;
   });
   Object.assign(frame, {width: 800, sandbox: "allow-scripts", srcdoc: app});
@@ -18,11 +19,12 @@ HOST = """([app, result]) => {
 }"""
 
 
-def shown(tab, server, tool, **arguments):
+def shown(tab, server, tool, passed=("content", "_meta"), **arguments):
     uri = server.tools[tool]["_meta"]["ui"]["resourceUri"]
     [app] = server.reply(server.request("resources/read", uri=uri))["result"]["contents"]
     assert app["mimeType"] == "text/html;profile=mcp-app"
-    tab.evaluate(HOST, [app["text"], server.reply(server.start(tool, **arguments))["result"]])
+    result = server.reply(server.start(tool, **arguments))["result"]
+    tab.evaluate(HOST, [app["text"], {key: result[key] for key in passed}])
     return tab.frame_locator("iframe")
 
 
@@ -32,6 +34,17 @@ def test_a_plan_is_stepped_through_in_the_clients_theme(planner, tab):
     assert app.locator("output b").inner_text().startswith("1 / ")
     assert app.locator("html").evaluate("root => root.style.colorScheme") == "dark"
     tab.wait_for_function("document.querySelector('iframe').height > 300")
+
+
+def test_a_client_that_passes_only_the_content_still_shows_the_page(planner, tab):
+    def read(uri):
+        return planner.reply(planner.request("resources/read", uri=uri))
+
+    tab.expose_function("readResource", read)
+    task = inline(example("ferry"), quality="fast")
+    app = shown(tab, planner, "generate_plan", passed=["content"], task=task)
+    app.get_by_label("Next step").press("Enter")
+    assert app.locator("output b").inner_text().startswith("1 / ")
 
 
 def test_a_call_that_ends_before_it_has_a_folder_shows_its_faults(solver, tab):

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 from pathlib import Path
 
@@ -98,12 +99,43 @@ def test_a_job_whose_watchdog_is_killed_is_killed_too(make_runner, tmp_path):
         await appearance_of(tmp_path / "pids")
         worker, child, daemon = processes_in(tmp_path / "pids")
         daemon.kill()
+        folder = Path(worker.cwd()).parent
         worker.parent().kill()
-        return [worker, child], await job
+        return [worker, child], folder, await job
 
-    processes, end = asyncio.run(scenario())
+    processes, folder, end = asyncio.run(scenario())
     assert end.ending is Ending.CRASHED
     assert all_end(processes)
+    assert not folder.exists()
+
+
+def test_pools_and_races_run_in_the_jobs_folder(make_runner):
+    end = run(make_runner(), "pool_and_race")
+    _, squares, reports = json.loads(end.answer.text)
+    assert [(square, folder) for square, _, folder in squares] == [
+        (x, "scratch") for x in (0, 1, 4, 9)
+    ]
+    assert reports == [["a", 1], ["a", 2], ["b", 1], ["b", 2]]
+
+
+def test_without_fork_a_job_gets_processes_that_were_loaded_ahead(tmp_path):
+    runner = Runner("support.toy_jobs", fork=False, variables={"TOY_SPARES": str(tmp_path)})
+    runner.warm_up()
+    [spares] = eventually(lambda: list(tmp_path.iterdir()))
+    end = run(runner, "pool_and_race")
+    runner.close()
+    worker, squares, _ = json.loads(end.answer.text)
+    assert spares.name in {f"{worker} {child}" for _, child, _ in squares}
+    assert end.stdout.count("squaring") == 4
+
+
+def test_a_missing_engine_is_not_logged_as_a_crash(make_runner, caplog):
+    assert run(make_runner(), "lack_an_engine").findings[0].code == "engine_missing"
+    assert not caplog.records
+
+
+def test_a_missing_runtime_is_named(make_runner):
+    assert "Visual C++" in run(make_runner(), "lack_the_runtime").findings[0].hint
 
 
 def test_progress_reaches_the_caller(make_runner):
@@ -179,6 +211,7 @@ def test_a_fork_server_that_died_is_replaced():
 
 
 DELIVERING = """
+import json
 import os
 from mcp_shared.jobs import Handler
 from support.toy_jobs import ACT, Said, segfault

@@ -203,6 +203,37 @@ def test_a_queue_with_no_worker_says_so(runner_for, redis, monkeypatch):
     assert (end.outcome_without_answer, codes(end)) == (Outcome.ERROR, ["no_worker"])
 
 
+SLOW_CLOCK = """
+import datetime, docket.worker
+
+class Slow(datetime.datetime):
+    @classmethod
+    def now(cls, zone=None):
+        return datetime.datetime.now(zone) - datetime.timedelta(minutes=5)
+
+docket.worker.datetime = Slow
+"""
+
+
+def test_a_busy_worker_with_a_slow_clock_is_still_a_worker(
+    runner_for, redis, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sending, "WORKER_WAIT_SECONDS", 0)
+    url, gate = redis.url.replace("/0", "/9"), tmp_path / "gate"
+
+    async def crowd():
+        first = asyncio.ensure_future(act(runner_for(url), "wait_for", gate))
+        await until(waiting(gate).exists)
+        second = await act(runner_for(url), "echo", seconds=0.3)
+        gate.touch()
+        await first
+        return codes(second)
+
+    with ToyWorker(SLOW_CLOCK, MCP_QUEUE_URL=url, MCP_MAX_JOBS=1) as worker:
+        worker.ready()
+        assert asyncio.run(crowd()) == ["busy"]
+
+
 def test_a_wrong_password_is_named_but_not_shown(runner_for, redis):
     end = asyncio.run(act(runner_for(redis.url.replace(PASSWORD, "hunter2")), "echo"))
     assert (

@@ -5,6 +5,7 @@ import pytest
 
 from mcp_shared.contract import Failure, InvalidInput, Outcome
 from mcp_shared.files.runs import Run, claim_run, confine
+from mcp_shared.settings import output_base
 
 
 def claim(folder):
@@ -67,3 +68,15 @@ def test_appended_lines_follow_each_other_unchanged(tmp_path):
     for line in ("é\r\n", "b\n"):
         Run(tmp_path).append_text("lines", line)
     assert (tmp_path / "lines").read_bytes() == "é\r\nb\n".encode()
+
+
+def test_output_stays_out_of_a_folder_that_only_seems_writable_or_is_the_systems(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir("/proc")  # which os.access calls writable for root
+    assert output_base("x").name == "x"
+    (system := tmp_path / "System32").mkdir()
+    monkeypatch.chdir(system)
+    assert output_base("x") == system
+    monkeypatch.setenv("SYSTEMROOT", str(tmp_path))
+    assert output_base("x").name == "x"

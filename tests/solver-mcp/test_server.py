@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,11 +10,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from solver_mcp.engines.kernel_cache import KERNELS, cache_folder
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.spec.schema import spec_schema
 from solver_mcp.tools.modeling_guide.job import TOPICS
-from support.processes import all_end, descendants, eventually
 from support.stdio import EXAMPLES, ROOT, StdioServer, environment, script
 
 MACHINES = EXAMPLES / "solver-mcp/tasks-to-machines.json"
@@ -73,34 +70,6 @@ def test_the_schema_is_current_and_admits_the_examples():
         jsonschema.validate(json.loads(path.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(SPEC | {"constraints": [{"id": "x", "type": "require"}]}, schema)
-
-
-def test_a_cold_cache_is_filled_beside_the_first_calls(tmp_path):
-    for folder in map(cache_folder, set(KERNELS) - {"tours"}):
-        shutil.copytree(folder, tmp_path / "cache" / folder.name)
-    with StdioServer("solver-mcp", tmp_path, SOLVER_MCP_CACHE_DIR=tmp_path / "cache") as server:
-        assert server.call("solve", spec=SPEC)["outcome"] == "optimal"
-        assert eventually(lambda: list(tmp_path.glob("cache/tours-*/ready")), patience=120)
-        assert eventually(lambda: len(descendants(server.process.pid)) == 1)
-
-
-def test_the_kernel_that_a_job_waits_for_is_compiled_first(tmp_path):
-    code = (
-        "from solver_mcp.engines.kernel_cache import *; compile_in_background(); "
-        "wait_for('tours', lambda: 1); print(*filter(is_compiled, KERNELS))"
-    )
-    env = environment(SOLVER_MCP_CACHE_DIR=tmp_path / "cache")
-    compiled = subprocess.check_output([sys.executable, "-c", code], env=env, timeout=120)
-    assert compiled.split() == [b"tours"]
-
-
-def test_the_compiler_ends_with_its_server(tmp_path):
-    with StdioServer("solver-mcp", tmp_path, SOLVER_MCP_CACHE_DIR=tmp_path / "cache") as server:
-        processes = descendants(server.process.pid)
-        assert any("engines.precompile" in " ".join(each.cmdline()) for each in processes)
-        server.process.kill()
-        assert all_end(processes)
-    assert not list(tmp_path.glob("cache/*/ready"))
 
 
 def test_a_file_saved_on_windows_and_json_text_read_alike(server, tmp_path):

@@ -64,5 +64,7 @@ class ToyWorker(Worker):
         "log_to_stderr('INFO'); Runner('support.toy_jobs').work()"
     )
 
-    def __init__(self, **settings):
-        Program.__init__(self, [sys.executable, "-c", self._CODE], ROOT / "tests", **settings)
+    def __init__(self, prelude="", **settings):
+        Program.__init__(
+            self, [sys.executable, "-c", prelude + self._CODE], ROOT / "tests", **settings
+        )

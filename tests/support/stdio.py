@@ -96,7 +96,10 @@ class StdioServer:
 
     @property
     def stderr(self):
-        return os.pread(self._stderr.fileno(), 2**24, 0).decode(errors="replace")
+        if hasattr(os, "pread"):  # which leaves the server's place in the file alone
+            return os.pread(self._stderr.fileno(), 2**24, 0).decode(errors="replace")
+        self._stderr.seek(0)
+        return self._stderr.read().decode(errors="replace")
 
     def _send(self, **message):
         print(json.dumps({"jsonrpc": "2.0", **message}), file=self.process.stdin, flush=True)

@@ -1,6 +1,7 @@
 """Jobs that misbehave in the ways that engines do."""
 
 import ctypes
+import json
 import os
 import re
 import subprocess
@@ -11,8 +12,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from mcp_shared.contract import Finding, InvalidInput
+from mcp_shared.contract import Failure, Finding, InvalidInput, Outcome
 from mcp_shared.jobs import Handler, Job
+from mcp_shared.processes.child import _spares, start_spares
+from mcp_shared.processes.pool import Pool
+from mcp_shared.processes.race import Race
 
 
 class Deed(BaseModel):
@@ -76,6 +80,41 @@ def deliver_and_wait(path, context):
 
 def tell_secrets(_, context):
     return " ".join(value for name, value in os.environ.items() if name.startswith("MCP_"))
+
+
+def lack_an_engine(_, context):
+    raise Failure(Outcome.ERROR, [Finding.error("engine_missing", "There is no engine.")])
+
+
+def lack_the_runtime(_, context):
+    raise ImportError("DLL load failed while importing _engine")
+
+
+def square(number):
+    print("squaring")
+    return number * number, os.getpid(), Path.cwd().name
+
+
+def count_down():
+    yield from (2, 1)
+
+
+def pool_and_race(_, context):
+    with Pool(square, 2, 2**30) as pool:
+        ends = sorted(end for _, end in pool.map(range(4), 60))
+    with Race(1, 2**30, context.deadline) as race:
+        race.enter("a", count_down)
+        race.enter("b", count_down)
+        reports = sorted(race.reports())
+    return json.dumps([os.getpid(), ends, reports])
+
+
+def warm_up():
+    if folder := os.environ.get("TOY_SPARES"):
+        start_spares(__name__, 1)
+        [(child, pipe)] = _spares
+        pipe.poll(60)
+        Path(folder, f"{os.getpid()} {child.pid}").touch()
 
 
 def refuse(_, context):

@@ -58,6 +58,17 @@ def test_every_client_starts_a_server_by_one_command_that_names_its_folder():
         assert ("--from", f"{CLONE}/packages/{name}") in pairwise(command)
 
 
+def test_every_recipe_gives_names_that_work_and_calls_that_end_before_a_client_cancels():
+    bundles = tomllib.loads((ROOT / "bundles/manifests.toml").read_text())
+    in_clone = json.loads((ROOT / ".mcp.json").read_text())["mcpServers"]
+    for recipes in (bundles, in_clone, {x: {"env": y[1]} for x, y in for_claude_code().items()}):
+        assert recipes["pytyr-mcp"]["env"]["PYTYR_MCP_TOOL_NAMES"] == "underscore"
+        for each in recipes.values():
+            assert [int(y) < 60 for x, y in each["env"].items() if "TIME" in x] == [True]
+    for page in ("README.md", "docs/containers.md", "docs/http.md"):
+        assert "PYTYR_MCP_TOOL_NAMES=underscore" in (ROOT / page).read_text()
+
+
 @pytest.mark.install
 @pytest.mark.parametrize(
     ("job", "source"),

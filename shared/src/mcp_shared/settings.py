@@ -2,8 +2,10 @@
 
 import os
 import re
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -86,5 +88,17 @@ def needing_the_queue_extra(feature: str) -> Iterator[None]:
 def output_base(server: str) -> Path:
     """The working directory, or the user's data folder where a desktop client gave us none."""
     here = Path.cwd()
-    usable = here.parent != here and os.access(here, os.W_OK)
+    is_systems = (windows := os.environ.get("SYSTEMROOT")) and here.is_relative_to(windows)
+    usable = here.parent != here and not is_systems and is_writable(here)
     return here if usable else user_data_path(server, appauthor=False)
+
+
+@cache
+def is_writable(folder: Path) -> bool:
+    """By trying: on Windows, os.access calls any folder writable."""
+    try:
+        (probe := folder / f".probe-{secrets.token_hex(8)}").touch(exist_ok=False)
+        probe.unlink()
+    except OSError:
+        return False
+    return True

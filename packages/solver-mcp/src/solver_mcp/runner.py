@@ -3,14 +3,13 @@
 import os
 
 from mcp_shared.jobs import Runner
-from solver_mcp.engines.kernel_cache import compile_in_background
+from solver_mcp.engines.background import COMPILER
 
 RUNNER = Runner("solver_mcp.jobs")
 PRELOAD = "_SOLVER_MCP_PRELOAD"
-"""Tells the fork server that many jobs will follow, so that loading for all of them pays."""
+"""Tells the fork server, or a spare worker, that there is time to load the kernels ahead."""
 
 
 def prepare_to_serve() -> None:
-    if hasattr(os, "fork"):
-        os.environ[PRELOAD] = "1"
-    compile_in_background()
+    os.environ[PRELOAD] = "1"
+    COMPILER.start()

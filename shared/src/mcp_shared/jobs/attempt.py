@@ -1,5 +1,6 @@
 """The server's end of one running job."""
 
+import shutil
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -42,15 +43,16 @@ class Attempt:
                 self._lifeline.close()
 
     def _read(self, events: IO[bytes]) -> End:
-        worker = None
+        started: Started | None = None
         while (line := events.readline()).endswith(b"\n"):
             match EVENTS.validate_json(line):
-                case Started(worker=pid):
-                    worker = pid
+                case Started() as event:
+                    started = event
                 case End() as end:
                     return end
                 case report:
                     self._on_report(report)
-        if worker:
-            kill_group(worker)
+        if started:
+            kill_group(started.worker)
+            shutil.rmtree(started.folder, ignore_errors=True)
         return crash("its watchdog process was lost", "The machine may be short of memory.")

@@ -33,6 +33,7 @@ class Ending(StrEnum):
 class Started(BaseModel):
     event: Literal["started"] = "started"
     worker: int
+    folder: str
 
 
 class Progress(BaseModel):
@@ -78,6 +79,9 @@ def busy(others: int | None = None) -> End:
     return End(ending=Ending.BUSY, findings=[finding])
 
 
+CRASH = "job_crashed"
+
+
 def crash(cause: str, hint: str = "Your input is not at fault.") -> End:
-    finding = Finding.error("job_crashed", f"The job failed: {cause}.", hint)
+    finding = Finding.error(CRASH, f"The job failed: {cause}.", hint)
     return End(ending=Ending.CRASHED, findings=[finding])

@@ -27,8 +27,12 @@ def resident_bytes() -> int:
 
 
 def kill_group(leader: int) -> None:
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, PermissionError):
+    with suppress(ProcessLookupError, PermissionError, psutil.Error):
+        if sys.platform == "win32":
+            head = psutil.Process(leader)
+            for process in [*head.children(recursive=True), head]:
+                process.kill()
+        else:
             os.killpg(leader, signal.SIGKILL)
 
 

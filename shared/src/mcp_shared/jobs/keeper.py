@@ -10,7 +10,6 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,18 +37,18 @@ def keep(
     module: str, lifeline: IO[bytes], events: IO[bytes], method: Literal["fork", "spawn"]
 ) -> None:
     """Run the order that comes down `lifeline`, for no longer than that pipe stays open."""
-    line = lifeline.readline()
-    if not line.endswith(b"\n"):
-        return
     family.adopt_orphans()
-    if (place := scratch_place()) is None:
+    watch = _Watch(module, lifeline, events, method)
+    if not (line := lifeline.readline()).endswith(b"\n"):
+        watch.kill()
+    elif (place := scratch_place()) is None:
+        watch.kill()
         _send(events, as_line(crash("no temporary folder has room", "Free some, or set TMPDIR.")))
-        return
-    with TemporaryDirectory(prefix="mcp-job-", dir=place, ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        end = _Watch(lifeline, events).run(module, Order.model_validate_json(line), folder, method)
-        end.stdout, end.stderr = _tail(folder / "stdout"), _tail(folder / "stderr")
-    _send(events, as_line(end))
+    else:
+        with TemporaryDirectory(prefix="mcp-job-", dir=place, ignore_cleanup_errors=True) as name:
+            end = watch.run(Order.model_validate_json(line), folder := Path(name))
+            end.stdout, end.stderr = _tail(folder / "stdout"), _tail(folder / "stderr")
+        _send(events, as_line(end))
 
 
 def main(module: str) -> None:
@@ -63,30 +62,45 @@ def main(module: str) -> None:
 
 
 class _Watch:
-    def __init__(self, lifeline: IO[bytes], events: IO[bytes]) -> None:
-        self._lifeline = lifeline
-        self._events = events
-        self._over = threading.Event()
-        self._end: End | None = None
+    """The worker starts at once, so that it can load the engines before its order comes."""
 
-    def run(self, module: str, order: Order, folder: Path, method: Literal["fork", "spawn"]) -> End:
+    def __init__(
+        self, module: str, lifeline: IO[bytes], events: IO[bytes], method: Literal["fork", "spawn"]
+    ) -> None:
+        self._lifeline, self._events = lifeline, events
+        self._over, self._killed = threading.Event(), threading.Event()
+        self._end: End | None = None
         context: Any = multiprocessing.get_context(method)
-        from_worker, to_keeper = context.Pipe(duplex=False)
-        # A forked worker must not hold the server's pipes, or they would outlive this process.
-        inherited = [self._lifeline.fileno(), self._events.fileno()] if method == "fork" else []
-        worker = context.Process(target=_begin, args=(inherited, module, order, to_keeper, folder))
-        worker.start()
-        relay = threading.Thread(target=self._relay, args=(worker.pid, from_worker), daemon=True)
+        self._from_worker, to_keeper = context.Pipe(duplex=False)
+        from_keeper, self._to_worker = context.Pipe(duplex=False)
+        # A forked worker must not hold this process's ends of pipes, or they would outlive it.
+        ours = (lifeline, events, self._to_worker) if method == "fork" else ()
+        arguments = [each.fileno() for each in ours], module, from_keeper, to_keeper
+        self._worker = context.Process(target=_begin, args=arguments)
+        with from_keeper, to_keeper:
+            self._worker.start()
+
+    def run(self, order: Order, folder: Path) -> End:
+        _send(self._events, as_line(Started(worker=self._worker.pid, folder=str(folder))))
+        relay = threading.Thread(target=self._relay, daemon=True)
         try:
-            to_keeper.close()
             signal.signal(signal.SIGTERM, lambda *_: self._over.set())
             relay.start()
+            threading.Thread(target=self._hand_over, args=(order, folder), daemon=True).start()
             threading.Thread(target=self._watch_lifeline, daemon=True).start()
-            stopped = self._enforce(order, worker)
+            stopped = self._enforce(order, self._worker)
         finally:
-            family.kill_family(worker.pid)
+            self.kill()
         relay.join()
         return self._end or stopped
+
+    def kill(self) -> None:
+        family.kill_family(self._worker.pid)
+        self._killed.set()
+
+    def _hand_over(self, order: Order, folder: Path) -> None:
+        with suppress(OSError):  # a worker that has died shows in its exit code
+            self._to_worker.send((order, folder))
 
     def _enforce(self, order: Order, worker: BaseProcess) -> End:
         """Wait until the job must stop, and say why, in case the worker itself has not."""
@@ -99,12 +113,18 @@ class _Watch:
             worker.join(POLL_SECONDS)  # a dying worker's pipe closes before its status is known
         return crash(_describe_exit(worker.exitcode))
 
-    def _relay(self, worker: int, from_worker: "Connection[Any, Any]") -> None:
-        _send(self._events, as_line(Started(worker=worker)))
+    def _relay(self) -> None:
+        """On Windows, the pipe stays open if the worker is killed before it has taken its end."""
         with suppress(EOFError, OSError):
-            while not isinstance(event := EVENTS.validate_json(from_worker.recv_bytes()), End):
-                _send(self._events, as_line(event))
-            self._end = event
+            while self._end is None:
+                is_killed = self._killed.is_set()
+                if not self._from_worker.poll(POLL_SECONDS):
+                    if is_killed:
+                        break
+                elif isinstance(event := EVENTS.validate_json(self._from_worker.recv_bytes()), End):
+                    self._end = event
+                else:
+                    _send(self._events, as_line(event))
         self._over.set()
 
     def _watch_lifeline(self) -> None:

@@ -14,7 +14,8 @@ from typing import IO, TYPE_CHECKING, Any, Protocol
 if TYPE_CHECKING:
     from multiprocessing.context import ForkContext, SpawnContext
 
-CAN_FORK = hasattr(os, "fork")
+START_METHOD = "MCP_START_METHOD"
+CAN_FORK = hasattr(os, "fork") and os.environ.get(START_METHOD) != "spawn"
 _SECRETS = ("MCP_AUTH_TOKEN", "MCP_QUEUE_URL")  # a job's output goes to its caller
 
 
@@ -82,21 +83,44 @@ class ForkLauncher:
 
 
 class SpawnLauncher:
+    """Once warmed up, it holds a spare keeper, whose worker imports the engines ahead."""
+
     def __init__(self, module: str, variables: Mapping[str, str] | None = None) -> None:
-        self._module, self._variables = module, variables or {}
+        self._module, self._variables = module, {**(variables or {}), START_METHOD: "spawn"}
+        self._lock = threading.Lock()
+        self._spare: subprocess.Popen[bytes] | None = None
+        atexit.register(self.close)
 
     def warm_up(self) -> None:
-        """Nothing can be loaded ahead."""
+        with self._lock:
+            self._spare = self._spare or self._new_keeper()
 
     def launch(self) -> Pipes:
-        keeper = _start("keeper", self._module, self._variables, subprocess.PIPE, subprocess.PIPE)
-        threading.Thread(target=keeper.wait, daemon=True).start()
-        assert keeper.stdin
-        assert keeper.stdout
-        return Pipes(keeper.stdin, keeper.stdout)
+        with self._lock:
+            spare, self._spare = self._spare, self._spare and self._new_keeper()
+        if spare and spare.poll() is None:
+            return _pipes_of(spare)
+        if spare:
+            spare.communicate()
+        return _pipes_of(self._new_keeper())
 
     def close(self) -> None:
-        """Each keeper ends with its job."""
+        """Each keeper ends when its lifeline closes."""
+        with self._lock:
+            if spare := self._spare:
+                self._spare = None
+                spare.communicate()
+
+    def _new_keeper(self) -> subprocess.Popen[bytes]:
+        keeper = _start("keeper", self._module, self._variables, subprocess.PIPE, subprocess.PIPE)
+        threading.Thread(target=keeper.wait, daemon=True).start()
+        return keeper
+
+
+def _pipes_of(keeper: subprocess.Popen[bytes]) -> Pipes:
+    assert keeper.stdin
+    assert keeper.stdout
+    return Pipes(keeper.stdin, keeper.stdout)
 
 
 def _start(

@@ -11,7 +11,7 @@ from typing import Any
 
 from mcp_shared.contract import Failure, Finding
 from mcp_shared.jobs.attempt import Attempt
-from mcp_shared.jobs.events import PATIENCE_SECONDS, End, Ending, Order, Report, busy
+from mcp_shared.jobs.events import CRASH, PATIENCE_SECONDS, End, Ending, Order, Report, busy
 from mcp_shared.jobs.job import LocalPart
 from mcp_shared.jobs.launch import Launcher
 from mcp_shared.jobs.machine import JobSettings
@@ -53,7 +53,7 @@ class LocalJobs:
             end = await self._in_turn(follow, deadline)
         finally:
             attempt.abandon()
-        if end.ending is Ending.CRASHED:
+        if any(finding.code == CRASH for finding in end.findings):
             logger.error("Job %s crashed:\n%s", job, end.stderr[-4000:])
         if end.ending is Ending.MEMORY:
             message = f"The job ran out of memory; its limit is {megabytes} MB."

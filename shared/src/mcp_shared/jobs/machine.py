@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 import psutil
@@ -52,6 +53,8 @@ class JobSettings(Settings):
     memory_limit_mb: PositiveInt = Field(default_factory=_half_the_memory_mb)
     max_jobs: PositiveInt = Field(default_factory=lambda: max(4, _cores()))
     max_queue: NonNegativeInt = 64
+    start_method: Literal["fork", "spawn"] = "fork"
+    """Only checked here: `launch` needs it before any settings are loaded."""
 
     @property
     def capacity(self) -> int:

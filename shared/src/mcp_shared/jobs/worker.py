@@ -2,9 +2,11 @@
 
 import faulthandler
 import os
+import re
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -13,15 +15,31 @@ from typing import Any
 from mcp_shared.contract import Failure, InvalidInput
 from mcp_shared.jobs.events import End, Ending, Event, Order, as_line, crash
 from mcp_shared.jobs.job import Handler, JobContext
+from mcp_shared.jobs.launch import CAN_FORK
+from mcp_shared.startup import long_lived_imports
+
+_NO_RUNTIME = "Install Microsoft's Visual C++ Redistributable (x64), which the engines need."
+
+folder: Path | None = None
+"""That of the job which this process works on."""
 
 
-def work(module: str, order: Order, to_keeper: "Connection[Any, Any]", folder: Path) -> None:
+def work(
+    module: str, from_keeper: "Connection[Any, Any]", to_keeper: "Connection[Any, Any]"
+) -> None:
+    """A module may have a `warm_up`, which is called where there is no fork and time to spare."""
     if sys.platform != "win32":
         os.setsid()
-    _capture_output(folder)
-    scratch = folder / "scratch"
-    scratch.mkdir()
-    os.chdir(scratch)
+    if not CAN_FORK:
+        with suppress(Exception), long_lived_imports():  # else the job says what is wrong
+            loaded = import_module(module)
+            if not from_keeper.poll():
+                getattr(loaded, "warm_up", bool)()
+    try:
+        order, job_folder = from_keeper.recv()
+    except EOFError:
+        return
+    scratch = enter(job_folder)
     sending = threading.Lock()
 
     def send(event: Event) -> None:
@@ -48,13 +66,23 @@ def _handle(module: str, order: Order, context: JobContext[Any]) -> End:
         return End(ending=Ending.MEMORY)
     except Exception as fault:
         traceback.print_exc()
+        if isinstance(fault, ImportError | OSError) and re.search(
+            r"DLL load failed|\.dll", str(fault)
+        ):
+            return crash(str(fault)[:300], _NO_RUNTIME)
         return crash(f"{type(fault).__name__}: {fault}"[:300])
     return End(ending=Ending.FINISHED)
 
 
-def _capture_output(folder: Path) -> None:
-    """Redirect the descriptors themselves, so that native code and children are caught too."""
+def enter(job_folder: Path) -> Path:
+    """Work in the job's scratch folder, which is returned, and print to its logs."""
+    global folder
+    folder = job_folder
+    # The descriptors themselves, so that native code and children are caught too.
     for descriptor, name in ((1, "stdout"), (2, "stderr")):
         with (folder / name).open("ab") as log:
             os.dup2(log.fileno(), descriptor)
     faulthandler.enable()
+    (scratch := folder / "scratch").mkdir(exist_ok=True)
+    os.chdir(scratch)
+    return scratch

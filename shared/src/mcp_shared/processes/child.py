@@ -6,12 +6,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from importlib import import_module
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 import psutil
 
-from mcp_shared.jobs import process_context
+from mcp_shared.jobs import process_context, worker
 
 POLL_SECONDS = 0.05
 _USABLE_MEMORY = 0.8  # past all of it, the whole job would be killed
@@ -30,6 +32,7 @@ class Crash:
 
 
 OUT_OF_MEMORY = Crash("it ran out of memory", Limit.MEMORY)
+_spares: "list[tuple[BaseProcess, Connection[Any, Any]]]" = []
 
 
 class Child:
@@ -38,10 +41,14 @@ class Child:
     ) -> None:
         """Looking for descendants is slow, so it is done only if `work` starts programs."""
         self._starts_programs = starts_programs
-        self.pipe, far_end = process_context().Pipe()
-        with far_end:
-            self._process = process_context().Process(target=_serve, args=(work, far_end))
-            self._process.start()
+        # A spare gets its work by the pipe, which would block until it has loaded the engines.
+        if spare := next((x for x in _spares if x[0].is_alive() and x[1].poll()), None):
+            _spares.remove(spare)
+            self._process, self.pipe = spare
+            self.pipe.recv()
+            self.pipe.send((work, worker.folder))
+        else:
+            self._process, self.pipe = _start(_serve, work)
         self._handle = psutil.Process(self._process.pid)
         self._programs: list[psutil.Process] = []
         self._paused = False
@@ -84,6 +91,29 @@ class Child:
             with suppress(psutil.Error):
                 self._programs = self._handle.children(recursive=True)
         return self._programs
+
+
+def start_spares(module: str, count: int) -> None:
+    """Where there is no fork: processes that import the module now, and become a Child later."""
+    _spares.extend(_start(_stand_by, module) for _ in range(count))
+
+
+def _start(
+    target: Callable[..., None], argument: object
+) -> tuple[BaseProcess, "Connection[Any, Any]"]:
+    pipe, far_end = process_context().Pipe()
+    with far_end:
+        process = process_context().Process(target=target, args=(argument, far_end))
+        process.start()
+    return process, pipe
+
+
+def _stand_by(module: str, pipe: "Connection[Any, Any]") -> None:
+    import_module(module)
+    pipe.send("ready")
+    work, folder = pipe.recv()
+    worker.enter(folder)
+    _serve(work, pipe)
 
 
 def single_report(function: Callable[..., object], *arguments: object) -> Iterator[object]:

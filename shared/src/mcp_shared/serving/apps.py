@@ -1,14 +1,21 @@
 """A call's page as an MCP App. A client that shows none gets not a byte more."""
 
 import gzip
+import secrets
 from base64 import b64encode
 from collections.abc import Collection, Sequence
 
 from fastmcp import FastMCP
+from fastmcp.resources import ResourceResult
 from fastmcp.server.dependencies import get_context
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from fastmcp.tools import Tool, ToolResult
-from mcp_types import CallToolRequestParams, ListToolsRequest
+from mcp_types import (
+    CallToolRequestParams,
+    ListToolsRequest,
+    ReadResourceRequestParams,
+    TextContent,
+)
 
 from mcp_shared.contract import Result
 from mcp_shared.pages import pages_to, sparing_the_answer
@@ -19,6 +26,9 @@ EXTENSION = "io.modelcontextprotocol/ui"
 APP_URI = "ui://report/app.html"
 BODY_KEY = "report/body"
 """In a result's `_meta`, which is for the client and not for its model."""
+PAGES_URI = "ui://report/pages/"
+"""Claude Desktop hands an app only `content`, so that names the page as a resource too."""
+_PAGES_KEPT = 32
 
 
 def offer_app(server: FastMCP, tool_names: Collection[str]) -> None:
@@ -33,6 +43,15 @@ def offer_app(server: FastMCP, tool_names: Collection[str]) -> None:
 class _Pages(Middleware):
     def __init__(self, server_name: str, tool_names: Collection[str]) -> None:
         self._server_name, self._tool_names = server_name, tool_names
+        self._pages: dict[str, str] = {}
+
+    async def on_read_resource(
+        self,
+        context: MiddlewareContext[ReadResourceRequestParams],
+        call_next: CallNext[ReadResourceRequestParams, ResourceResult],
+    ) -> ResourceResult:
+        packed = self._pages.get(str(context.message.uri))
+        return ResourceResult(packed) if packed else await call_next(context)
 
     async def on_list_tools(
         self,
@@ -61,6 +80,9 @@ class _Pages(Middleware):
             body = bodies[-1] if bodies else self._bare_page(context.message.name, result)
             packed = b64encode(gzip.compress(body.encode(errors="replace"), 5)).decode()
             result.meta = (result.meta or {}) | {BODY_KEY: packed}
+            uri = PAGES_URI + secrets.token_hex(16)
+            self._pages = dict([*self._pages.items(), (uri, packed)][-_PAGES_KEPT:])
+            result.content = [*result.content, TextContent(type="text", text=uri)]
         return result
 
     def _is_shown(self, tool_name: str) -> bool:

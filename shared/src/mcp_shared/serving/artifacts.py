@@ -2,6 +2,7 @@
 
 import json
 import mimetypes
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from fastmcp import FastMCP
 from fastmcp.exceptions import ResourceError
 from fastmcp.resources import ResourceContent, ResourceResult
+from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
+from mcp_types import ReadResourceRequestParams
 
 from mcp_shared.files.inputs import MAX_INPUT_BYTES
 
@@ -32,6 +35,8 @@ class Artifacts:
                 return ResourceResult([self._read(path)])
             except (OSError, ValueError, RuntimeError):
                 raise _no_such(path) from None
+
+        server.add_middleware(_WindowsPaths())
 
     def _read(self, name: str) -> ResourceContent:
         root = self.root().expanduser().resolve()
@@ -57,6 +62,18 @@ class Artifacts:
         folders = (each for each in (path, *path.parents) if each.is_relative_to(root))
         markers = [each / self.marker for each in folders if (each / self.marker).exists()]
         return bool(markers) and all(self.may_read(each.read_text("utf-8")) for each in markers)
+
+
+class _WindowsPaths(Middleware):
+    async def on_read_resource(
+        self,
+        context: MiddlewareContext[ReadResourceRequestParams],
+        call_next: CallNext[ReadResourceRequestParams, ResourceResult],
+    ) -> ResourceResult:
+        if found := re.fullmatch(r"artifact:///?([A-Za-z]:.*)", str(context.message.uri)):
+            uri = "artifact:///" + found[1].replace("\\", "/")
+            context = context.copy(message=context.message.model_copy(update={"uri": uri}))
+        return await call_next(context)
 
 
 def _no_such(name: str) -> ResourceError:

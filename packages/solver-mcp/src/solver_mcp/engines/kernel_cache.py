@@ -1,19 +1,23 @@
-"""Compiling each engine's kernel once, in a process of its own that no deadline cuts short."""
+"""Where each engine's compiled kernel is kept, and whether it is ready."""
 
 import hashlib
+import json
 import os
 import platform
-import subprocess
 import sys
-import threading
 import time
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from mcp_shared.settings import is_writable
+
+POLL_SECONDS = 0.04
 _ENGINES = Path(__file__).parent
 _KERNEL_FILES = ("records.py", "kernel.py", "kernel/*.py")
 _MOST_USED = ("annealing", "routing", "tours", "shops")
@@ -24,9 +28,6 @@ KERNELS = tuple(
     )
 )
 """Packages of `engines`, in the order in which they are compiled while no job waits for one."""
-
-_POLL_SECONDS = 0.04
-_once = threading.Lock()
 
 
 @cache
@@ -50,74 +51,64 @@ def _sources_of(name: str) -> list[Path]:
 
 
 def is_compiled(name: str) -> bool:
-    return _is_marked(name, "ready")
+    """False too where a file has been damaged or lost since."""
+    folder = cache_folder(name)
+    try:
+        sums: dict[str, int] = json.loads((folder / "ready").read_bytes())
+        return all(_checksum(folder / file) == expected for file, expected in sums.items())
+    except (OSError, ValueError):
+        return False
 
 
 def mark_compiled(name: str) -> None:
-    (cache_folder(name) / "ready").touch()
+    folder = cache_folder(name)
+    sums = {str(path.relative_to(folder)): _checksum(path) for path in folder.glob("*/*.nb?")}
+    (folder / "ready").write_text(json.dumps(sums), encoding="utf-8")
 
 
-def can_compile(name: str) -> bool:
+def _checksum(path: Path) -> int:
+    status = path.stat()
+    return _checksum_as_of(path, status.st_mtime_ns, status.st_size)
+
+
+@cache
+def _checksum_as_of(path: Path, *_stamp: int) -> int:
+    return zlib.crc32(path.read_bytes())
+
+
+def can_be_saved(name: str) -> bool:
     try:
         cache_folder(name).mkdir(parents=True, exist_ok=True)
     except OSError:
         return False
-    return os.access(cache_folder(name), os.W_OK)
+    return is_writable(cache_folder(name))
+
+
+def failure_of(name: str) -> str | None:
+    """Why the last attempt to compile it failed, if it did."""
+    with suppress(OSError):
+        return (cache_folder(name) / "failed").read_text(encoding="utf-8")
+    return None
 
 
 def ask_for(name: str) -> None:
     """From any process: has this kernel compiled before those that nobody asked for."""
-    if not is_compiled(name) and can_compile(name):
+    if not is_compiled(name) and can_be_saved(name):
         (cache_folder(name) / "wanted").touch()
+
+
+def is_wanted(name: str) -> bool:
+    return os.path.exists(cache_folder(name) / "wanted")  # noqa: PTH110 (Path.exists may raise)
+
+
+def is_pending(name: str) -> bool:
+    """Whether it is still to be compiled, and can be."""
+    return not is_compiled(name) and can_be_saved(name) and failure_of(name) is None
 
 
 def wait_for(name: str, seconds_left: Callable[[], float]) -> bool:
     """Whether the kernel is compiled before the time is up."""
     ask_for(name)
-    while not is_compiled(name) and can_compile(name) and seconds_left():
-        time.sleep(min(_POLL_SECONDS, seconds_left()))
+    while is_pending(name) and seconds_left():
+        time.sleep(min(POLL_SECONDS, seconds_left()))
     return is_compiled(name)
-
-
-def compile_in_background() -> None:
-    """At most once. The compiler ends when it is done, or when this process does."""
-    if _once.acquire(blocking=False) and (queue := _queue()):
-        threading.Thread(target=_supervise, args=(_start(queue), queue), daemon=True).start()
-
-
-def _is_marked(name: str, mark: str) -> bool:
-    return os.path.exists(cache_folder(name) / mark)  # noqa: PTH110 (Path.exists may raise)
-
-
-def _queue() -> list[str]:
-    missing = [name for name in KERNELS if not is_compiled(name) and can_compile(name)]
-    return sorted(missing, key=lambda name: not _is_marked(name, "wanted"))
-
-
-def _start(queue: list[str]) -> subprocess.Popen[bytes]:
-    code = "from solver_mcp.engines.precompile import main; main()"
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", code, *queue],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-        start_new_session=True,
-    )
-
-
-def _supervise(compiler: subprocess.Popen[bytes], queue: list[str]) -> None:
-    """Numba cannot be interrupted, so a new compiler takes over when a job waits for another."""
-    while True:
-        with compiler:
-            while compiler.poll() is None and not _keeps_a_job_waiting(queue):
-                time.sleep(_POLL_SECONDS)
-            if compiler.returncode is not None:
-                return
-            compiler.kill()
-        queue = _queue()
-        compiler = _start(queue)
-
-
-def _keeps_a_job_waiting(queue: list[str]) -> bool:
-    wanted = [_is_marked(name, "wanted") for name in queue if not is_compiled(name)]
-    return any(wanted) and not wanted[0]

@@ -10,7 +10,7 @@ import numpy as np
 from solver_mcp.engines.context import Found, GaveUp, Report, SearchContext, Started
 from solver_mcp.engines.engine import Engine, Role
 from solver_mcp.engines.interpreted import InterpretedSearch
-from solver_mcp.engines.kernel_cache import ask_for, can_compile, is_compiled, wait_for
+from solver_mcp.engines.kernel_cache import ask_for, can_be_saved, failure_of, is_compiled, wait_for
 from solver_mcp.model import Model
 
 _SHARE_BEFORE_DOUBT = 0.3
@@ -76,6 +76,8 @@ class Scheduler:
         else:
             search.stop.wait(max((x.head_start(self._model) for x in self._accepted), default=0))
         for engine in self._with(Role.SPECIALISED)[:1]:
+            if engine.kernel and (failed := _failed(engine.name, engine.kernel)):
+                search.report(failed)
             # It reports feasible answers only, and there may be none.
             patience = search.share(_SHARE_BEFORE_DOUBT * (1 + bool(core)))
             self._run(engine, search.until(partial(_is_in_doubt, patience)))
@@ -121,7 +123,9 @@ class Scheduler:
             return GaveUp(engine.name, "it would not fit the memory limit")
         if not engine.kernel or wait_for(engine.kernel, search.seconds_left):
             return None
-        if can_compile(engine.kernel):
+        if failed := _failed(engine.name, engine.kernel):
+            return failed
+        if can_be_saved(engine.kernel):
             hint = "That happens once after an install. Call again for a better answer."
             return GaveUp(engine.name, "it is still being compiled", hint)
         hint = "Set SOLVER_MCP_CACHE_DIR to a writable folder."
@@ -134,6 +138,13 @@ class Scheduler:
         if search.seconds_left():
             search.report(Started(engine.name))
             engine.run(self._model, search)
+
+
+def _failed(engine: str, kernel: str) -> GaveUp | None:
+    if is_compiled(kernel) or not (failure := failure_of(kernel)):
+        return None
+    hint = "Run `solver-mcp compile` to see the whole error."
+    return GaveUp(engine, f"it could not be compiled ({failure})", hint)
 
 
 def _is_in_doubt(patience: SearchContext) -> bool:

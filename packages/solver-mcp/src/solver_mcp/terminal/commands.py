@@ -10,6 +10,7 @@ from cyclopts import App, Parameter
 
 from mcp_shared.terminal import exit_code, run_command_line, run_with_progress
 from mcp_shared.tools import ResultT, Tool
+from solver_mcp.engines.background import COMPILER
 from solver_mcp.server import SERVICE
 from solver_mcp.terminal import lines
 from solver_mcp.tools.calls import DEFAULT_SECONDS
@@ -81,6 +82,15 @@ def diagnose(spec: Spec, /, *, time_limit: Seconds = DEFAULT_SECONDS, json: Json
     """Say why the hard rules cannot be met, and what would cure that."""
     arguments = {"specPath": spec, "timeLimitSeconds": time_limit}
     return _call(DIAGNOSE_INFEASIBLE, arguments, lines.diagnosis, json)
+
+
+@_app.command(name="compile")
+def compile_ahead() -> None:
+    """Compile the searches now, so that the first answer is as good as any."""
+    from solver_mcp.engines.precompile import compile_kernels
+
+    COMPILER.start()  # which takes the other cores
+    compile_kernels()
 
 
 def _call(

@@ -28,6 +28,11 @@ async def run_job() -> None:
     """The task as a server knows it: by name. Workers register their own under that name."""
 
 
+def heartbeat_key(docket: Docket) -> str:
+    """Workers renew it, and Redis expires it. Docket's own list compares machines' clocks."""
+    return docket.key("workers:alive")
+
+
 class Ticket(BaseModel):
     job: str
     request: str

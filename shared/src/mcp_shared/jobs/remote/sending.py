@@ -32,6 +32,7 @@ from mcp_shared.jobs.remote.queue import (
     Keys,
     Queue,
     Ticket,
+    heartbeat_key,
     run_job,
 )
 from mcp_shared.logs import run_id
@@ -116,11 +117,11 @@ class _SentJob:
             elif time.monotonic() >= (last_moment if self._attempt else workers_due):
                 if self._attempt:
                     return End(ending=Ending.DEADLINE)
-                if not await _promptly(self._docket.workers()):
+                if not await self._has_worker():
                     return self._no_worker()
                 workers_due += WORKER_WAIT_SECONDS
             if not self._attempt and time.monotonic() >= last_moment:
-                return busy() if await _promptly(self._docket.workers()) else self._no_worker()
+                return busy() if await self._has_worker() else self._no_worker()
 
     async def withdraw(self) -> None:
         await self._redis.delete(self._keys.ticket, self._keys.lease, self._keys.events)
@@ -152,6 +153,9 @@ class _SentJob:
                 if not isinstance(event, Started):
                     self._on_report(event)
         return None
+
+    async def _has_worker(self) -> bool:
+        return bool(await _promptly(self._redis.exists(heartbeat_key(self._docket))))
 
     def _no_worker(self) -> End:
         finding = Finding.error(

@@ -14,7 +14,15 @@ from docket import Retry, TaskKey, Worker
 from mcp_shared.contract import Failure, Outcome
 from mcp_shared.jobs.events import End, Report
 from mcp_shared.jobs.local import LocalJobs
-from mcp_shared.jobs.remote.queue import LEASE_SECONDS, OUTAGES, Keys, Queue, Ticket, run_job
+from mcp_shared.jobs.remote.queue import (
+    LEASE_SECONDS,
+    OUTAGES,
+    Keys,
+    Queue,
+    Ticket,
+    heartbeat_key,
+    run_job,
+)
 from mcp_shared.logs import as_run
 
 logger = logging.getLogger(__name__)
@@ -57,7 +65,18 @@ async def _work(queue: Queue, jobs: LocalJobs, at_once: int) -> None:
             with suppress(NotImplementedError):  # on Windows
                 asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop)
             logger.info("Working on %s at %s, %d jobs at once", queue.name, queue.address, at_once)
-            await working
+            beating = asyncio.create_task(_beat(heartbeat_key(docket), redis))
+            try:
+                await working
+            finally:
+                beating.cancel()
+
+
+async def _beat(key: str, redis: Any) -> None:
+    while True:
+        with suppress(*OUTAGES):
+            await redis.set(key, "", ex=REDELIVERY_SECONDS)
+        await asyncio.sleep(_LEASE_CHECK_SECONDS)
 
 
 async def _take(keys: Keys, redis: Any, jobs: LocalJobs) -> None:

@@ -5,13 +5,14 @@ from mcp_shared.tools import Tool
 from solver_mcp.config import SolverSettings
 from solver_mcp.runner import RUNNER
 from solver_mcp.tools.arguments import SearchArguments
-from solver_mcp.tools.calls import last_answer, prepare_search
+from solver_mcp.tools.calls import last_answer, prepare_search, searching
 from solver_mcp.tools.diagnose_infeasible.schema import DIAGNOSE, DiagnoseRequest, DiagnoseResult
 
 
 async def _diagnose_infeasible(arguments: SearchArguments) -> DiagnoseResult:
     spec, seconds, notes = await prepare_search(arguments, load_settings(SolverSettings))
-    end = await RUNNER.run(DIAGNOSE, DiagnoseRequest(spec=spec), seconds)
+    with searching():
+        end = await RUNNER.run(DIAGNOSE, DiagnoseRequest(spec=spec), seconds)
     return last_answer(end).with_findings(*notes)
 
 

@@ -10,7 +10,7 @@ from mcp_shared.tools import Tool
 from solver_mcp.config import SolverSettings
 from solver_mcp.inputs import Solution
 from solver_mcp.runner import RUNNER
-from solver_mcp.tools.calls import last_answer, prepare_search
+from solver_mcp.tools.calls import last_answer, prepare_search, searching
 from solver_mcp.tools.solve.artifacts import save_run
 from solver_mcp.tools.solve.schema import SOLVE_JOB, SolveArguments, SolveRequest, SolveResult
 
@@ -26,7 +26,8 @@ async def _solve(arguments: SolveArguments) -> SolveResult:
         initial=arguments.initial or Solution(),
     )
     sketches: list[str] = []
-    end = await RUNNER.run(SOLVE_JOB, request, seconds, sketches.append, sketches.clear)
+    with searching():
+        end = await RUNNER.run(SOLVE_JOB, request, seconds, sketches.append, sketches.clear)
     result = last_answer(end).with_findings(*notes)
     if result.solver_stats:
         result.solver_stats.elapsed_millis = round(1000 * (time.monotonic() - started))
