@@ -11,6 +11,7 @@ from solver_mcp.engines.annealing.layout import Arrays
 from solver_mcp.engines.annealing.walker import Walker, Weighting
 from solver_mcp.grounding import ground
 from solver_mcp.levels import Level
+from solver_mcp.model.merging import merged
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.results.scores import points
 from solver_mcp.score import find_feasible, score
@@ -118,7 +119,7 @@ def every_assignment(problem, optional=()):
 def brute_force(spec):
     """The least penalties, with the incremental score checked at every assignment."""
     problem = read_spec(json.dumps(spec))
-    model = ground(problem).model
+    model = merged(ground(problem).model)
     arrays = Arrays(model)
     walker, scores = Walker(arrays, seed=0), []
     for choice in every_assignment(problem):

@@ -8,11 +8,14 @@ import numpy as np
 import pytest
 
 from mcp_shared.contract import InvalidInput
+from solver_mcp.engines.annealing.layout import Arrays
+from solver_mcp.engines.annealing.walker import Walker
 from solver_mcp.engines.cpsat.symmetry import Symmetry
 from solver_mcp.expr import Kind, Scope, Slot, compile_expression
 from solver_mcp.expr.values import key_of
 from solver_mcp.expr.vector import FAILED
 from solver_mcp.grounding import ground
+from solver_mcp.model.merging import merged
 from solver_mcp.score import score
 from solver_mcp.spec import read_spec
 
@@ -100,3 +103,22 @@ def test_only_values_that_no_rule_tells_apart_are_alike(make_spec):
     ]
     model = ground(read_spec(json.dumps(make_spec("abc", values, *rules)))).model
     assert Symmetry(model).classes == [[0, 2], [1, 3]]
+
+
+def test_small_filtered_rules_are_searched_as_the_one_that_they_spell_out(make_spec):
+    entities = {f"e{n}": {"day": n % 30} for n in range(300)}
+    cover = {"type": "group_count", "level": "SOFT", "min": 4, "max": 5}
+    spelled = [
+        cover | {"groupBy": "value.id", "filter": f"entity.attrs.day == {day} && value.id == '{x}'"}
+        for day in range(30)
+        for x in "uv"
+    ]
+    whole = cover | {"groupBy": ["value.id", "entity.attrs.day"]}
+    one, many = (read_spec(json.dumps(make_spec(entities, "uv", *x))) for x in ([whole], spelled))
+    model = merged(ground(many).model)
+    assert [x.term.groups.count for x in model.penalties] == [60]
+    choice = [n * n // 7 % 2 for n in range(300)]
+    walker = Walker(Arrays(model), seed=0)
+    walker.load(choice)
+    assert score(one, one.place(choice)).penalties == score(many, many.place(choice)).penalties
+    assert walker.best == score(one, one.place(choice)).penalties != (0, 0, 0)

@@ -90,6 +90,14 @@ class Expression:
         parts = [x for test in tests for x in rewriting.chain(test.tree, "&&") if x.slots <= slots]
         return tests[0]._like(Operation(0, tuple(parts), "&&")) if parts else None
 
+    def possible_along(self, axes: Axes) -> NDArray[np.bool_]:
+        """Along flat `axes`: false where one of the `&&`-joined conditions on them alone is."""
+        possible = np.ones(next(iter(axes.values())).shape, bool)
+        for part in rewriting.chain(self.tree, "&&"):
+            if part.slots and part.slots <= axes.keys():
+                possible &= self._data.vectoriser.spread(part, axes).truths() != 0
+        return possible
+
     def may_hold_given(self, slots: frozenset[Slot]) -> Callable[[Bindings], bool]:
         """A test on `slots` alone, false where one of the `&&`-joined conditions already is."""
         tests = [
@@ -142,15 +150,18 @@ def compile_expression(
 ) -> tuple[Expression, list[Finding]]:
     """Where the findings hold an error, the expression is a mere null."""
     null = Constant(0, (), None)
-    try:
-        tree = parse(source)
-    except ParseError as fault:
-        tree = null
-        remarks = [
-            Remark(Severity.ERROR, "expression_parse", fault.position, str(fault), fault.hint)
-        ]
-    else:
-        remarks = check(tree, scope, wanted, vocabulary, known)
+    if (key := (source, scope, wanted, known)) not in vocabulary.checked:
+        try:
+            tree = parse(source)
+        except ParseError as fault:
+            tree = null
+            remarks = [
+                Remark(Severity.ERROR, "expression_parse", fault.position, str(fault), fault.hint)
+            ]
+        else:
+            remarks = check(tree, scope, wanted, vocabulary, known)
+        vocabulary.checked[key] = tree, remarks
+    tree, remarks = vocabulary.checked[key]
     findings = [_place(remark, source, path) for remark in remarks]
     return Expression(null if has_errors(findings) else tree, vocabulary, rule, path), findings
 

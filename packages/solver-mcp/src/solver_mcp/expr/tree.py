@@ -1,7 +1,7 @@
 """The syntax tree, and the variables that it is evaluated over."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, cast
@@ -51,6 +51,12 @@ class _Node:
     def order_members(self) -> frozenset[str]:
         own = [self.member] if isinstance(self, OrderAccess) else []
         return frozenset(own).union(*(operand.order_members for operand in self.operands))
+
+    @cached_property
+    def structure(self) -> Hashable:
+        """Equal for trees that differ only in where they stand."""
+        own = [repr(getattr(self, each.name)) for each in fields(self)[2:]]
+        return type(self).__name__, *own, *(operand.structure for operand in self.operands)
 
     def walk(self) -> Iterator["Node"]:
         yield cast("Node", self)

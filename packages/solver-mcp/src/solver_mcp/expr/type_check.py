@@ -84,7 +84,8 @@ class _Checker:
         self.remarks: list[Remark] = []
         self._names = (*scope.value, "tables")
         self._vocabulary = vocabulary
-        self._members: dict[tuple[int, str | None], tuple[Sequence[Any], _Shape]] = {}
+        self._members: dict[tuple[int, str | None], tuple[Sequence[Any], _Shape]]
+        self._members = vocabulary.checked
 
     def need(self, node: Node, wanted: Kind, user: str) -> _Shape:
         shape = self._shape(node)
@@ -104,7 +105,8 @@ class _Checker:
             case Constant(value=value):
                 return _Shape(kinds_of([value]), others=[value])
             case Name(name="tables"):
-                return _Shape(Kind.OBJECT, [self._vocabulary.tables])
+                data = self._vocabulary
+                return _Shape(Kind.OBJECT, data.checked.setdefault("tables", [data.tables]))
             case Variable(slot=Slot.A_VALUE) if "value" not in self._names:
                 return self._unknown_name(node, "value")
             case Variable(name=name, slot=slot) if name in self._names:

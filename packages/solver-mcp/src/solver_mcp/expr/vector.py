@@ -5,7 +5,7 @@ each combination of operands that occurs: by the closures' own code, or by NumPy
 """
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
@@ -29,6 +29,7 @@ FAILED = EvaluationError
 _FEW_COMBINATIONS = 256
 _TRUTHS = [False, True, FAILED]
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_TESTS = {"&&", "||", "==", "!=", "in", *_ORDERS}
 _ON_INTEGERS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -53,12 +54,15 @@ class Vectoriser:
     ) -> None:
         self._elements = {slot: entities if slot in ENTITIES else values for slot in Slot}
         self._tables = tables
-        self._leaves: dict[Node, Spread] = {}
+        self._leaves: dict[Hashable, Spread] = {}
 
     def spread(self, node: Node, axes: Axes) -> Spread:
         if len(node.slots) <= 1:
             codes, cells = self._leaf(node)
             return Spread(codes[axes[min(node.slots)]] if node.slots else codes[0], cells)
+        return self._from_operands(node, axes)
+
+    def _from_operands(self, node: Node, axes: Axes) -> Spread:
         symbol = _symbol(node)
         if symbol in ("&&", "||"):
             truths = (self.spread(operand, axes).truths() for operand in node.operands)
@@ -68,11 +72,20 @@ class Vectoriser:
         return _by_numpy(symbol, operands) or self._by_closure(node, operands)
 
     def _leaf(self, node: Node) -> Spread:
-        if node not in self._leaves:
-            closure = closure_of(node, self._tables)
+        """Shared among rules, as many differ only in a constant that they compare with."""
+        if (known := self._leaves.get(node.structure)) is None:
             elements = self._elements[min(node.slots)] if node.slots else [{}]
-            self._leaves[node] = _encode(closure, ((each,) * len(Slot) for each in elements))
-        return self._leaves[node]
+            if _symbol(node) in _TESTS and len(elements) > _FEW_COMBINATIONS:
+                codes, cells = self._from_operands(
+                    node, {min(node.slots): np.arange(len(elements))}
+                )
+                examples, which = _distinct(codes.astype(np.int64), len(cells))
+                known = Spread(which, [cells[code] for code in codes[examples].tolist()])
+            else:
+                closure = closure_of(node, self._tables)
+                known = _encode(closure, ((each,) * len(Slot) for each in elements))
+            self._leaves[node.structure] = known
+        return known
 
     def _by_closure(self, node: Node, operands: Sequence[Spread]) -> Spread:
         examples, which = combinations_of(operands)

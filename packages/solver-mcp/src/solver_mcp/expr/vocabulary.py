@@ -31,6 +31,11 @@ class Vocabulary:
         return Vectoriser(self.entities, self.values, self.tables)
 
     @cached_property
+    def checked(self) -> dict[Any, Any]:
+        """What the type check has found, of the data and of sources, for the next expression."""
+        return {}
+
+    @cached_property
     def value_index(self) -> dict[str, int]:
         return {value["id"]: index for index, value in enumerate(self.values)}
 

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from solver_mcp.expr import Bindings, Expression, Slot, Vocabulary
-from solver_mcp.expr.vector import Axes, combinations_of
+from solver_mcp.expr.vector import Axes, Spread, combinations_of
 from solver_mcp.model.terms import Integers
 
 CellT = TypeVar("CellT", bound=Hashable)
@@ -53,12 +53,16 @@ def tabulate(
     columns: Classes,
     expressions: Sequence[Expression],
     cell: Callable[[Bindings], CellT],
+    guard: Expression | None = None,
 ) -> Table[CellT]:
-    """`cell` may read its bindings through `expressions` only."""
+    """`cell` may read its bindings through `expressions` only, and none where `guard` is false."""
     if not rows.count:
         return Table([], np.zeros((0, columns.count), np.int64), rows, columns)
     axes = {slot: axis[:, None] for slot, axis in rows.examples.items()} | dict(columns.examples)
     spreads = (each.spread(axes) for each in expressions)
+    if guard:
+        applies = guard.spread(axes).truths() != 0
+        spreads = (Spread(applies * (x.codes + 1), range(len(x.cells) + 1)) for x in spreads)
     examples, which = combinations_of(spreads, (rows.count, columns.count))
     order = np.argsort(examples)  # so that the first failure is the one reported
     chosen = {s: np.broadcast_to(x, which.shape).flat[examples[order]] for s, x in axes.items()}
@@ -69,12 +73,15 @@ def tabulate(
 
 
 def tabulate_placements(
-    data: Vocabulary, expressions: Iterable[Expression | None], cell: Callable[[Bindings], CellT]
+    data: Vocabulary,
+    expressions: Iterable[Expression | None],
+    cell: Callable[[Bindings], CellT],
+    guard: Expression | None = None,
 ) -> Table[CellT]:
     used = [expression for expression in expressions if expression]
     rows = classify({Slot.A: np.arange(len(data.entities))}, used)
     columns = classify({Slot.A_VALUE: np.arange(len(data.values))}, used)
-    return tabulate(data, rows, columns, used, cell)
+    return tabulate(data, rows, columns, used, cell, guard)
 
 
 def join(entities: Integers, test: Expression) -> tuple[Integers, Integers]:

@@ -77,6 +77,11 @@ class Rule(ABC):
         """A pin keeps no entity from moving within its list, so it excuses no ordered rule."""
         return self._site.data.without_pins if self.is_ordered else self._site.data
 
+    @cached_property
+    def only_reads(self) -> dict[str, None] | None:
+        """If `matches` ignores all entities but some: their ids."""
+        return None
+
     def with_fields(self, fields: CommonFields) -> "Rule":
         return type(self)(fields, Site(self.id, self.path, self._site.data))
 

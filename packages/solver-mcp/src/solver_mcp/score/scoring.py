@@ -56,9 +56,11 @@ def score(
     """Where the spec allows it, entities that are not placed are `unassigned` by default."""
     if unassigned is None:
         unassigned = problem.unassigned(placements) if problem.data.allow_unassigned else []
-    scores = []
+    scores, placed = [], {each[0]["id"]: each for each in placements}
     for rule in sorted(problem.rules, key=lambda rule: rule.id):
-        matches = [match for match in rule.matches(placements) if not match.excused]
+        ids = rule.only_reads
+        read = placements if ids is None else [placed[x] for x in ids if x in placed]
+        matches = [match for match in rule.matches(read) if not match.excused]
         for entity in unassigned:
             if amount := rule.cost_if_unassigned(entity):
                 matches.append(Match(amount, [(entity, _NO_VALUE)]))

@@ -27,6 +27,7 @@ from solver_mcp.engines.table import ENGINES
 from solver_mcp.grounding import Grounding
 from solver_mcp.levels import Level
 from solver_mcp.model import Model
+from solver_mcp.model.merging import merged
 from solver_mcp.score import OutOfTime, find_feasible, score
 from solver_mcp.search.engine_notes import engine_notes
 from solver_mcp.search.enumeration import EXHAUSTIVE, Enumeration
@@ -104,6 +105,7 @@ class Portfolio:
             base, model = model.order.values + 1, replace(model, order=None)
             start = {entity: code % base for entity, code in start.items()}
             search = replace(search, incumbent=lambda: [x % base for x in incumbent.choice])
+        model = model if model.order else merged(model)
         is_needed = not incumbent.is_settled and not model.order
         if is_needed and (first := greedy.construct(model, search, start)):
             incumbent.consider(incumbent.problem.place(first.choice), first.engine)

@@ -148,12 +148,11 @@ class BoundedRule(RangedRule):
 
     def _in_play(self) -> tuple[Sequence[Element], Sequence[Element]]:
         """The entities and values that the filters do not rule out by themselves."""
-        entities, values = self.data.entities, self.data.values
+        entities, values = [self.data.entities[x] for x in self.candidates], self.data.values
         if self.value_filter:
             values = [value for value in values if self.value_filter.truth((None, value))]
         if self.filter:
-            entity_may, value_may = map(self.filter.may_hold_given, (ENTITIES, VALUES))
-            entities = [entity for entity in entities if entity_may((entity, None))]
+            value_may = self.filter.may_hold_given(VALUES)
             values = [value for value in values if value_may((None, value))]
         return entities, values
 

@@ -5,7 +5,9 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from solver_mcp.expr import Bindings, Element, Expression, Known, Scope
+import numpy as np
+
+from solver_mcp.expr import Bindings, Element, Expression, Known, Scope, Slot
 from solver_mcp.expr.values import Number, text_of_key
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.candidates import equivalent_entities
@@ -29,6 +31,21 @@ class GroupedRule(Rule):
     distinct: Expression | None = None
     value_filter: Expression | None = None
 
+    @cached_property
+    def candidates(self) -> list[int]:
+        """The entities that the filter does not rule out whatever their values."""
+        everyone = np.arange(len(self.data.entities))
+        if self.filter:
+            everyone = everyone[self.filter.possible_along({Slot.A: everyone})]
+        return list(everyone.tolist())
+
+    @cached_property
+    def only_reads(self) -> dict[str, None] | None:
+        entities = self.data.entities
+        if self.is_ordered or len(self.candidates) == len(entities):
+            return None
+        return dict.fromkeys(entities[index]["id"] for index in self.candidates)
+
     def share(self, placement: Bindings) -> Share | None:
         if self.value_filter and not self.value_filter.truth(placement):
             return None
@@ -45,6 +62,8 @@ class GroupedRule(Rule):
     ) -> Iterator[tuple[GroupKey, Number, list[Placement]]]:
         """The key, total and placements of each group that is not empty."""
         members: dict[GroupKey, list[tuple[Share, Placement]]] = defaultdict(list)
+        if (own := self.only_reads) is not None:
+            placements = [each for each in placements if each[0]["id"] in own]
         for placement in placements:
             if share := self.share(placement):
                 members[share.group].append((share, placement))
@@ -60,9 +79,9 @@ class GroupedRule(Rule):
         return {key: total for key, total, _ in self.groups(self.data.pinned)}
 
     def options(self, *, pinned: bool) -> list[tuple[set[Share | None], int]]:
-        """For each class of the pinned, or free, entities: its possible shares, and its size."""
+        """For each class of the pinned, or free, candidates: its possible shares, and its size."""
         data = self.data
-        chosen = [x for x, each in enumerate(data.entities) if (each["id"] in data.pins) is pinned]
+        chosen = [x for x in self.candidates if (data.entities[x]["id"] in data.pins) is pinned]
         return [
             (self.shares_of(data.entities[members[0]]), len(members))
             for members in equivalent_entities(chosen, self.expressions)

@@ -68,14 +68,15 @@ class Membership:
 def membership(rule: GroupedRule, standing: Sequence[GroupKey] = ()) -> Membership:
     """The `standing` groups come first, whether or not anything can join them."""
     read = [rule.filter, rule.value_filter, rule.summand, rule.distinct, *rule.keys]
-    table = tabulate_placements(rule.data, read, rule.share)
+    table = tabulate_placements(rule.data, read, rule.share, rule.filter)
     number = {key: index for index, key in enumerate(standing)}
     labels: dict[Hashable, int] = {}
     group = np.array([number.setdefault(x.group, len(number)) if x else -1 for x in table.cells])
     label = np.array([labels.setdefault(x.label, len(labels)) if x else -1 for x in table.cells])
-    codes = table.spread()
-    entity, value = np.nonzero(group[codes] >= 0)
-    share = codes[entity, value]
+    joining = np.flatnonzero(group[table.codes].max(axis=1)[table.rows.index] >= 0)
+    codes = table.codes[np.ix_(table.rows.index[joining], table.columns.index)]
+    row, value = np.nonzero(group[codes] >= 0)
+    entity, share = joining[row], codes[row, value]
     amounts = [each.amount if each else 0 for each in table.cells]
     labelled = label[share] if rule.distinct else None
     return Membership(
@@ -86,7 +87,11 @@ def membership(rule: GroupedRule, standing: Sequence[GroupKey] = ()) -> Membersh
 def choices(rule: GroupedRule, members: Membership) -> Iterator[tuple[list[Share | None], int]]:
     """Like `Membership.options` for all entities, with the pinned ones held to their value."""
     yield from members.options(rule.data, rule.data.pin_index < 0)
-    yield from (([rule.share(placement)], 1) for placement in rule.data.pinned)
+    own, pinned = rule.only_reads, rule.data.pinned
+    read = pinned if own is None else [each for each in pinned if each[0]["id"] in own]
+    yield from (([rule.share(placement)], 1) for placement in read)
+    if len(read) < len(pinned):
+        yield [None], len(pinned) - len(read)
 
 
 def ranges_of(rule: RangedRule, members: Membership) -> list[Range]:
