@@ -16,11 +16,10 @@ from mcp_shared.planning import pytyr_adapter
 from mcp_shared.planning.claims import GaveUp
 from mcp_shared.planning.evidence import Evidence, Source
 from mcp_shared.planning.exact_search import exact_search
-from mcp_shared.planning.fragment import EngineTask
+from mcp_shared.planning.fragment import LARGEST, EngineTask
 from mcp_shared.processes import Crash, Pool
 from pddl_mcp.config import OwnPlanner, Quality
-from pddl_mcp.engines import portfolio
-from pddl_mcp.engines.kairos import Kairos
+from pddl_mcp.engines import kairos, portfolio
 from pddl_mcp.engines.race import Shares
 from pddl_mcp.engines.search import Planner, Resources
 from pytyr_mcp.tools.state_space.enumeration import by_pytyr, exactly
@@ -67,7 +66,7 @@ def by_pytyr_search(method, grounded, given):
 
 
 def by_kairos(given):
-    return list(Kairos(given).search("auto", Shares(1, 1)).run())
+    return list(kairos.Kairos(given).search("auto", Shares(1, 1)).run())
 
 
 ENGINES = {
@@ -84,11 +83,12 @@ ENGINES = {
 @pytest.mark.parametrize("engine", ENGINES)
 def test_within_the_fragment_an_engine_neither_misses_a_plan_nor_makes_one_up(engine):
     pytest.importorskip(engine.split()[0])
-    inside = [each for each in cases() if not EngineTask.of(each[1]).doubt()]
+    prepare = partial(EngineTask.of, largest=kairos.LARGEST if engine == "kairos" else LARGEST)
+    inside = [each for each in cases() if not prepare(each[1]).doubt()]
     # pytyr's hFF may never return from a dead end, so it is spared the tasks with no plan.
     inside = [each for each in inside if each[2] is not None or "FF" not in engine]
     outcomes = Counter()
-    with Pool(lambda n: ENGINES[engine](EngineTask.of(inside[n][1])), 1, 2**32) as pool:
+    with Pool(lambda n: ENGINES[engine](prepare(inside[n][1])), 1, 2**32) as pool:
         for n, claims in pool.map(range(len(inside)), 1):
             seed, task, cost = inside[n]
             evidence = judged(task, [GaveUp.of(claims)] if isinstance(claims, Crash) else claims)
@@ -108,6 +108,16 @@ def test_within_the_fragment_pytyr_enumerates_the_exact_space():
         assert theirs.fingerprint() == exactly(task, 200, inf).fingerprint(), seed
     print("spaces", len(inside))
     assert SEEDS / 4 < len(inside) < len(cases())
+
+
+@pytest.mark.parametrize(("top", "is_exact"), [(LARGEST, True), (2 * LARGEST, False)])
+def test_pytyr_stores_whole_numbers_exactly_up_to_the_limit_and_not_far_beyond(top, is_exact):
+    pytest.importorskip("pytyr")
+    domain = f"""(define (domain d) (:requirements :fluents) (:functions (x))
+      (:action add :parameters () :precondition (< (x) {top}) :effect (increase (x) 1)))"""
+    problem = f"(define (problem p) (:domain d) (:init (= (x) {top - 300})) (:goal (< (x) 0)))"
+    task = read_task(domain, problem)[0]
+    assert (by_pytyr(EngineTask.of(task), 999, inf) == exactly(task, 999, inf)) == is_exact
 
 
 def test_each_server_gives_the_true_verdict_inside_the_fragment_and_outside(best_plan):

@@ -10,6 +10,7 @@ FEATURES = (
     "aliased", "quantified", "repeated", "conditional", "growing", "dividing", "large", "decimal",
     "missing", "cost read", "cost decreased", "nested", "derived", "assigned", "linear",
 )  # fmt: skip
+_BASES = (10**6, 10**8 - 5000, 10**9, 10**11 - 5000, 10**17)  # on both sides of engines' limits
 
 
 class NumericTask:
@@ -18,7 +19,7 @@ class NumericTask:
     def __init__(self, seed):
         self.random = pick = random.Random(seed)
         self.features = set(pick.sample(FEATURES, pick.randint(1, 4)))
-        self.base = 10 ** pick.choice([6, 9, 10, 13, 17]) if "large" in self.features else 0
+        self.base = pick.choice(_BASES) if "large" in self.features else 0
         self.decimals = pick.choice([1, 3, 9]) if "decimal" in self.features else 0
         self.has_clock = pick.random() < 0.7 or "cost decreased" in self.features
         rule = f"(:derived (full ?q - thing) {self._comparison(['?q'])})"

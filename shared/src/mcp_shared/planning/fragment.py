@@ -42,8 +42,8 @@ from mcp_shared.pddl.formulas import (
 from mcp_shared.pddl.task import Action
 from mcp_shared.planning.scaling import in_whole_numbers
 
-LARGEST = 10**11
-"""A double holds whole numbers up to 9e15, but engines compare them with a tolerance."""
+LARGEST = 10**8
+"""Unless an engine is known to do better. From 2**27 on, pytyr stores whole numbers inexactly."""
 
 
 class _Outside(Exception):
@@ -55,11 +55,6 @@ class _Growth(NamedTuple):
 
     start: Number
     step: Number = 0
-
-    def exact_steps(self) -> float:
-        if self.start + self.step > LARGEST:
-            raise _Outside(f"its numbers, made whole, pass {LARGEST:,}")
-        return (LARGEST - self.start) // self.step if self.step else inf
 
 
 @dataclass(frozen=True)
@@ -73,9 +68,9 @@ class EngineTask:
     """Each is the most that a proof may rest on, and the doubt beyond that."""
 
     @classmethod
-    def of(cls, task: Task) -> Self:
-        scaled, scale = in_whole_numbers(task, LARGEST)
-        return cls(scaled, scale, _limit(scaled, of_cost=False), _limit(scaled, of_cost=True))
+    def of(cls, task: Task, largest: int = LARGEST) -> Self:
+        scaled, scale = in_whole_numbers(task, largest)
+        return cls(scaled, scale, *(_limit(scaled, largest, of_cost) for of_cost in (False, True)))
 
     def doubt(self, states: int = 0, plan_steps: int | None = None) -> str:
         """Why a search of so many states does not prove that there is no plan or, given the
@@ -84,7 +79,7 @@ class EngineTask:
         return next((why for size, (most, why) in sizes if size is not None and size > most), "")
 
 
-def _limit(task: Task, of_cost: bool) -> tuple[float, str]:
+def _limit(task: Task, largest: int, of_cost: bool) -> tuple[float, str]:
     try:
         if not of_cost:
             _check_structure(task)
@@ -94,11 +89,13 @@ def _limit(task: Task, of_cost: bool) -> tuple[float, str]:
             read = [task.metric.quantity] if task.metric else []
         else:
             raise _Outside("a step may improve its metric")
-        sizes = _Sizes(task)
-        steps = min((sizes.of(each).exact_steps() for each in read), default=inf)
+        sizes = list(map(_Sizes(task).of, read))
     except _Outside as reason:
         return -1, str(reason)
-    return steps, f"its values may grow past {LARGEST:,}"
+    if any(start + step > largest for start, step in sizes):
+        return -1, f"its numbers, made whole, pass {largest:,}"
+    steps = min(((largest - start) // step for start, step in sizes if step), default=inf)
+    return steps, f"its values may grow past {largest:,}"
 
 
 class _Sizes:

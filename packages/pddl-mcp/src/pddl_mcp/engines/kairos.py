@@ -15,6 +15,7 @@ with suppress(ModuleNotFoundError):  # it has builds for Linux only
     import kairos
 
 ENGINE = "kairos"
+LARGEST = 10**11  # doubles reach 9e15, which leaves room for its tolerance
 _NO_TIMEOUT = 10**6  # the race stops it
 _GROUNDED = "m1"
 _FAULTS = ("INTERNAL_ERROR", "INVALID_INPUT", "UNSUPPORTED")

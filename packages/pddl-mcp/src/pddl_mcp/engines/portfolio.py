@@ -17,7 +17,7 @@ from pddl_mcp.config import OwnPlanner, Quality
 from pddl_mcp.engines import fast_downward
 from pddl_mcp.engines.fast_downward.configurations import BLIND, LAMA, PORTFOLIO, Configuration
 from pddl_mcp.engines.installation import bundled_fast_downward, is_installed
-from pddl_mcp.engines.kairos import Kairos
+from pddl_mcp.engines.kairos import LARGEST, Kairos
 from pddl_mcp.engines.race import Search, Shares
 
 _BINARY = bundled_fast_downward()
@@ -37,11 +37,11 @@ def searches_for(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> l
             raise _no_engine(
                 f"{task.kind.capitalize()} tasks need Kairos", "Run the server on Linux."
             )
-        auto = Kairos(EngineTask.of(task)).search("auto", Shares(1, 1), threads=cores)
+        auto = Kairos(EngineTask.of(task, LARGEST)).search("auto", Shares(1, 1), threads=cores)
         return [auto, *enumeration(task, Shares(0, 1), optimise=True)]
     if own.command or own.search:
         return _operators_choice(task, own)
-    searches, given = [], EngineTask.of(task)
+    searches, given = [], EngineTask.of(task, LARGEST)
     arity = max((len(action.parameters) for action in task.actions.values()), default=0)
     is_easy_to_ground = arity <= _MOST_PARAMETERS_TO_GROUND
     if _HAS_KAIROS:
