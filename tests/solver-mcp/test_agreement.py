@@ -37,6 +37,10 @@ IRRATIONAL = [
     "entity.attrs.n + 0.00000000000000001",
 ]
 KEYS = ["value.id", "value.attrs.zone", "entity.attrs.team", "entity.attrs.team + value.id"]
+TEAM_BOUNDS = [
+    "if(entity.attrs.team == 'x', 1, 2)",
+    "if(entity.attrs.team == 'y', value.attrs.n, 1)",
+]
 POSITIONS = ["entity.attrs.day", "entity.attrs.day + 2 * value.attrs.zone"]
 PAIR_FILTERS = [
     "a.attrs.team == b.attrs.team",
@@ -53,11 +57,13 @@ def random_rule(kind, rng, numbers):
 
     def bounds(group_by):
         limits = [0, 1, 2, 2.5, -1] + ["value.attrs.n"] * ("value.id" in str(group_by))
+        limits += TEAM_BOUNDS[: 1 + ("value.id" in str(group_by))] * 2 * ("team" in str(group_by))
         return maybe(min=limits, max=limits) or {"max": rng.choice(limits)}
 
     key = rng.choice([*KEYS, ["value.id", "entity.attrs.team"]])
     level = rng.choice(PRIMITIVES[kind].levels)
     amounts = PAIR_AMOUNTS + ["a.attrs.n - b.value.attrs.n"] * (level != "HARD")
+    lengths = [0, 1, 2] + TEAM_BOUNDS[:1] * 2 * ("team" in str(key))
     fields = {
         "require": {"when": rng.choice(CONDITIONS)},
         "forbid": {"when": rng.choice(CONDITIONS)},
@@ -70,7 +76,10 @@ def random_rule(kind, rng, numbers):
         "balance": {"groupBy": key, **(maybe(expr=numbers) or maybe(distinct=KEYS))},
         "objective": {"expr": rng.choice(numbers), **maybe(direction=["maximize"])},
         "consecutive": {"groupBy": key, "position": rng.choice(POSITIONS), **maybe(of=["gaps"])}
-        | (maybe(min=[2, 3], max=[0, 1, 2]) or {"max": 1, "of": "gaps"}),
+        | (maybe(min=[2, 3], max=lengths) or {"max": 1, "of": "gaps"}),
+        "window": {"groupBy": key, "position": rng.choice(POSITIONS), "length": rng.randint(1, 4)}
+        | bounds(key)
+        | (maybe(sumExpr=numbers) or maybe(distinct=[*KEYS, POSITIONS[0]])),
         "used_values": maybe(amount=["abs(value.attrs.n)"] + ["value.attrs.n"] * (level != "HARD")),
         "unassigned": maybe(amount=["abs(entity.attrs.n)"]),
         "changed": {"from": "entity.attrs.likes[0]", **maybe(amount=["abs(entity.attrs.n)"])},
@@ -180,6 +189,33 @@ def test_rounding_never_makes_a_false_proof(kind, random_spec, solve):
         assert result.outcome != "unsolvable" or best["HARD"] < 0, spec
         assert result.bound is None or result.bound >= best["SOFT"], spec
     assert rounded > 10
+
+
+@pytest.mark.parametrize("kind", ["group_sum", "window"])
+def test_large_numbers_that_only_just_fit_get_no_false_proof(kind, make_spec, solve):
+    outcomes = set()
+    for seed in range(30):
+        rng = random.Random(f"{kind}{seed}")
+        digits, decimals = rng.choice([7, 10, 13, 17, 25]), rng.choice([0, 0, 6])
+        sizes = [rng.randrange(10 ** (digits - 1), 10**digits) for _ in range(5)]
+        rng.shuffle(order := list(sizes))
+        rooms = sum(order[:2]) - rng.randrange(2), sum(order[2:]) + rng.randrange(2)
+        rule = {"type": kind, "groupBy": "value.id", "sumExpr": f"entity.attrs.n / {10**decimals}"}
+        rule["max"] = f"value.attrs.n / {10**decimals}"
+        if kind == "window":
+            rule |= {"position": "entity.attrs.day", "length": 3}
+        spec = make_spec(
+            {f"e{x}": {"n": size, "day": rng.randrange(4)} for x, size in enumerate(sizes)},
+            {name: {"n": room} for name, room in zip("uv", rooms, strict=True)},
+            rule,
+            {"type": "objective", "expr": "if(value.id == 'u', entity.attrs.n, 0)"},
+        )
+        problem, result = read_spec(json.dumps(spec)), solve(spec)
+        least = min(score(problem, problem.place(x)).penalties for x in every_assignment(problem))
+        assert result.outcome == ("unsolvable" if least[0] else "optimal"), spec
+        assert least[0] or result.score.soft == points(least[2]), spec
+        outcomes.add(result.outcome)
+    assert len(outcomes) == 2
 
 
 @pytest.mark.parametrize("kind", KINDS)

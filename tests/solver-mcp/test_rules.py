@@ -8,7 +8,7 @@ from mcp_shared.contract import InvalidInput
 from solver_mcp.grounding import ground
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
-from solver_mcp.primitives.lowering import lower, lower_order
+from solver_mcp.primitives.lowering import lower, lower_in_parts, lower_order
 from solver_mcp.results.scores import total_score
 from solver_mcp.score import score
 from solver_mcp.spec import read_spec
@@ -120,7 +120,7 @@ def test_warnings(problem, rule, code):
         ({"type": "pair_rule"}, "missing_pair_condition", ""),
         ({"type": "pair_rule", "amount": "-1"}, "evaluation_failed", ".amount"),
         ({"type": "cardinality"}, "missing_bound", ""),
-        ({"type": "cardinality", "max": "entity.attrs.n"}, "wrong_scope", ".max"),
+        ({"type": "cardinality", "max": "a.attrs.n"}, "wrong_scope", ".max"),
         ({"type": "group_count", "groupBy": "1", "max": "value.attrs.cap"}, "ambiguous_bound", ""),
         ({"type": "objective", "expr": "1 / (value.attrs.cap - 5)"}, "evaluation_failed", ".expr"),
     ],
@@ -229,8 +229,8 @@ def test_equal_pair_tables_are_held_once(make_spec):
 
 @pytest.mark.parametrize("primitive", PRIMITIVES.values())
 def test_every_primitive_has_a_lowering(primitive):
-    lowering = lower_order if primitive.needs_sequence else lower
-    assert lowering.dispatch(primitive) is not lowering.dispatch(Rule)
+    lowerings = [lower_order] if primitive.needs_sequence else [lower, lower_in_parts]
+    assert any(each.dispatch(primitive) is not each.dispatch(Rule) for each in lowerings)
 
 
 @pytest.mark.parametrize(

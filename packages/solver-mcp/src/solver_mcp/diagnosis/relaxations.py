@@ -16,6 +16,7 @@ from solver_mcp.model.deadlines import deadlines_of
 from solver_mcp.model.formulas import Applied, Formula, Lookup, reads_time
 from solver_mcp.model.grids import Grid
 from solver_mcp.model.order import Opaque, Order, OrderTerm, StopCosts, Timing, Waits, formulas_of
+from solver_mcp.model.scaling import common_unit
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.groups import RangedRule
 from solver_mcp.primitives.per_entity import ConditionRule
@@ -85,9 +86,9 @@ def relaxation_of(rule: Rule, model: Model, data: Vocabulary) -> Relaxation | No
     keys = [key for key in _SIGNS if getattr(rule.fields, key) is not None]
     if order and term:
         return Relaxation(rule, keys, *_step_of(_denominator_of(term, order)))
-    own = next((each for each in model.penalties if each.rule == rule.id), None)
-    step = own.unit / rule.weight if own else Fraction(1)
-    return Relaxation(rule, keys, step, not (own and own.error))
+    own = [each for each in model.penalties if each.rule == rule.id]
+    step = common_unit([each.unit / rule.weight for each in own], MOST_STEPS)
+    return Relaxation(rule, keys, step or _ROUGH_STEP, bool(step) and not any(x.error for x in own))
 
 
 def _postponement(

@@ -29,7 +29,7 @@ from solver_mcp.model.order import (
 )
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.base import Rule
-from solver_mcp.primitives.lowering import lower
+from solver_mcp.primitives.lowering import lower_in_parts
 from solver_mcp.spec.problem import Problem
 
 for _primitive in PRIMITIVES.values():
@@ -102,10 +102,14 @@ def _allowed(data: Vocabulary) -> NDArray[np.bool_]:
 
 
 def _add_penalty(rule: Rule, grounding: Grounding) -> None:
-    term, unit, error, warnings, never_met = lower(rule)
-    grounding.warnings.extend(warnings)
-    if isinstance(term, Pairs) and rule.data.allow_unassigned:
-        term = replace(term, tables=np.pad(term.tables, ((0, 0), (0, 1), (0, 1))))
+    parts, penalties = lower_in_parts(rule), []
+    for term, unit, error, warnings, _ in parts:
+        grounding.warnings.extend(warnings)
+        if isinstance(term, Pairs) and rule.data.allow_unassigned:
+            term = replace(term, tables=np.pad(term.tables, ((0, 0), (0, 1), (0, 1))))
+        if error or not term.is_void:
+            weight = rule.weight
+            penalties.append(Penalty(rule.id, rule.level, term, unit * weight, error * weight))
     pinned = rule.matches(rule.data.pinned) if rule.data.pins else ()
     if excused := [match for match in pinned if match.excused]:
         message = (
@@ -114,11 +118,10 @@ def _add_penalty(rule: Rule, grounding: Grounding) -> None:
         )
         hint = "Unpin them if they may still move."
         grounding.warnings.append(Finding.warning("broken_by_pins", message, hint, path=rule.path))
-    if error or not term.is_void:
-        penalty = Penalty(rule.id, rule.level, term, unit * rule.weight, error * rule.weight)
-        grounding.model.penalties.append(penalty)
-    elif not excused:
+    grounding.model.penalties.extend(penalties)
+    if not penalties and not excused:
         grounding.warnings.append(_never_fires(rule))
+    never_met = next((part.never_met for part in parts if part.never_met), None)
     _add_counting_argument(rule, never_met, grounding)
 
 

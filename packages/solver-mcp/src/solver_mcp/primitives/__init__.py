@@ -14,6 +14,7 @@ from solver_mcp.primitives.pair_rule import PairRule
 from solver_mcp.primitives.per_entity import Changed, Forbid, Objective, Require, Unassigned
 from solver_mcp.primitives.precedence import Precedence
 from solver_mcp.primitives.routes import Makespan, RunningSum, Travel
+from solver_mcp.primitives.window import Window
 
 _ALL: list[type[Rule]] = [
     Require,
@@ -26,6 +27,7 @@ _ALL: list[type[Rule]] = [
     Balance,
     Objective,
     Consecutive,
+    Window,
     UsedValues,
     Unassigned,
     Changed,

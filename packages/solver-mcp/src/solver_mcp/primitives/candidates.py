@@ -15,10 +15,10 @@ _CELLS_AT_ONCE = 2**20
 
 
 def equivalent_entities(
-    entities: Sequence[int], expressions: Iterable[Expression]
+    entities: Sequence[int], expressions: Iterable[Expression], slot: Slot = Slot.A
 ) -> list[list[int]]:
-    """Classes of entities that the expressions cannot tell apart as `entity`, or `a`."""
-    axis = {Slot.A: np.array(entities, np.int64)}
+    """Classes of entities, or of values, that the expressions cannot tell apart in `slot`."""
+    axis = {slot: np.array(entities, np.int64)}
     parts = (part for each in expressions for part in each.parts_over(frozenset(axis)))
     readings = [part.spread(axis).codes.tolist() for part in parts]
     classes = defaultdict(list)

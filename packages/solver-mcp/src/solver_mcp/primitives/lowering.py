@@ -31,6 +31,12 @@ def lower(rule: Rule) -> Lowered:
 
 
 @singledispatch
+def lower_in_parts(rule: Rule) -> Sequence[Lowered]:
+    """Terms that add up to the rule's penalty. Most rules need only one."""
+    return [lower(rule)]
+
+
+@singledispatch
 def lower_order(rule: Rule, translator: Translator) -> OrderTerm:
     """For a rule that reads order or time. Without one, only the interpreted search takes it."""
     raise Untranslatable(f"{rule.name} reads order or time")

@@ -47,7 +47,7 @@ class Incumbent:
         for level in Level:
             if not grounding.model.uses(level):
                 self.raise_bound(level, 0)
-        if rounded := [f'"{each.rule}"' for each in grounding.model.penalties if each.error]:
+        if rounded := {f'"{each.rule}"': 0 for each in grounding.model.penalties if each.error}:
             message = f"The search rounded the numbers of {', '.join(rounded)}; the score is exact."
             hint = "For a proof, round them in the spec, as in round(x * 100) / 100."
             self.findings.append(Finding.note("rounded", message, hint))

@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from itertools import product
 from typing import Any, ClassVar
 
@@ -13,7 +13,8 @@ from solver_mcp.expr import ENTITIES, VALUES, Element, Expression, Known, Scope,
 from solver_mcp.expr.tree import Constant
 from solver_mcp.expr.values import Number, text_of
 from solver_mcp.primitives.base import Load, Match, Placement
-from solver_mcp.primitives.bounded.pins import SHORTFALL, SURPLUS, excused_by_pins
+from solver_mcp.primitives.bounded.empty_groups import EmptyGroups
+from solver_mcp.primitives.bounded.pins import Excused, excused_by_pins
 from solver_mcp.primitives.fields import Site, Text
 from solver_mcp.primitives.groups import (
     BoundFields,
@@ -91,42 +92,35 @@ class BoundedRule(RangedRule):
         found = {key: (0, []) for key in self.standing}
         found |= {key: (total, members) for key, total, members in self.groups(placements)}
         for key, (total, members) in found.items():
-            yield key, total, self.range_of(key, (value for _, value in members))
+            yield key, total, self.range_of(key, members)
 
     @property
     def may_be_mended(self) -> bool:
-        return self.limits[0] is not None or not self._only_grows
+        return self.limits[0] is not None or not self.only_grows
 
     def is_broken_for_good(self, placements: Sequence[Placement]) -> bool:
-        return self._only_grows and any(
-            self.allowing_for_pins(key, self.range_of(key, (x for _, x in members))).surplus(total)
+        return self.only_grows and any(
+            self.allowing_for_pins(key, self.range_of(key, members)).surplus(total)
             for key, total, members in self.groups(placements)
         )
 
-    def values_when_empty(self, key: GroupKey) -> Iterable[Element]:
-        return self.standing[key]
+    def range_when_empty(self, key: GroupKey) -> Range:
+        if not self.varies_by_entity:
+            return self.range_of(key, [(None, value) for value in self.standing[key]])
+        return self._empty_groups.range_of(key, self.standing[key])
+
+    @cached_property
+    def _empty_groups(self) -> EmptyGroups:
+        return EmptyGroups(self, self._in_play()[0])
 
     def allowing_for_pins(self, key: GroupKey, limits: Range) -> Range:
-        if not self.data.pins:
-            return limits
-        (low, high), (under, over) = limits, self._excused
-        return Range(
-            None if low is None else low - under.get(key, 0),
-            None if high is None else high + over.get(key, 0),
-        )
+        return self._excused.widen(key, limits) if self.data.pins else limits
 
     @cached_property
-    def _excused(self) -> tuple[dict[GroupKey, Number], ...]:
-        """By group, the shortfall and the surplus that only pinned entities could mend."""
+    def _excused(self) -> Excused:
         state = list(self._totals(self.data.pinned))
-        return tuple(
-            excused_by_pins(self, sign, state, self.standing) for sign in (SHORTFALL, SURPLUS)
-        )
-
-    @cached_property
-    def _only_grows(self) -> bool:
-        options = (*self.options(pinned=True), *self.options(pinned=False)) if self.summand else ()
-        return all(share.amount >= 0 for shares, _ in options for share in shares if share)
+        options = cache(lambda pinned: self.options(pinned=pinned))
+        return excused_by_pins(options, state, self.standing, distinct=bool(self.distinct))
 
     @cached_property
     def standing(self) -> dict[GroupKey, list[Element]]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from solver_mcp.expr import Vocabulary
 from solver_mcp.expr.values import Number, text_of
 from solver_mcp.model import UNBOUNDED, BoundedSums, Integers
 from solver_mcp.model.formulas import COUNT, TOTAL, ZERO, apply, excess_of
@@ -14,7 +15,7 @@ from solver_mcp.model.order import ListCosts
 from solver_mcp.model.scaling import TERM_CEILING, largest_size, scale
 from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.bounded import BoundedRule
-from solver_mcp.primitives.groups import name_of
+from solver_mcp.primitives.groups import Range, name_of
 from solver_mcp.primitives.groups.lowering import (
     Membership,
     choices,
@@ -28,11 +29,20 @@ from solver_mcp.primitives.lowering import Lowered, lower, lower_order
 
 @lower.register
 def _bounded_sums(rule: BoundedRule) -> Lowered:
-    members, entities = membership(rule, list(rule.standing)), len(rule.data.entities)
-    ranges = ranges_of(rule, members)
+    members = membership(rule, list(rule.standing))
+    lowered = bounded_sums(rule.data, members, ranges_of(rule, members), len(rule.standing))
+    return lowered._replace(never_met=_why_never_met(rule, members))
+
+
+def bounded_sums(
+    data: Vocabulary, members: Membership, ranges: Sequence[Range], standing: int
+) -> Lowered:
+    """The first `standing` groups count even when they are empty."""
+    entities = len(data.entities)
     lows, highs = [each.low for each in ranges], [each.high for each in ranges]
-    if rule.data.pins:
-        lows, highs = _relaxed(rule, members, lows, 1), _relaxed(rule, members, highs, -1)
+    if data.pins:
+        lows = _relaxed(data, members, standing, lows, 1)
+        highs = _relaxed(data, members, standing, highs, -1)
     # A bound that no total can reach is dropped, lest its size force the rest to be rounded.
     reach = entities * largest_size(members.amounts)
     lows = [None if low is None or low <= -reach else low for low in lows]
@@ -45,10 +55,10 @@ def _bounded_sums(rule: BoundedRule) -> Lowered:
         members.with_amounts(amounts),
         np.where([each is None for each in lows], -UNBOUNDED, low),
         np.where([each is None for each in highs], UNBOUNDED, high),
-        np.arange(len(ranges)) < len(rule.standing),
+        np.arange(len(ranges)) < standing,
     )
     error *= 2 * (entities + len(ranges))
-    return Lowered(term, unit, error, never_met=_why_never_met(rule, members))
+    return Lowered(term, unit, error)
 
 
 @lower_order.register
@@ -62,23 +72,23 @@ def _list_costs(rule: BoundedRule, translator: Translator) -> ListCosts:
 
 
 def _relaxed(
-    rule: BoundedRule, members: Membership, bounds: Sequence[Number | None], sign: int
+    data: Vocabulary, members: Membership, standing: int, bounds: Sequence[Number | None], sign: int
 ) -> list[Number | None]:
     """Lower bounds, or with `sign` -1 upper ones, less the part that the pins excuse."""
-    data, standing, count = rule.data, len(rule.standing), len(members.keys)
+    count = len(members.keys)
     gain = np.array([sign * amount for amount in members.amounts], object)
     is_pinned, held = data.pin_index[members.entity] >= 0, members.on_pins(data)
     closed = np.array([bound is not None for bound in bounds], bool)
     closed[members.group[~is_pinned & (gain > 0)[members.share]]] = False
     need = np.array([sign * (bound or 0) for bound in bounds], object)
-    total = np.array([sign * rule.pinned_totals.get(key, 0) for key in members.keys], object)
+    total = sign * members.pinned_totals(data)
     counts = (np.arange(count) < standing) | (np.bincount(members.group[held], minlength=count) > 0)
     lack = np.where(closed & counts, np.maximum(0, need - total), 0)
     if not lack.any():
         return list(bounds)
     pooled = closed & (np.arange(count) < standing)
     best, stays, supply = np.zeros(count, object), np.zeros(count, bool), 0
-    for size, group, gains in _pinned_rows(rule, members, gain):
+    for size, group, gains in _pinned_rows(data, members, gain):
         supply += size * np.where((group >= 0) & pooled[group], gains, 0).max()
         for index in np.unique(group[(group >= 0) & (lack[group] > 0)]).tolist():
             best[index] += size * np.where(group == index, gains, 0).max()
@@ -98,13 +108,13 @@ def _relaxed(
 
 
 def _pinned_rows(
-    rule: BoundedRule, members: Membership, gain: NDArray[Any]
+    data: Vocabulary, members: Membership, gain: NDArray[Any]
 ) -> Iterator[tuple[int, Integers, NDArray[Any]]]:
     """For each class of pinned entities: its size, and each option's group (or -1) and gain."""
     table, index = members.table, {key: index for index, key in enumerate(members.keys)}
     group = np.array([*(index[x.group] if x else -1 for x in table.cells), -1])
-    rows, sizes = np.unique(table.rows.index[rule.data.pin_index >= 0], return_counts=True)
-    gain, unassigned = np.append(gain, 0), np.full(int(rule.data.allow_unassigned), -1)
+    rows, sizes = np.unique(table.rows.index[data.pin_index >= 0], return_counts=True)
+    gain, unassigned = np.append(gain, 0), np.full(int(data.allow_unassigned), -1)
     for row, size in zip(rows.tolist(), sizes.tolist(), strict=True):
         codes = np.append(table.codes[row], unassigned)
         yield size, group[codes], gain[codes]

@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 
 from mcp_shared.contract import did_you_mean
 from solver_mcp.expr import Bindings
-from solver_mcp.expr.values import text_of
 from solver_mcp.primitives.base import Match, Placement
 from solver_mcp.primitives.fields import Site, Text
 from solver_mcp.primitives.groups import (
@@ -21,6 +20,7 @@ from solver_mcp.primitives.groups import (
     Share,
     compile_keys,
     name_of,
+    whole_position,
 )
 
 MAX_POSITIONS = 5_000_000
@@ -61,16 +61,12 @@ class Consecutive(RangedRule):
     def share(self, placement: Bindings) -> Share | None:
         if not (share := super().share(placement)):
             return None
-        position = self._position.number(placement)
-        if type(position) is not int:
-            problem = f"a position is a whole number, not {text_of(position)}"
-            raise self._position.failure(problem, placement, "Write floor(...).")
-        return Share(share.group, 1, position)
+        return Share(share.group, 1, whole_position(self._position, placement))
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         first, last = math.inf, -math.inf
         for count, (key, _, members) in enumerate(self.groups(placements), 1):
-            low, high = self.lengths(self.range_of(key, (value for _, value in members)))
+            low, high = self.lengths(self.range_of(key, members))
             positions: set[Any] = {self._position.number(each) for each in members}
             first, last = min(first, *positions), max(last, *positions)
             self.check_size(count, int(last - first) + 1)

@@ -1,14 +1,15 @@
 """Rules that sort placements into groups and total each group."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from mcp_shared.contract import InvalidInput
 from solver_mcp.expr import Bindings, Element, Expression, Known, Scope, Slot
-from solver_mcp.expr.values import Number, text_of_key
+from solver_mcp.expr.values import Number, text_of, text_of_key
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.candidates import equivalent_entities
 from solver_mcp.primitives.fields import CommonFields, Site, Text
@@ -23,6 +24,7 @@ class Share(NamedTuple):
     group: GroupKey
     amount: Number
     label: Hashable
+    position: int = 0
 
 
 class GroupedRule(Rule):
@@ -30,6 +32,7 @@ class GroupedRule(Rule):
     summand: Expression | None = None
     distinct: Expression | None = None
     value_filter: Expression | None = None
+    position: Expression | None = None
 
     @cached_property
     def candidates(self) -> list[int]:
@@ -74,10 +77,6 @@ class GroupedRule(Rule):
                 total = sum(share.amount for share, _ in found)
             yield key, total, [placement for _, placement in found]
 
-    @cached_property
-    def pinned_totals(self) -> dict[GroupKey, Number]:
-        return {key: total for key, total, _ in self.groups(self.data.pinned)}
-
     def options(self, *, pinned: bool) -> list[tuple[set[Share | None], int]]:
         """For each class of the pinned, or free, candidates: its possible shares, and its size."""
         data = self.data
@@ -87,10 +86,22 @@ class GroupedRule(Rule):
             for members in equivalent_entities(chosen, self.expressions)
         ]
 
+    @cached_property
+    def only_grows(self) -> bool:
+        options = (*self.options(pinned=True), *self.options(pinned=False)) if self.summand else ()
+        return all(share.amount >= 0 for shares, _ in options for share in shares if share)
+
     def shares_of(self, entity: Element) -> set[Share | None]:
         """All that it could add if it were free. None is to join no group."""
-        shares = {self.share((entity, value)) for value in self.data.values}
+        shares = {self.share((entity, value)) for value in self.unlike_values}
         return shares | {None} if self.data.allow_unassigned else shares
+
+    @cached_property
+    def unlike_values(self) -> list[Element]:
+        """One of each class of values that the rule can tell apart."""
+        values = self.data.values
+        classes = equivalent_entities(range(len(values)), self.expressions, Slot.A_VALUE)
+        return [values[members[0]] for members in classes]
 
 
 class BoundFields(CommonFields):
@@ -113,38 +124,64 @@ class Range(NamedTuple):
 
 
 class RangedRule(GroupedRule):
-    """One with a `min` and a `max`, which may differ from value to value."""
+    """One with a `min` and a `max`, which may differ from group to group."""
+
+    bound_scope: ClassVar[Scope] = Scope.PLACEMENT
 
     def __init__(self, fields: BoundFields, site: Site) -> None:
         super().__init__(fields, site)
         if fields.min is None and fields.max is None:
             site.error("missing_bound", "", f"{self.name} has no bound.", "Give min, max or both.")
+        site = site.knowing(Known.DATA)
         self.limits = [
-            None if source is None else site.knowing(Known.DATA).quantity(key, source, Scope.VALUE)
+            None if source is None else site.quantity(key, source, self.bound_scope)
             for key, source in (("min", fields.min), ("max", fields.max))
         ]
-        self.varies = any(limit and limit.slots for limit in self.limits)
-        self._ranges: dict[str, Range] = {}
+        reads = {slot for limit in self.limits if limit for slot in limit.slots}
+        self.varies, self.varies_by_entity = bool(reads), Slot.A in reads
+        self._varies_by_value = Slot.A_VALUE in reads
+        self._ranges: dict[tuple[str | bool, ...], Range] = {}
 
-    def range_of(self, key: GroupKey, values: Iterable[Element]) -> Range:
-        """`values` are those that the group's members are on."""
+    def range_of(self, key: GroupKey, members: Sequence[Bindings]) -> Range:
+        """`members` are placements that are, or could be, in the group."""
         if not self.varies:
-            return self._range_on(None)
-        ranges = {self._range_on(value) for value in (*values,) or self.values_when_empty(key)}
-        if len(ranges) != 1:
-            problem = f"has no one bound for group {name_of(key)}, which is not within one value"
-            raise self.refusal("ambiguous_bound", problem, "Group by value.id, or give a number.")
-        return ranges.pop()
+            return self._range_at((None, None))
+        if not members:
+            return self.range_when_empty(key)
+        (limits, one), *others = {self._range_at(each): each for each in members}.items()
+        if others:
+            raise self._ambiguity(key, one, others[0][1])
+        return limits
 
-    def values_when_empty(self, key: GroupKey) -> Iterable[Element]:
-        return ()
+    def range_when_empty(self, key: GroupKey) -> Range:
+        return Range(None, None)
 
-    def _range_on(self, value: Element | None) -> Range:
-        name = value["id"] if value else ""
+    def _range_at(self, placement: Bindings) -> Range:
+        entity, value = placement
+        name = self.varies_by_entity and entity["id"], self._varies_by_value and value["id"]
         if name not in self._ranges:
-            low, high = (limit.number((None, value)) if limit else None for limit in self.limits)
-            self._ranges[name] = Range(low, high)
+            self._ranges[name] = Range(*(x.number(placement) if x else None for x in self.limits))
         return self._ranges[name]
+
+    def _ambiguity(self, key: GroupKey, *placements: Bindings) -> InvalidInput:
+        side = int(len({self._range_at(each).low for each in placements}) == 1)
+        reads = self.varies_by_entity, self._varies_by_value
+        cases = [
+            f"{text_of(self._range_at(each)[side])} for "
+            + " on ".join(f'"{x["id"]}"' for x, read in zip(each, reads, strict=True) if read)
+            for each in placements
+        ]
+        field = ("min", "max")[side]
+        problem = f"has no one {field} for group {name_of(key)}: {', but '.join(cases)}"
+        hint = "Add what the bound depends on to groupBy, such as value.id, or give a number."
+        return self.refusal("ambiguous_bound", problem, hint)
+
+
+def whole_position(position: Expression, placement: Bindings) -> int:
+    if type(number := position.number(placement)) is not int:
+        problem = f"a position is a whole number, not {text_of(number)}"
+        raise position.failure(problem, placement, "Write floor(...).")
+    return number
 
 
 def compile_keys(group_by: str | list[str], site: Site) -> list[Expression]:

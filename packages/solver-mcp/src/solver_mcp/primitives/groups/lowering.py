@@ -3,11 +3,12 @@
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver_mcp.expr import Element, Vocabulary
+from solver_mcp.expr import Bindings, Slot, Vocabulary
 from solver_mcp.expr.tree import is_value_id
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
@@ -15,7 +16,7 @@ from solver_mcp.model import Clashes, Groups, Integers, Openings, SquaredSums
 from solver_mcp.model.formulas import COUNT, TOTAL, ZERO, Formula, Lookup, Untranslatable, apply
 from solver_mcp.model.order import ListCosts, PairCosts
 from solver_mcp.model.scaling import TERM_CEILING, largest_size, scale
-from solver_mcp.model.tabulation import Table, tabulate_placements
+from solver_mcp.model.tabulation import Table, classify, tabulate_placements
 from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.groups import GroupedRule, GroupKey, Range, RangedRule, Share
 from solver_mcp.primitives.groups.all_different import AllDifferent
@@ -48,6 +49,14 @@ class Membership:
         """Which members are a pinned entity on its value."""
         return np.asarray(data.pin_index[self.entity] == self.value)
 
+    def pinned_totals(self, data: Vocabulary) -> NDArray[Any]:
+        held, totals = self.on_pins(data), np.zeros(len(self.keys), object)
+        if self.label is None:
+            np.add.at(totals, self.group[held], np.array(self.amounts, object)[self.share[held]])
+        else:
+            np.add.at(totals, np.unique(np.c_[self.group, self.label][held], axis=0)[:, 0], 1)
+        return totals
+
     def unmovable(self, data: Vocabulary) -> NDArray[np.bool_]:
         """Which entities have one share, or none, wherever they go."""
         codes = self.table.codes
@@ -67,8 +76,14 @@ class Membership:
 
 def membership(rule: GroupedRule, standing: Sequence[GroupKey] = ()) -> Membership:
     """The `standing` groups come first, whether or not anything can join them."""
-    read = [rule.filter, rule.value_filter, rule.summand, rule.distinct, *rule.keys]
+    read = [rule.filter, rule.value_filter, rule.summand, rule.distinct, rule.position, *rule.keys]
     table = tabulate_placements(rule.data, read, rule.share, rule.filter)
+    return membership_of(table, standing, distinct=bool(rule.distinct))
+
+
+def membership_of(
+    table: Table[Share | None], standing: Sequence[GroupKey], *, distinct: bool
+) -> Membership:
     number = {key: index for index, key in enumerate(standing)}
     labels: dict[Hashable, int] = {}
     group = np.array([number.setdefault(x.group, len(number)) if x else -1 for x in table.cells])
@@ -78,7 +93,7 @@ def membership(rule: GroupedRule, standing: Sequence[GroupKey] = ()) -> Membersh
     row, value = np.nonzero(group[codes] >= 0)
     entity, share = joining[row], codes[row, value]
     amounts = [each.amount if each else 0 for each in table.cells]
-    labelled = label[share] if rule.distinct else None
+    labelled = label[share] if distinct else None
     return Membership(
         table, list(number), amounts, entity, value, group[share], share, labelled, list(labels)
     )
@@ -95,11 +110,19 @@ def choices(rule: GroupedRule, members: Membership) -> Iterator[tuple[list[Share
 
 
 def ranges_of(rule: RangedRule, members: Membership) -> list[Range]:
-    values = rule.data.values
-    within: list[list[Element]] = [[] for _ in members.keys]
+    """Refuses a group whose possible members do not agree on its bounds."""
+    data, limits = rule.data, [limit for limit in rule.limits if limit]
+    within: list[list[Bindings]] = [[] for _ in members.keys]
     if rule.varies:
-        for code in np.unique(members.group * len(values) + members.value).tolist():
-            within[code // len(values)].append(values[code % len(values)])
+        rows = classify({Slot.A: np.arange(len(data.entities))}, limits)
+        columns = classify({Slot.A_VALUE: np.arange(len(data.values))}, limits)
+        cell = rows.index[members.entity] * columns.count + columns.index[members.value]
+        _, unlike = np.unique(members.group * rows.count * columns.count + cell, return_index=True)
+        placements = data.bind(
+            {Slot.A: members.entity[unlike], Slot.A_VALUE: members.value[unlike]}
+        )
+        for group, placement in zip(members.group[unlike].tolist(), placements, strict=True):
+            within[group].append(placement[:2])
     return list(map(rule.range_of, members.keys, within))
 
 
@@ -107,6 +130,8 @@ def limits_by_value(
     rule: RangedRule, chosen: Sequence[bool], translator: Translator
 ) -> list[Lookup | None]:
     """`min` and `max`, with 0 for the values that are not chosen."""
+    if rule.varies_by_entity:
+        raise Untranslatable("it reads order or time, and its bounds read the entity")
     values = list(zip(rule.data.values, chosen, strict=True))
     return [
         translator.by_value([limit.number((None, x)) if ok else 0 for x, ok in values])

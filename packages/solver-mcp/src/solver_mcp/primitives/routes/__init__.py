@@ -61,6 +61,7 @@ class RunningSum(RangedRule):
         "max": "value.attrs.capacity",
     }
     Fields = RunningSumFields
+    bound_scope = Scope.VALUE
     needs_sequence = True
 
     def __init__(self, fields: RunningSumFields, site: Site) -> None:
@@ -100,7 +101,7 @@ class RunningSum(RangedRule):
             owner = route.owner
             stops: list[Placement] = list(filter(self.selects, ((x, owner) for x in route.stops)))
             if stops:
-                limits = self.range_of((owner["id"],), [owner])
+                limits = self.range_of((owner["id"],), stops)
                 preload = sum(map(self.preload.number, stops)) if self.preload else 0
                 loads = accumulate(map(self.change.number, stops), initial=preload)
                 yield owner["id"], limits, stops, list(loads)
