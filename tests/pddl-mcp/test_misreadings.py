@@ -35,6 +35,10 @@ REFUSED = {
     CITIES + "Ship p1 to l2. Finally ship p2 to a2.": "order or manner",
     STEPS + "Do everything and finish with prime.": "To come last",
     STEPS + "Prime comes directly after sand. Do everything.": "nothing comes between",
+    PAIR + "First clear Y. Then put Z on the table.": "name each block",
+    BOXES + "Take b1 to the shop and return. Take b2 to the hall.": "only at the end",
+    BOXES + "Take b1 to the shop. Afterwards, do not enter the lab.": "whole plan",
+    "Steps:\n1. mix\n2. bake\n3. ice\nIce comes after bake.": "numbers give an order",
     # A list, clause or pronoun that can attach in two ways
     "Two cities, north and south, contain these locations: mill and field1 in north, and dock "
     "and field2 in south. Field1 and field2 are airports. Truck t1 is at mill. Airplane a1 is at "
@@ -50,6 +54,9 @@ REFUSED = {
     "The robot is in the kitchn. The cup is in the kitchen. Take it to the lab.": "kitchn",
     "Deploy needs review. Reveiw needs build. Finish deploy.": "reveiw and review",
     "The robot is in the lab. The cup is in the laboratory. Take it to the shop.": "laboratory",
+    "The robot is in the kitchn and the cup is in the kitchen. Take the cup to the lab.": "kitchn",
+    "Robot r1 is in room1. room1 connects to room2. Go to rom2.": "rom and room",
+    "The robot is in the store room. Take the cup from the storeroom to the lab.": "storeroom",
     # A word that says more than the facts would
     JUGS + "Get 4 litres altogether.": "all together",
     FOUR + "X should be above Z. Y should be above Z.": "seem to end on one",
@@ -68,6 +75,11 @@ REFUSED = {
     STEPS + "Sand costs 3. Finish paint in the fewest steps.": "least cost",
     STEPS + "We have a deadline. Finish paint.": "No step needs deadline",
     "Bake needs flour. Bake gives bread. Get bread.": "neither a step",
+    "Get a fox and a hen over the river, carrying exactly one item on each trip.": "upper limit",
+    BOXES + "Take b1 to the shop. The robot can move up to 2 rooms.": "number of items",
+    BOXES + "Take b1 to the shop. b1 must not enter the hall.": "only to the robot",
+    BOXES + "Take b1 to the shop, and if possible take b2 to the hall.": "optional",
+    PAIR + "Put Y on Z. Nothing must be placed on X.": "Only the end",
     # Small talk that is a rule
     WHOLE.format("You can pick up any block."): "may be a rule",
     WHOLE.format("The robot can pick up towers."): "may be a rule",
@@ -85,6 +97,7 @@ READ = {
     FOUR + "Put X on Y and W on Z, in that order.": {"order": ["x", "w"]},
     FOUR + "\n1. Put X on Y\n2. Put W on Z": {"order": ["x", "w"]},
     FOUR + "Put Y on Z, then put X on Y.": {"goal": {"y": "z", "x": "y"}, "order": []},
+    "W is on X. Y is on Z. Put Y and then W on the table.": {"order": ["y", "w"]},
     FOUR + "Put X on Y. Put W on Z.": {"order": []},
     PAIR + "Y should stand alone.": {"goal": {"y": "table"}, "clear": ["y"]},
     CITIES + "Drive p1 to a1.": {"goal": {"p1": "a1"}},

@@ -95,7 +95,7 @@ def _fit(attempt: Interpretation, stems: dict[int, str]) -> tuple[int, bool]:
     faults = sum(fault.code != "not_understood" for fault in set(reading.faults))
     is_named = any(stems.get(at) in signs for at in reading.used)
     is_mentioned = not signs.isdisjoint(stems.values())
-    weight = 2 * is_named + is_mentioned - min(faults, 3)
+    weight = 2 * is_named + is_mentioned + 2 * (not reading.words_unread) - min(faults, 3)
     return len(reading.used) + _WORDS_A_SIGN * weight, is_mentioned
 
 

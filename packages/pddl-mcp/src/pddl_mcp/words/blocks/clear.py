@@ -46,6 +46,8 @@ def is_clear(state: BlocksState, clause: Clause) -> None:
     when, blocks = state.when(clause), state.subject(clause) if is_named else state.subjects
     if clause.says("which", "that", "without", "supporting") and state.rests_on_block:
         raise Unclear("It could be about either of two blocks.")
+    if "goal" in clause and clause.says("placed", "put"):
+        raise Unclear('Only the end can be planned for. Say that it "should be clear".')
     if not blocks:
         raise Unclear("It does not say which block.")
     state.clear[when] += blocks

@@ -13,7 +13,7 @@ def order_of_moves(state: BlocksState, start: dict[str, str], goal: dict[str, st
     told = [(n, p.thing) for n, p in enumerate(ordered) if p.when is When.GOAL]
     under = {block: _under(block, goal) for block in goal}
     is_a_ring = any(block in under[block] for block in goal)
-    if (is_a_ring and state.sequences + state.is_commanding > 1) or (
+    if (is_a_ring and state.sequences + state.has_command > 1) or (
         state.is_last_first and told[1:]
     ):
         state.lack("That may be one move after another. Give only the final towers.")
@@ -21,19 +21,22 @@ def order_of_moves(state: BlocksState, start: dict[str, str], goal: dict[str, st
         [thing for _, thing in stage]
         for _, stage in groupby(told, lambda each: sum(n <= each[0] for n in state.stages))
     ]
-    is_sweeping = state.swaps or state.reverses or not all(thing in goal for _, thing in told)
-    if state.stages and is_sweeping and len(stages) + len(state.swaps) + state.reverses > 1:
+    others = len(state.swaps) + state.reverses + len(state.cleared)
+    is_sweeping = others or not all(thing in goal for _, thing in told)
+    if state.stages and is_sweeping and len(stages) + others > 1:
         state.lack("For an order of moves, name each block and where it goes.")
     if len(stages) < 2 or is_sweeping:
         return []
-    order = list(dict.fromkeys(
-        block for stage in stages for block in sorted(map(str, stage), key=lambda x: len(under[x]))
-    ))  # fmt: skip
+    # Within a stage, no block waits for one that it starts on or that ends on it.
+    rank = {block: (len(under[block]), -len(_under(block, start))) for block in goal}
+    order = dict.fromkeys(
+        x for stage in stages for x in sorted(map(str, stage), key=rank.__getitem__)
+    )
     moved = [block for block in order if goal[block] != start.get(block)]
+    covers = {block: _under(block, start) for block in moved if goal[block] == TABLE}
     for n, block in enumerate(moved):
-        needed = {block, goal[block]}
         for later in moved[n + 1 :]:
-            is_in_the_way = goal[later] == TABLE and needed.intersection(_under(later, start))
+            is_in_the_way = {block, goal[block]} & covers.get(later, set())
             if later in under[block] or is_in_the_way:
                 state.lack(
                     f"{later} cannot be put in place after {block}. Give only the final towers."

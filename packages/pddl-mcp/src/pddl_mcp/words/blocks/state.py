@@ -130,33 +130,31 @@ class BlocksState(Scene):
 
     def manner(self, clause: Clause) -> set[Cue]:
         cues, word = super().manner(clause), clause.tokens[0].word
-        if not (self.is_in_goal or self.goal_is_open or self.stages or self.had_goals):
+        if not self.has_command:
             return cues
-        if self.is_commanding and word in ("followed", "follow", "continue", "finish"):
+        if word in ("followed", "follow", "continue", "finish"):
             self.stages.add(self.clause_start)
-        if self.is_commanding and word == "starting" and self.had_goals:
+        if word == "starting" and self.had_goals:
             cues |= {Cue.FIRST}
-        if self.is_commanding and (Cue.SERIES in cues or clause.says("order")):
+        is_within = any(Cue.ORDER in token.cues for token in clause.tokens[2:-1])  # "A and then B"
+        if Cue.SERIES in cues or is_within or clause.says("order"):
             self.stages.update(range(self.sentence_start, len(self.placements)))
         return cues | ({Cue.LAST} if Cue.END in clause.cues and word in COMMANDS else set())
 
     def in_this_manner(self, cues: set[Cue]) -> None:
+        tells_moves = Cue.ORDER in cues and self.sentence_words & {"moved", "goes"}
         if not self.is_in_goal or cues == {Cue.APART}:
             self.alone += self.placements[self.clause_start :] * (Cue.APART in cues)
-            self.unordered_from = self.clause_start if self.is_commanding else None
-        elif self.is_commanding or Cue.FIRST in cues or not self.is_goal_announced:
+            self.unordered_from = self.clause_start if self.has_command else None
+        elif self.has_command or tells_moves or Cue.FIRST in cues or not self.is_goal_announced:
             if Cue.FIRST in cues and self.had_goals:
                 raise Unclear("Give the moves in the order in which they are made.")
             self.stages |= {self.clause_start, *[len(self.placements)] * (Cue.FIRST in cues)}
             self.unordered_from = None
-            self.is_last_first |= cues == {Cue.LAST} and not self.had_goals and self.is_commanding
+            self.is_last_first |= cues == {Cue.LAST} and not self.had_goals and self.has_command
         elif Cue.ORDER in cues:
             self.assume('In a description of the goal, "then" is no order of moves.')
             self.sequences += 2
-
-    @property
-    def is_commanding(self) -> bool:
-        return any(clause.tokens[0].word in COMMANDS for clause in self.sentence)
 
     def survey(self, clauses: list[Clause]) -> None:
         super().survey(clauses)
@@ -170,4 +168,4 @@ class BlocksState(Scene):
     def begin_sentence(self) -> None:
         super().begin_sentence()
         self.is_rising = self.awaits_next = False
-        self.sequences += self.is_commanding
+        self.sequences += self.has_command

@@ -2,6 +2,7 @@
 
 from pddl_mcp.words.delivery.state import DeliveryState
 from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear
+from pddl_mcp.words.grammar.discourse import require_a_limit
 from pddl_mcp.words.scene.state import Every
 
 RULES = RuleSet()
@@ -61,6 +62,9 @@ def holds(state: DeliveryState, clause: Clause) -> None:
     cost=1.3,
 )
 def capacity(state: DeliveryState, clause: Clause) -> None:
+    require_a_limit(clause)
+    if any(state.nouns.kind.get(noun, "item") != "item" for noun in clause.all("load")):
+        raise Unclear("Only a number of items carried can be planned for.")
     carriers: list[str | Every] = list(state.names(clause, "x"))
     if not carriers:
         is_general = "every" in clause or "each" in clause

@@ -86,7 +86,7 @@ def check_places(state: DeliveryState, used: set[str]) -> None:
     for place in places:
         for part in sorted(short - {place}):
             is_clipped = place.isalpha() and place.startswith(part) and not state.doors
-            if is_clipped or part in (place.split("-") if "-" in place else [stem(place)]):
+            if is_clipped or part in (*place.split("-"), stem(place), place.replace("-", "")):
                 state.lack(f"Are {part} and {place} the same place? Give each place one name.")
     if state.doors:
         mapped = {place for door in state.doors for place in door}

@@ -1,7 +1,7 @@
 """Locked and blocked doors, and places to keep out of, in words."""
 
 from pddl_mcp.words.delivery.state import DeliveryState
-from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear
+from pddl_mcp.words.grammar import Clause, Cue, Role, RuleSet, Unclear
 
 
 def _is_same(one: tuple[str | None, str], other: tuple[str | None, str]) -> bool:
@@ -104,6 +104,9 @@ def is_shut(state: DeliveryState, clause: Clause) -> None:
     "[<actor>] <be> not allowed/permitted in/into/inside <places:no>",
 )
 def keeps_out(state: DeliveryState, clause: Clause) -> None:
+    named = state.names(clause, "actor") or state.subjects * clause.says("it")
+    if Cue.ORDER in clause.cues or any(state.is_a(each, "item") for each in named):
+        raise Unclear("A place can be barred only to the robot, and only for the whole plan.")
     state.actor(clause)
     state.forbidden += state.places(clause, "no")
     state.was_barred_last = True

@@ -197,12 +197,12 @@ class DeliveryState(Scene):
     def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
         if when is When.GOAL:
             stays = clause.says(*STAYING - {"leave", "leaving", "left"})
-            is_meanwhile = (
-                any(each.says("while") for each in self.sentence) and "goal" not in clause
-            )
+            is_meanwhile = "while" in self.sentence_words and "goal" not in clause
             if (stays or is_meanwhile) and (self.is_a(thing, "robot") or self.is_key(thing)):
                 raise Unclear('Only its end can be planned for. Say where it "should end".')
             is_delivery = not self.is_a(thing, "robot")
+            if is_delivery and self.returns:
+                raise Unclear("A robot can return only at the end. Give that last.")
             if is_delivery:
                 self.deliveries.append(Placement(thing, where, when))
             if is_delivery and isinstance(thing, str) and clause.says(*CARRYING):

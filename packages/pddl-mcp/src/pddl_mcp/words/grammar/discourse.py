@@ -9,6 +9,7 @@ from enum import Enum, auto
 from itertools import accumulate, groupby
 from typing import Any
 
+from pddl_mcp.words.grammar.lexicon import COMMANDS
 from pddl_mcp.words.grammar.parsing import Clause, Role
 from pddl_mcp.words.grammar.tokens import Cue, Token
 
@@ -49,6 +50,8 @@ class Discourse:
         self.goal_is_open = False
         """A goal was announced, and may run on over the sentences that follow."""
         self.sentence: list[Clause] = []
+        self.sentence_words: set[str] = set()
+        self.has_command = False
         self.section = When.START
         self.scope: When | None = None
         self.previous: When | None = None
@@ -61,6 +64,8 @@ class Discourse:
         for clauses in parsed:
             self.begin_sentence()
             self.sentence = clauses
+            self.sentence_words = {token.word for clause in clauses for token in clause.tokens}
+            self.has_command = any(clause.tokens[0].word in COMMANDS for clause in clauses)
             for is_read, run in groupby(_with_gaps_widened(clauses), lambda c: bool(c.rule)):
                 if is_read:
                     for clause in run:
@@ -193,3 +198,13 @@ def _with_gaps_widened(clauses: list[Clause]) -> Iterator[Clause]:
 
 def _is_joint(clause: Clause) -> bool:
     return bool(clause.rule and clause.rule.role is Role.JOINT)
+
+
+def require_a_limit(clause: Clause) -> None:
+    """ "Carry one item on each trip" may demand a load, where "can carry" only allows it."""
+    demands = Cue.EXACT in clause.cues or (
+        clause.says("each", "every") and clause.says("trip", "crossing")
+    )
+    allows = "can may only most more up hold holds fit fits room space capacity able"
+    if demands and not clause.says(*allows.split()):
+        raise Unclear('Only an upper limit can be planned for. Say "at most".')

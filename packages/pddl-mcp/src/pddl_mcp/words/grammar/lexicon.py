@@ -29,7 +29,7 @@ def inflections(verb: str) -> set[str]:
 
 IDLE_ASIDES = """also, please, pls, plz, kindly, simply, additionally, in addition, very,
     furthermore, moreover, similarly, likewise, however, notably, specifically, as well, too,
-    safely, successfully, correctly, exactly, precisely, of course, as usual, importantly, important
+    safely, successfully, correctly,  of course, as usual, importantly, important
     to note, on the other hand, efficiently, optimally, somehow, neatly, firmly, conveniently,
     appropriately, accordingly, properly, accurately, effectively, in particular, in other words,
     apart from these, essentially, basically, squarely, securely, interestingly, crucially,
@@ -42,7 +42,7 @@ IDLE_ASIDES = """also, please, pls, plz, kindly, simply, additionally, in additi
     specific, for now, more specifically, apart from that, aside from that, aside from these, apart
     from this, beyond that, besides that, besides this, in addition to this, in addition to that, in
     addition to these, in a similar manner, in a similar fashion, in the same way, by contrast, for
-    reference, by the way, as expected, if possible, if you can, you know, all right,
+    reference, by the way, as expected,  you know, all right,
     geographically, to get there, to get it done, at all, once again, as before, as mentioned, as
     described, as specified, as required, as needed, as necessary, for this purpose, in this case,
     that is to say, luckily, unfortunately, sadly, in one piece, safe and sound, readily, as often

@@ -24,6 +24,8 @@ class Cue(Enum):
     SERIES = auto()
     DIRECT = auto()
     TOTAL = auto()
+    EXACT = auto()
+    OPTIONAL = auto()
     NUMBERED = auto()
     """It begins an item of a numbered list."""
 
@@ -71,6 +73,8 @@ _ASIDES: dict[tuple[str, ...], Cue | None] = {
         Cue.ORDER: lexicon.ORDER_ASIDES,
         Cue.FIRST: "first, firstly, first of all, start by, begin by, 先",
         Cue.DIRECT: "directly",
+        Cue.EXACT: "exactly, precisely",
+        Cue.OPTIONAL: "if possible, if you can",
         Cue.TOTAL: "in total, altogether, in all, collectively, overall",
     }.items()
     for phrase in phrases.split(",")

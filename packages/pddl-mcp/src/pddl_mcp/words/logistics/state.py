@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from pddl_mcp.words.grammar import Clause, Cue, Mention, Nouns, Unclear, When, plural, stem
-from pddl_mcp.words.grammar.lexicon import COMMANDS, STAYING, VERBS
+from pddl_mcp.words.grammar.lexicon import STAYING, VERBS
 from pddl_mcp.words.scene.state import Every, Scene
 
 NOUNS = Nouns(
@@ -112,8 +112,7 @@ class LogisticsState(Scene):
                 self._guesses[thing] = "place"
 
     def in_this_manner(self, cues: set[Cue]) -> None:
-        is_a_command = self.sentence[0].tokens[0].word in COMMANDS
-        if self.is_in_goal and (cues != {Cue.LAST} or is_a_command):
+        if self.is_in_goal and (cues != {Cue.LAST} or self.has_command):
             super().in_this_manner(cues)
         if self.is_in_goal:
             self.assume("Packages may arrive in any order.")

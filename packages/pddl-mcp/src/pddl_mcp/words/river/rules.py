@@ -6,6 +6,7 @@ from typing import Any
 
 from pddl_mcp.words.grammar import (
     Clause,
+    Cue,
     Discourse,
     Role,
     RuleSet,
@@ -15,6 +16,7 @@ from pddl_mcp.words.grammar import (
     listing,
     words,
 )
+from pddl_mcp.words.grammar.discourse import require_a_limit
 from pddl_mcp.words.grammar.lexicon import COLOURS
 
 _ROWERS = words(
@@ -233,7 +235,9 @@ def has(state: RiverState, clause: Clause) -> None:
 )
 def capacity(state: RiverState, clause: Clause) -> None:
     is_apart = clause.says(*_ROWERS, "he", "she", "him", "her", "himself", "herself")
-    if state.lists_the_rower and clause.says("them", "things") and not is_apart:
+    require_a_limit(clause)
+    may_count_all = state.lists_the_rower or Cue.TOTAL in clause.cues
+    if may_count_all and clause.says("them", "things") and not is_apart:
         raise Unclear("Does that count the one who rows?")
     state.settle(state.known, "capacity", clause.get("n"), "The boat's capacity")
     state.counts_animals |= clause.says("animal", "animals")

@@ -133,7 +133,11 @@ class Scene(Discourse):
 
     def manner(self, clause: Clause) -> set[Cue]:
         """A command that follows another comes after it, in a numbered list or after "now"."""
-        follows = clause.cues & {Cue.NUMBERED, Cue.NOW} and clause.tokens[0].word in COMMANDS
+        if Cue.OPTIONAL in clause.cues and self.had_goals:
+            raise Unclear("Every goal has to be met: none can be optional.")
+        follows = (
+            clause.cues & {Cue.NUMBERED, Cue.NOW, Cue.END} and clause.tokens[0].word in COMMANDS
+        )
         return super().manner(clause) | ({Cue.ORDER} if follows and self.had_goals else set())
 
     @property

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import Any
 
 from pddl_mcp.words.grammar import (
@@ -158,6 +158,8 @@ def lists(state: StepsState, clause: Clause) -> None:
     listed = clause.all("listed")
     if clause.get("count", len(listed)) != len(listed):
         raise Unclear(f"It counts {clause.get('count')} steps but names {len(listed)}.")
+    if Cue.NUMBERED in clause.cues and not all(map(state.is_named_again, listed)):
+        raise Unclear("Do the numbers give an order? Say which step needs which.")
     state.listed += listed
     for name in listed:
         state.step(name)
@@ -172,8 +174,7 @@ def does(state: StepsState, clause: Clause) -> None:
     if Cue.DIRECT in clause.cues and clause.says("after", "before", "follow", "follows"):
         raise Unclear("That nothing comes between two steps cannot be planned for.")
     state.has_one_need = len(clause.all("needs")) == 1 and Cue.ORDER in clause.tokens[-1].cues
-    earlier = takewhile(lambda each: each is not clause, state.sentence)
-    if not clause.says("which") and "step" not in clause and any(c.says("which") for c in earlier):
+    if "which" in state.sentence_words and not (clause.says("which") or "step" in clause):
         raise Unclear("It could be about either of two steps.")
     state.subjects = _names(state, clause, "step") or state.subjects
     if not state.subjects:
