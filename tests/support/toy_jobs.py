@@ -112,8 +112,8 @@ def pool_and_race(_, context):
 def warm_up():
     if folder := os.environ.get("TOY_SPARES"):
         start_spares(__name__, 1)
-        [(child, pipe)] = _spares
-        pipe.poll(60)
+        [(child, _, loaded)] = _spares
+        loaded.poll(60)
         Path(folder, f"{os.getpid()} {child.pid}").touch()
 
 

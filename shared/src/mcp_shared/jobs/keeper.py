@@ -31,6 +31,7 @@ from mcp_shared.jobs.worker import work
 
 POLL_SECONDS = 0.05
 MAX_LOG_BYTES = 2**20
+_REST_PER_WEIGHING = 10
 
 
 def keep(
@@ -104,11 +105,15 @@ class _Watch:
 
     def _enforce(self, order: Order, worker: BaseProcess) -> End:
         """Wait until the job must stop, and say why, in case the worker itself has not."""
+        next_weighing = 0.0
         while not self._over.wait(POLL_SECONDS) and worker.is_alive():
-            if time.monotonic() > order.deadline + GRACE_SECONDS:
+            if (now := time.monotonic()) > order.deadline + GRACE_SECONDS:
                 return End(ending=Ending.DEADLINE)
-            if family.resident_bytes() > order.memory_bytes:
-                return End(ending=Ending.MEMORY)
+            if now >= next_weighing:
+                if family.resident_bytes() > order.memory_bytes:
+                    return End(ending=Ending.MEMORY)
+                # Listing processes is slow on Windows, and must not take the job's time.
+                next_weighing = now + min(1, _REST_PER_WEIGHING * (time.monotonic() - now))
         if self._end is None:
             worker.join(POLL_SECONDS)  # a dying worker's pipe closes before its status is known
         return crash(_describe_exit(worker.exitcode))

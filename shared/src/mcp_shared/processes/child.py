@@ -9,7 +9,7 @@ from enum import Enum, auto
 from importlib import import_module
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -32,7 +32,16 @@ class Crash:
 
 
 OUT_OF_MEMORY = Crash("it ran out of memory", Limit.MEMORY)
-_spares: "list[tuple[BaseProcess, Connection[Any, Any]]]" = []
+
+
+class _Started(NamedTuple):
+    process: BaseProcess
+    pipe: "Connection[Any, Any]"
+    loaded: "Connection[Any, Any]"
+    """Readable once it has imported what it needs."""
+
+
+_spares: list[_Started] = []
 
 
 class Child:
@@ -42,16 +51,19 @@ class Child:
         """Looking for descendants is slow, so it is done only if `work` starts programs."""
         self._starts_programs = starts_programs
         # A spare gets its work by the pipe, which would block until it has loaded the engines.
-        if spare := next((x for x in _spares if x[0].is_alive() and x[1].poll()), None):
+        if spare := next((x for x in _spares if x.process.is_alive() and x.loaded.poll()), None):
             _spares.remove(spare)
-            self._process, self.pipe = spare
-            self.pipe.recv()
-            self.pipe.send((work, worker.folder))
-        else:
-            self._process, self.pipe = _start(_serve, work)
+            spare.pipe.send((work, worker.folder))
+        self._process, self.pipe, self._loaded = spare or _start(_serve, work)
         self._handle = psutil.Process(self._process.pid)
         self._programs: list[psutil.Process] = []
         self._paused = False
+
+    @property
+    def is_loading(self) -> bool:
+        with suppress(OSError):
+            return not self._loaded.poll()
+        return False
 
     def ask(self, *arguments: object) -> None:
         """Have it call `work`, and report each thing that the call yields."""
@@ -85,6 +97,7 @@ class Child:
         self._programs = []
         _to_each([*self._running_programs(), self._handle], psutil.Process.kill)
         self.pipe.close()
+        self._loaded.close()
 
     def _running_programs(self) -> list[psutil.Process]:
         if self._starts_programs and not any(each.is_running() for each in self._programs):
@@ -98,22 +111,21 @@ def start_spares(module: str, count: int) -> None:
     _spares.extend(_start(_stand_by, module) for _ in range(count))
 
 
-def _start(
-    target: Callable[..., None], argument: object
-) -> tuple[BaseProcess, "Connection[Any, Any]"]:
-    pipe, far_end = process_context().Pipe()
-    with far_end:
-        process = process_context().Process(target=target, args=(argument, far_end))
+def _start(target: Callable[..., None], argument: object) -> _Started:
+    context = process_context()
+    (pipe, far_end), (loaded, loading) = context.Pipe(), context.Pipe(duplex=False)
+    with far_end, loading:
+        process = context.Process(target=target, args=(argument, far_end, loading))
         process.start()
-    return process, pipe
+    return _Started(process, pipe, loaded)
 
 
-def _stand_by(module: str, pipe: "Connection[Any, Any]") -> None:
+def _stand_by(module: str, pipe: "Connection[Any, Any]", loading: "Connection[Any, Any]") -> None:
     import_module(module)
-    pipe.send("ready")
+    loading.send(None)
     work, folder = pipe.recv()
     worker.enter(folder)
-    _serve(work, pipe)
+    _serve(work, pipe, loading)
 
 
 def single_report(function: Callable[..., object], *arguments: object) -> Iterator[object]:
@@ -137,7 +149,12 @@ def _to_each(processes: list[psutil.Process], act: Callable[[psutil.Process], An
     return results
 
 
-def _serve(work: Callable[..., Iterable[object]], pipe: "Connection[Any, Any]") -> None:
+def _serve(
+    work: Callable[..., Iterable[object]],
+    pipe: "Connection[Any, Any]",
+    loading: "Connection[Any, Any]",
+) -> None:
+    loading.send(None)
     gc.set_threshold(50_000)  # most small pieces then end before a collection is due
     while True:
         arguments = pipe.recv()

@@ -95,7 +95,9 @@ class Race(Generic[KeyT]):
         slice_is_over = now - self._since >= SLICE_SECONDS
         if slice_is_over:
             for place in running:
-                place.due += (now - self._since) / place.share
+                # Else every search would be started, and all would import at once.
+                if not (place.child and place.child.is_loading):
+                    place.due += (now - self._since) / place.share
             self._since = now
         queue = sorted((p for p in self._places if p.share), key=lambda place: place.due)
         staying = [] if slice_is_over else running
