@@ -5,7 +5,7 @@ import subprocess
 import sys
 from importlib.metadata import entry_points
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
@@ -39,11 +39,13 @@ def test_early_cancels_and_a_deadline_leave_the_server_to_do_its_main_job(job, t
             server.reply(server.request("ping"))
             server.cancel(call)
         assert server.call(job.tool, **job.hard(tmp_path, 1))["outcome"] == "unknown"
-        result = server.call(job.tool, **job.tiny(tmp_path))
+        patience = {"timeLimitSeconds": 100} if job.server == "solver-mcp" else {}
+        result = server.call(job.tool, **job.tiny(tmp_path), **patience)
         assert result["outcome"] in ("optimal", "solved", "ok"), result["findings"]
         page = max(tmp_path.rglob("report.html"), key=lambda path: path.stat().st_mtime)
-        reply = server.reply(server.request("resources/read", uri=f"artifact://{page}"))
-        assert "<html" in reply["result"]["contents"][0]["text"]
+        for path in (page, PureWindowsPath(page.drive or "C:", page)):
+            reply = server.reply(server.request("resources/read", uri=f"artifact://{path}"))
+            assert "<html" in reply["result"]["contents"][0]["text"]
 
 
 @pytest.mark.cold

@@ -65,12 +65,14 @@ class Artifacts:
 
 
 class _WindowsPaths(Middleware):
+    """Drops the drive, which is the output root's, and turns the slashes."""
+
     async def on_read_resource(
         self,
         context: MiddlewareContext[ReadResourceRequestParams],
         call_next: CallNext[ReadResourceRequestParams, ResourceResult],
     ) -> ResourceResult:
-        if found := re.fullmatch(r"artifact:///?([A-Za-z]:.*)", str(context.message.uri)):
+        if found := re.fullmatch(r"artifact:///?[A-Za-z](?::|%3A)[/\\](.*)", str(context.message.uri)):
             uri = "artifact:///" + found[1].replace("\\", "/")
             context = context.copy(message=context.message.model_copy(update={"uri": uri}))
         return await call_next(context)
