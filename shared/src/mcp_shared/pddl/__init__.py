@@ -2,7 +2,13 @@
 
 from mcp_shared.pddl.formulas import Number
 from mcp_shared.pddl.plans import Plan, Step, read_pasted_plan, read_plan, write_plan
-from mcp_shared.pddl.reading import TaskReader, check_pddl, read_domain, read_task
+from mcp_shared.pddl.reading import (
+    TaskReader,
+    check_pddl,
+    read_domain,
+    read_task,
+    refuse_extensions,
+)
 from mcp_shared.pddl.simulation.replay import Replay, replay
 from mcp_shared.pddl.task import Kind, Task
 from mcp_shared.pddl.writing import EngineCopy, engine_copy
@@ -24,6 +30,7 @@ __all__ = [
     "read_pasted_plan",
     "read_plan",
     "read_task",
+    "refuse_extensions",
     "replay",
     "write_plan",
 ]

@@ -42,6 +42,8 @@ Quantity: TypeAlias = Number | Fluent | Arithmetic
 DURATION = Fluent("?duration")
 TOTAL_TIME = Fluent("total-time")
 TOTAL_COST = Fluent("total-cost")
+IS_VIOLATED = "is-violated"
+"""The function of a metric whose one term is the name of a preference."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,7 @@ class Forall(_Quantifier):
 Condition: TypeAlias = Literal | Comparison | And | Or | Exists | Forall
 
 TRUE = And(())
+FALSE = Or(())
 
 
 @dataclass(frozen=True)
@@ -219,6 +222,28 @@ def rewrite(condition: Condition, change: Callable[[Condition], Condition]) -> C
             return change(replace(condition, body=rewrite(condition.body, change)))
         case _:
             assert_never(condition)
+
+
+def replace_fluents(quantity: Quantity, change: Callable[[Fluent], Quantity]) -> Quantity:
+    if isinstance(quantity, Arithmetic):
+        operands = tuple(replace_fluents(each, change) for each in quantity.operands)
+        return Arithmetic(quantity.operator, operands)
+    return change(quantity) if isinstance(quantity, Fluent) else quantity
+
+
+def substitute(condition: Condition, binding: Binding) -> Condition:
+    def fluent(each: Fluent) -> Fluent:
+        return Fluent(*each.ground(binding), each.place)
+
+    def bound(part: Condition) -> Condition:
+        if isinstance(part, Comparison):
+            left, right = (replace_fluents(side, fluent) for side in (part.left, part.right))
+            return replace(part, left=left, right=right)
+        if isinstance(part, Literal):
+            return Literal(*part.ground(binding), part.positive, part.place)
+        return part
+
+    return rewrite(condition, bound)
 
 
 def whole(number: Number) -> Number:

@@ -121,6 +121,10 @@ def _printed_plan(text: str, source: Source) -> range:
     return range(len(source.text))
 
 
+def makespan(plan: Plan) -> Number:
+    return max(((step.start or 0) + (step.duration or 0) for step in plan), default=0)
+
+
 def write_plan(plan: Plan) -> str:
     return "\n".join(map(_line, plan))
 

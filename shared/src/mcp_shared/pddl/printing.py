@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
+from mcp_shared.pddl.constraints import Constraint, Preference, TimedChange
 from mcp_shared.pddl.formulas import (
     DURATION,
+    IS_VIOLATED,
     TOTAL_TIME,
     TRUE,
     And,
@@ -80,7 +82,8 @@ class Printer:
             return decimal_text(quantity)
         if quantity == DURATION:
             return quantity.function
-        name = quantity.function if quantity == TOTAL_TIME else self.function(quantity.function)
+        is_built_in = quantity == TOTAL_TIME or quantity.function == IS_VIOLATED
+        name = quantity.function if is_built_in else self.function(quantity.function)
         return group(name, *map(self.term, quantity.terms))
 
     def effect(self, effect: Effect, time: str = "") -> str:
@@ -100,6 +103,28 @@ class Printer:
         if effect.variables:
             text = group("forall", group(*self.variables(effect.variables)), text)
         return text
+
+    def timed(self, timed: TimedChange) -> str:
+        change = timed.change
+        if isinstance(change, Literal):
+            return group("at", decimal_text(timed.time), self.condition(change))
+        value = group("=", self.quantity(change.fluent), self.quantity(change.amount))
+        return group("at", decimal_text(timed.time), value)
+
+    def constraint(self, constraint: Constraint) -> str:
+        times, conditions = constraint.times, constraint.conditions
+        return group(
+            constraint.operator, *map(decimal_text, times), *map(self.condition, conditions)
+        )
+
+    def preference(self, preference: Preference, *, is_timed: bool = True) -> str:
+        """Unless `is_timed`, as it stands in a :precondition."""
+        parts = [
+            self.constraint(each) if is_timed else self.condition(each.conditions[0])
+            for each in preference.constraints
+        ]
+        body = parts[0] if len(parts) == 1 else group("and", *parts)
+        return group("preference", self.term(preference.name), body)
 
     def variables(self, variables: Iterable[Variable]) -> list[str]:
         return [f"{self.term(each.name)} - {self._either(each.types)}" for each in variables]

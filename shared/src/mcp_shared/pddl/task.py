@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
+from mcp_shared.pddl.constraints import Constraint, Preference, TimedChange
 from mcp_shared.pddl.formulas import (
     TOTAL_COST,
     Arithmetic,
@@ -53,6 +54,7 @@ class Action:
     effects: tuple[Effect, ...]
     place: Place
     timing: Timing | None = None
+    preferences: tuple[Preference, ...] = ()
 
     @property
     def all_effects(self) -> tuple[Effect, ...]:
@@ -86,7 +88,11 @@ class Action:
         )
         effects = tuple(map(effect, self.effects))
         return replace(
-            self, precondition=condition(self.precondition), effects=effects, timing=timing
+            self,
+            precondition=condition(self.precondition),
+            effects=effects,
+            timing=timing,
+            preferences=tuple(each.rewritten(condition) for each in self.preferences),
         )
 
 
@@ -141,6 +147,10 @@ class Task:
     goal: Condition
     metric: Metric | None
     goal_place: Place
+    timed: tuple[TimedChange, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    preferences: tuple[Preference, ...] = ()
+    """Those of the goal and of `:constraints`. Actions hold their own."""
     _members: dict[tuple[str, ...], dict[str, None]] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -158,7 +168,23 @@ class Task:
 
     @property
     def effects(self) -> Iterator[Effect]:
-        return (effect for action in self.actions.values() for effect in action.all_effects)
+        yield from (effect for action in self.actions.values() for effect in action.all_effects)
+        yield from (Effect(each.change) for each in self.timed)
+
+    @cached_property
+    def all_preferences(self) -> tuple[Preference, ...]:
+        of_actions = (each for action in self.actions.values() for each in action.preferences)
+        return (*self.preferences, *of_actions)
+
+    @property
+    def all_constraints(self) -> Iterator[Constraint]:
+        """Hard and soft."""
+        yield from self.constraints
+        yield from (each for wish in self.all_preferences for each in wish.constraints)
+
+    @property
+    def uses_pddl3(self) -> bool:
+        return bool(self.constraints or self.all_preferences)
 
     @property
     def conditions(self) -> Iterator[Condition]:
@@ -167,6 +193,7 @@ class Task:
         yield from (effect.condition for effect in self.effects)
         for action in self.actions.values():
             yield from action.requirements
+        yield from (part for each in self.all_constraints for part in each.conditions)
 
     @property
     def comparisons(self) -> Iterator[Comparison]:
@@ -188,7 +215,7 @@ class Task:
 
     @cached_property
     def updates(self) -> tuple[Update, ...]:
-        return tuple(update for action in self.actions.values() for update in action.updates)
+        return tuple(each.change for each in self.effects if isinstance(each.change, Update))
 
     @cached_property
     def updated(self) -> frozenset[str]:
@@ -232,7 +259,7 @@ class Task:
 
     @cached_property
     def kind(self) -> Kind:
-        if any(action.timing for action in self.actions.values()):
+        if self.timed or any(action.timing for action in self.actions.values()):
             return Kind.TEMPORAL
         classical = (
             not any(self.comparisons)

@@ -72,7 +72,9 @@ class _WindowsPaths(Middleware):
         context: MiddlewareContext[ReadResourceRequestParams],
         call_next: CallNext[ReadResourceRequestParams, ResourceResult],
     ) -> ResourceResult:
-        if found := re.fullmatch(r"artifact:///?[A-Za-z](?::|%3A)[/\\](.*)", str(context.message.uri)):
+        if found := re.fullmatch(
+            r"artifact:///?[A-Za-z](?::|%3A)[/\\](.*)", str(context.message.uri)
+        ):
             uri = "artifact:///" + found[1].replace("\\", "/")
             context = context.copy(message=context.message.model_copy(update={"uri": uri}))
         return await call_next(context)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from mcp_shared.pddl import EngineCopy, Kind, Task, engine_copy
-from mcp_shared.pddl.formulas import Fluent
+from mcp_shared.pddl.constraints import TimedChange
+from mcp_shared.pddl.formulas import Fluent, Literal
 from mcp_shared.planning.claims import Claim, Found, GaveUp, NoPlan
 from mcp_shared.planning.fragment import EngineTask
 from pddl_mcp.engines.race import Search, Shares
@@ -17,6 +20,7 @@ with suppress(ModuleNotFoundError):  # it has builds for Linux only
 ENGINE = "kairos"
 LARGEST = 10**11  # doubles reach 9e15, which leaves room for its tolerance
 _NO_TIMEOUT = 10**6  # the race stops it
+_SOON = Fraction(1, 2000)  # it puts events 0.001 apart
 _GROUNDED = "m1"
 _FAULTS = ("INTERNAL_ERROR", "INVALID_INPUT", "UNSUPPORTED")
 
@@ -25,7 +29,7 @@ class Kairos:
     """Its searches on one task, which is written out once for all of them."""
 
     def __init__(self, given: EngineTask) -> None:
-        self._run = partial(_search, given, engine_copy(given.task))
+        self._run = partial(_search, given, engine_copy(_with_ticks(given.task)))
 
     def search(
         self, preset: str, shares: Shares, *, threads: int = 1, always_ground: bool = False
@@ -34,6 +38,28 @@ class Kairos:
         options = {"search": preset, "threads": threads, "anytime": bool(shares.refining)}
         options |= {"engine": _GROUNDED} if always_ground else {}
         return Search(ENGINE, preset, partial(self._run, options), shares)
+
+
+def uncompiled(task: Task) -> list[Search]:
+    """Its own search of an untimed task with constraints. It counts their times in another way."""
+    if any(each.times for each in task.all_constraints):
+        return []
+    search = Kairos(EngineTask.of(task, LARGEST)).search("auto", Shares(6, 6))
+    return [replace(search, method="PDDL 3")]
+
+
+def _with_ticks(task: Task) -> Task:
+    """It checks a constraint only when something happens, so something must as its time begins."""
+    begins = {
+        each.times[0] + _SOON * (each.operator == "hold-after")
+        for each in task.all_constraints
+        if each.operator in ("hold-during", "hold-after")
+    }
+    ticks = [TimedChange(time, Literal(f"tick {n}", ())) for n, time in enumerate(sorted(begins))]
+    if not ticks:
+        return task
+    predicates = {**task.predicates, **{each.target[0]: () for each in ticks}}
+    return replace(task, predicates=predicates, timed=(*task.timed, *ticks))
 
 
 def _search(given: EngineTask, copy: EngineCopy, options: dict[str, Any]) -> Iterator[Claim]:

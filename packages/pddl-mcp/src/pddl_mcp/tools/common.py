@@ -72,6 +72,7 @@ class ReplayRequest(BaseModel):
     problem: str
     plan: str
     predicates: list[str] | None = None
+    time: float | None = None
 
 
 class WithOlderKeys(Result):

@@ -12,6 +12,7 @@ def missing_values(task: Task) -> dict[Fluent, list[tuple[str, ...]]]:
     rows_of = defaultdict(list)
     for predicate, row in task.facts if task.functions else ():
         rows_of[predicate].append(row)
+    given = {*task.values, *(each.target for each in task.timed)} if task.timed else task.values
     missing: dict[str, tuple[Fluent, list[tuple[str, ...]]]] = {}
     for action in task.actions.values() if task.functions else ():
         static = [n for n in action.needs if n.positive and n.predicate not in task.changing]
@@ -28,7 +29,7 @@ def missing_values(task: Task) -> dict[Fluent, list[tuple[str, ...]]]:
             ):
                 continue
             rows = expected.get(fluent.terms, [])
-            if gaps := [row for row in rows if (fluent.function, row) not in task.values]:
+            if gaps := [row for row in rows if (fluent.function, row) not in given]:
                 missing[fluent.function] = fluent, gaps
     return dict(missing.values())
 

@@ -70,6 +70,9 @@ class Relaxation:
         self.state.effort = effort
         for predicate, row in task.facts:
             self.state.set((INITIALLY + predicate, row), True)
+        for timed in task.timed:
+            if isinstance(timed.change, Literal):
+                self.state.set(_achieved(timed.change).ground({}), True)
         self._assigned = {u.fluent.function for u in task.updates if u.operator == "assign"}
         self.achievers = [
             Achiever(replace(rule, body=self.relax(rule.body)), None) for rule in task.rules
@@ -86,6 +89,12 @@ class Relaxation:
     def explore(self) -> Iterator[Ground]:
         """Fill `state` with every reachable fact, yielding each."""
         return saturate(self.state, self._rules)
+
+    def steps(self, action: Action) -> Iterator[Binding]:
+        """Once explored, the values of its parameters with which it can start."""
+        names = [each.name for each in action.parameters]
+        for row in self.state.relations[_RUNS + action.name].rows:
+            yield dict(zip(names, row, strict=True))
 
     def relax(self, condition: Condition) -> Condition:
         return rewrite(condition, self._relax_part)

@@ -10,6 +10,7 @@ from mcp_shared.contract import Finding, InvalidInput, Severity, has_errors
 from mcp_shared.pddl.formulas import TOTAL_COST, TRUE, Condition
 from mcp_shared.pddl.reading.actions import read_actions
 from mcp_shared.pddl.reading.applications import Scope
+from mcp_shared.pddl.reading.constraints import Demands, read_constraints
 from mcp_shared.pddl.reading.derived import read_strata
 from mcp_shared.pddl.reading.lints import lint_domain, lint_task
 from mcp_shared.pddl.reading.problem import InitialState, read_goal, read_metric
@@ -61,11 +62,15 @@ def assemble(schemas: Schemas, problem: Sections | None) -> Task:
     domain, vocabulary = schemas.sections, schemas.vocabulary
     initial = InitialState(Scope(vocabulary))
     goal: Condition = TRUE
-    metric = None
+    metric, demands = None, Demands()
     if problem:
         _check_domain_name(domain, problem)
         initial.read(problem[":init"])
-        goal, metric = read_goal(problem, vocabulary), read_metric(problem, vocabulary)
+        goal, demands.soft = read_goal(problem, vocabulary)
+        metric = read_metric(problem, vocabulary)
+    for section in domain[":constraints"] + (problem[":constraints"] if problem else []):
+        vocabulary.use(":constraints", section)
+        demands.extend(read_constraints(section, Scope(vocabulary)))
     if vocabulary.functions.get(TOTAL_COST.function) == ():
         initial.values.setdefault(TOTAL_COST.ground({}), 0)
     check_requirements(
@@ -85,6 +90,9 @@ def assemble(schemas: Schemas, problem: Sections | None) -> Task:
         goal=goal,
         metric=metric,
         goal_place=[*problem[":goal"], problem.define][0].place if problem else domain.define.place,
+        timed=tuple(sorted(initial.timed.values(), key=lambda each: each.time)),
+        constraints=tuple(dict.fromkeys(demands.hard)),
+        preferences=tuple(demands.soft),
     )
     if not domain.define.source.errors:
         lint_domain(task)
@@ -126,8 +134,25 @@ def read_domain(domain: str) -> Task:
     return _sound(*_read(domain, None))[0]
 
 
+def refuse_extensions(task: Task) -> None:
+    """For a caller that takes only PDDL 2.1. Raises InvalidInput, naming what goes beyond it."""
+    uses = {
+        "Timed initial literals and fluents (PDDL 2.2)": [each.place for each in task.timed[:1]],
+        "Trajectory constraints (PDDL 3)": [each.place for each in task.constraints[:1]],
+        "Preferences (PDDL 3)": [each.place for each in task.all_preferences[:1]],
+    }
+    hint = "Remove them, or give the task to pddl-mcp, which plans with them."
+    if faults := [
+        Finding.error("unsupported_feature", f"{name} are not supported.", hint, **place.locate())
+        for name, places in uses.items()
+        for place in places
+    ]:
+        raise InvalidInput(*faults)
+
+
 class TaskReader:
-    """`read_task` for many problems of one domain, which is read only once if it has no fault."""
+    """`read_task` for many PDDL 2.1 problems of one domain, which is read only once if it has no
+    fault."""
 
     def __init__(self, domain: str) -> None:
         self._domain, self._source = domain, Source("domain", domain)
@@ -137,6 +162,11 @@ class TaskReader:
             self._schemas = None if self._source.findings else schemas
 
     def read(self, problem: str) -> tuple[Task, list[Finding]]:
+        task, warnings = self._read(problem)
+        refuse_extensions(task)
+        return task, warnings
+
+    def _read(self, problem: str) -> tuple[Task, list[Finding]]:
         if self._schemas:
             self._source.forget_findings()  # some depend on the problem
             source = Source("problem", problem)

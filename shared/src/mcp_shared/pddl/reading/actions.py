@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mcp_shared.contract import did_you_mean
+from mcp_shared.pddl.constraints import Constraint, Preference
 from mcp_shared.pddl.formulas import (
     DURATION,
     TRUE,
@@ -19,9 +20,14 @@ from mcp_shared.pddl.reading.conditions import (
     enter_quantifier,
     formula_at,
     has_parts,
-    read_condition,
     read_quantity,
     time_of,
+)
+from mcp_shared.pddl.reading.constraints import (
+    Demands,
+    is_preference,
+    read_preference,
+    read_with_preferences,
 )
 from mcp_shared.pddl.reading.effects import read_effects
 from mcp_shared.pddl.reading.sections import unsupported
@@ -29,6 +35,7 @@ from mcp_shared.pddl.reading.syntax import Group, Node, quote
 from mcp_shared.pddl.reading.vocabulary import Vocabulary
 from mcp_shared.pddl.task import Action, Timing
 
+_TIMES = {"start": "at start", "all": "over all", "end": "at end"}
 _FIELDS = {
     ":action": (":parameters", ":precondition", ":effect"),
     ":durative-action": (":parameters", ":duration", ":condition", ":effect"),
@@ -64,9 +71,8 @@ def _read_action(section: Group, name: str, scope: Scope) -> Action | None:
     if section.head == ":durative-action":
         return _with_timing(action, section, fields, scope)
     if ":precondition" in fields:
-        action = replace(
-            action, precondition=read_condition(section, fields[":precondition"], scope)
-        )
+        needs, wishes = read_with_preferences(section, fields[":precondition"], scope, "at start")
+        action = replace(action, precondition=needs, preferences=tuple(wishes))
     if ":effect" in fields:
         action = replace(action, effects=tuple(read_effects(section, fields[":effect"], scope)))
     return action
@@ -121,8 +127,9 @@ def _with_timing(action: Action, section: Group, fields: dict[str, int], scope: 
     duration = tuple(read_duration(section, fields[":duration"], scope))
     conditions: list[tuple[str, Condition]] = []
     effects: list[tuple[str, Effect]] = []
+    wishes: list[Preference] = []
     if ":condition" in fields:
-        conditions += read_timed_conditions(section, fields[":condition"], scope)
+        conditions += read_timed_conditions(section, fields[":condition"], scope, wishes)
     if ":effect" in fields:
         timed = replace(scope, specials=frozenset({DURATION.function}))
         effects += read_timed_effects(section, fields[":effect"], timed)
@@ -134,9 +141,8 @@ def _with_timing(action: Action, section: Group, fields: dict[str, int], scope: 
         return tuple(effect for when, effect in effects if when == time)
 
     timing = Timing(duration, condition("all"), condition("end"), effects_at("end"))
-    return replace(
-        action, precondition=condition("start"), effects=effects_at("start"), timing=timing
-    )
+    action = replace(action, precondition=condition("start"), effects=effects_at("start"))
+    return replace(action, timing=timing, preferences=tuple(wishes))
 
 
 def read_duration(parent: Group, index: int, scope: Scope) -> Iterator[Comparison]:
@@ -158,23 +164,44 @@ def read_duration(parent: Group, index: int, scope: Scope) -> Iterator[Compariso
 
 
 def read_timed_conditions(
-    parent: Group, index: int, scope: Scope
+    parent: Group, index: int, scope: Scope, wishes: list[Preference]
 ) -> Iterator[tuple[str, Condition]]:
+    """Preferences are added to `wishes`."""
     node = formula_at(parent, index)
     if node is None:
         return
     if time := time_of(node):
-        yield time, read_condition(node, 2, scope)
+        condition, soft = read_with_preferences(node, 2, scope, _TIMES[time])
+        wishes += soft
+        yield time, condition
+    elif is_preference(node):
+
+        def constraints(at: int) -> list[Constraint]:
+            parts = _read_hard_conditions(node, at, scope)
+            return [Constraint(_TIMES[time], (part,), (), node.place) for time, part in parts]
+
+        wishes += read_preference(node, scope, constraints)
     elif node.head == "and":
         for each in range(1, len(node)):
-            yield from read_timed_conditions(node, each, scope)
+            yield from read_timed_conditions(node, each, scope, wishes)
     elif node.head == "forall":
         if entered := enter_quantifier(node, scope):
-            for time, body in read_timed_conditions(node, 2, entered[0]):
+            inner = Demands()
+            for time, body in read_timed_conditions(node, 2, entered[0], inner.soft):
                 yield time, Forall(entered[1], body)
+            wishes += inner.for_all(entered[1], node, scope).soft
     else:
         hint = _respelt(node) or "Wrap it in (at start ...), (over all ...) or (at end ...)."
         node.error("untimed", f"{quote(node)} does not say when it must hold.", hint)
+
+
+def _read_hard_conditions(parent: Group, index: int, scope: Scope) -> list[tuple[str, Condition]]:
+    misplaced: list[Preference] = []
+    conditions = list(read_timed_conditions(parent, index, scope, misplaced))
+    if misplaced:
+        message = f"No preference can stand inside {quote(parent)}."
+        parent.error("misplaced_preference", message, "Put it at the top of the :condition.")
+    return conditions
 
 
 def read_timed_effects(parent: Group, index: int, scope: Scope) -> Iterator[tuple[str, Effect]]:
@@ -201,7 +228,7 @@ def read_timed_effects(parent: Group, index: int, scope: Scope) -> Iterator[tupl
 
 
 def _read_timed_when(node: Group, scope: Scope) -> Iterator[tuple[str, Effect]]:
-    conditions = list(read_timed_conditions(node, 1, scope))
+    conditions = _read_hard_conditions(node, 1, scope)
     for time, effect in read_timed_effects(node, 2, scope):
         if any(when != time for when, _ in conditions):
             unsupported(node, "Effects that depend on a condition at another time")

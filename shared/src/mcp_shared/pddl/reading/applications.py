@@ -30,7 +30,7 @@ class Scope:
     variables: Mapping[str, Variable] = field(default_factory=dict)
     taken: set[str] = field(default_factory=set)
     specials: frozenset[str] = frozenset()
-    """Which of ?duration and total-time may be read here."""
+    """Which of ?duration, total-time and is-violated may be read here."""
 
     def enter(self, declaration: Group, first: int = 0) -> tuple["Scope", tuple[Variable, ...]]:
         inner: dict[str, Variable] = {}

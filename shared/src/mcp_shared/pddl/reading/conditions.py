@@ -3,8 +3,10 @@
 import re
 from fractions import Fraction
 
+from mcp_shared.pddl.constraints import OPERATORS
 from mcp_shared.pddl.formulas import (
     DURATION,
+    IS_VIOLATED,
     TOTAL_COST,
     TOTAL_TIME,
     TRUE,
@@ -30,15 +32,6 @@ from mcp_shared.pddl.reading.syntax import Group, Node, quote
 COMPARISONS = ("<", "<=", "=", ">=", ">")
 UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
 _NUMBER = re.compile(r"[+-]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?", re.ASCII)
-_PDDL3 = (
-    "preference",
-    "always",
-    "sometime",
-    "within",
-    "at-most-once",
-    "sometime-after",
-    "sometime-before",
-)
 
 
 def read_number(word: Node) -> Number | None:
@@ -135,8 +128,13 @@ def _read_atom(node: Group, scope: Scope) -> Condition:
     if time_of(node):
         message = f"{quote(node)} belongs at the top of a durative action's :condition."
         node.error("syntax", message, "Drop the time, or use :durative-action.")
-    elif node.head in _PDDL3 and not declared:
-        unsupported(node, "Preferences and trajectory constraints (PDDL 3)")
+    elif node.head == "preference" and not declared:
+        hint = "Put it at the top of a goal, precondition or :constraints, under and or forall."
+        node.error("misplaced_preference", f"{quote(node)} cannot stand inside a formula.", hint)
+    elif node.head in OPERATORS and not declared:
+        message = f"{quote(node)} speaks of the whole plan, but this must speak of one state."
+        hint = "Put it in (:constraints ...), outside any other such operator."
+        node.error("misplaced_constraint", message, hint)
     elif node.head in ("when", *UPDATES) and not declared:
         hint = "Use (imply IF THEN)." if node.head == "when" else "Move it to :effect."
         node.error("syntax", f"{quote(node)} is an effect, but a condition must stand here.", hint)
@@ -183,6 +181,8 @@ def read_fluent(parent: Group, index: int, scope: Scope) -> Fluent:
     node, functions = parent[index], scope.vocabulary.functions
     name = node if isinstance(node, str) else node.head
     is_bare = isinstance(node, str) or len(node) == 1
+    if name == IS_VIOLATED:
+        return _read_violations(parent, index, scope)
     if is_bare and name in scope.specials:
         return DURATION if name == DURATION.function else TOTAL_TIME
     if is_bare and name == TOTAL_COST.function and name not in functions:
@@ -191,8 +191,6 @@ def read_fluent(parent: Group, index: int, scope: Scope) -> Fluent:
         parent.warning("undeclared_function", "total-cost is not declared.", hint, at=index)
     if name == "#t":
         unsupported(parent, "Continuous effects (#t)")
-    elif name == "is-violated":
-        unsupported(parent, "Preferences (PDDL 3)")
     elif isinstance(node, Group) and name:
         return Fluent(name, read_arguments(node, "function", scope), node.place)
     elif functions.get(name) == ():
@@ -200,4 +198,13 @@ def read_fluent(parent: Group, index: int, scope: Scope) -> Fluent:
     else:
         hint = "Write a number such as 2.5, or (function arguments)."
         parent.error("syntax", f"{quote(node)} is not a number or a function.", hint, at=index)
+    return TOTAL_COST
+
+
+def _read_violations(parent: Group, index: int, scope: Scope) -> Fluent:
+    match parent[index]:
+        case [_, str(name)] if IS_VIOLATED in scope.specials:
+            return Fluent(IS_VIOLATED, (name,), parent.place_of(index))
+    hint = "Write (is-violated NAME) in the :metric, with the name of a preference."
+    parent.error("syntax", f"{quote(parent[index])} cannot be read here.", hint, at=index)
     return TOTAL_COST

@@ -1,8 +1,10 @@
 """Warnings about a task that runs, but is probably not what its author meant."""
 
+from mcp_shared.contract import did_you_mean
 from mcp_shared.pddl.analysis.missing_values import fluents_needed, missing_values
 from mcp_shared.pddl.formulas import (
     DURATION,
+    IS_VIOLATED,
     TOTAL_COST,
     TOTAL_TIME,
     TRUE,
@@ -31,10 +33,11 @@ def lint_domain(task: Task) -> None:
 
 
 def lint_task(task: Task) -> None:
-    if task.goal == TRUE:
+    if task.goal == TRUE and not task.uses_pddl3:
         message = "The goal is empty, so the empty plan reaches it."
         task.goal_place.warn("empty_goal", message, "List the facts to be achieved.")
     _lint_costs(task)
+    _lint_preferences(task)
     _lint_values(task)
     _lint_unachieved(task)
     for action in task.actions.values():
@@ -56,11 +59,28 @@ def _lint_costs(task: Task) -> None:
         task.goal_place.warn("metric_without_costs", message, hint)
 
 
+def _lint_preferences(task: Task) -> None:
+    places = {each.name: each.place for each in reversed(task.all_preferences)}
+    read = fluents_in(task.metric.quantity) if task.metric else ()
+    priced = {each.terms[0]: each.place for each in read if each.function == IS_VIOLATED}
+    for name, place in priced.items():
+        if name not in places:
+            hint = did_you_mean(name, places) or f"Write (preference {name} ...) in the goal."
+            message = f"No preference is named {name}."
+            place.source.error(place.offset, "undeclared_preference", message, hint)
+    for name, place in places.items():
+        if name not in priced:
+            message = f"The metric leaves out the preference {name}, so breaking it costs nothing."
+            hint = f"Add (* WEIGHT (is-violated {name})) to the sum in (:metric minimize ...)."
+            place.warn("preference_without_cost", message, hint)
+
+
 def _lint_values(task: Task) -> None:
     valued = {name for name, _ in task.values} | {DURATION.function, TOTAL_TIME.function}
     assigned = {update.fluent.function for update in task.updates if update.operator == "assign"}
     for fluent in fluents_in(task.metric.quantity) if task.metric else ():
-        has_value = fluent == TOTAL_TIME or fluent.ground({}) in task.values
+        is_built_in = fluent == TOTAL_TIME or fluent.function == IS_VIOLATED
+        has_value = is_built_in or fluent.ground({}) in task.values
         if not has_value and fluent.function not in assigned:
             name = show_ground(fluent.ground({}))
             message, hint = f"{name} in the metric has no value.", f"Add (= {name} 0) to :init."

@@ -9,14 +9,14 @@ from mcp_shared.pddl.reading.syntax import Group, parse, quote
 from mcp_shared.pddl.source import Source
 
 SCHEMAS = (":action", ":durative-action", ":derived")
+_IN_BOTH = (":requirements", ":constraints")
 _KNOWN = {
-    "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", *SCHEMAS),
-    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"),
+    "domain": (*_IN_BOTH, ":types", ":constants", ":predicates", ":functions", *SCHEMAS),
+    "problem": (":domain", *_IN_BOTH, ":objects", ":init", ":goal", ":metric", ":length"),
 }
 _UNSUPPORTED = {
     ":process": "Processes (PDDL+)",
     ":event": "Events (PDDL+)",
-    ":constraints": "Trajectory constraints (PDDL 3)",
     ":task": "Hierarchical tasks (HDDL)",
     ":method": "Hierarchical methods (HDDL)",
     ":htn": "Hierarchical task networks (HDDL)",
@@ -38,7 +38,7 @@ class Sections:
 
 
 def unsupported(group: Group, feature: str, hint: str = "") -> None:
-    hint = hint or "This reader takes PDDL 2.1 with derived predicates and action costs."
+    hint = hint or "This reader takes PDDL 3 with action costs, but no continuous change."
     group.error("unsupported_feature", f"{feature} are not supported.", hint)
 
 
@@ -88,11 +88,13 @@ _IMPLIED: dict[str, tuple[str, ...]] = {
     ":fluents": (":numeric-fluents", ":action-costs"),
     ":numeric-fluents": (":action-costs",),
     ":duration-inequalities": (":durative-actions",),
+    ":timed-initial-literals": (":durative-actions",),
+    ":timed-initial-fluents": (":timed-initial-literals", ":durative-actions"),
 }
 _REQUIREMENTS = {
     *_IMPLIED,
     *(each for implied in _IMPLIED.values() for each in implied),
-    *(":strips", ":derived-predicates", ":domain-axioms", ":timed-initial-literals"),
+    *(":strips", ":derived-predicates", ":domain-axioms"),
     *(":continuous-effects", ":preferences", ":constraints", ":object-fluents", ":time"),
 }
 

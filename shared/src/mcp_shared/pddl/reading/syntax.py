@@ -15,7 +15,7 @@ _TOKEN = re.compile(r"\(([^()]*+)\)|[()]|[^()\s][^()]*+")
 _WORD_OR_PARENTHESIS = re.compile(r"[()]|\?[^()\s?]*|[^()\s?]+")
 _SECTION_WORD = re.compile(
     r":(?:action|durative-action|derived|requirements|types|constants|predicates|functions"
-    r"|domain|objects|init|goal|metric)(?![\w-])",
+    r"|domain|objects|init|goal|constraints|metric)(?![\w-])",
     re.IGNORECASE,
 )
 _OPENS_SECTION = re.compile(rf"\(\s*+{_SECTION_WORD.pattern}", re.IGNORECASE)
@@ -39,6 +39,9 @@ class Group(list["Node"]):
     @property
     def place(self) -> Place:
         return Place(self.source, self.start)
+
+    def place_of(self, at: int) -> Place:
+        return Place(self.source, self._offset(at))
 
     def error(self, code: str, message: str, hint: str = "", at: int | None = None) -> None:
         """Report a fault of the group, or of its item number `at`."""

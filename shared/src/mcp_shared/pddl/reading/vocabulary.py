@@ -67,6 +67,8 @@ class Vocabulary:
     derived: set[str] = field(default_factory=set)
     used: dict[str, Group] = field(default_factory=dict)
     """Each requirement that the text makes use of, and where it first does."""
+    instances: int = 0
+    """How many constraints the `forall`s around them have made so far."""
 
     def __post_init__(self) -> None:
         self.types = TypeHierarchy(self.parents)

@@ -1,8 +1,10 @@
 """A state under a running plan, and why a step or the goal fails in it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from math import inf
 
 from mcp_shared.contract import did_you_mean
 from mcp_shared.pddl.formulas import (
@@ -12,18 +14,25 @@ from mcp_shared.pddl.formulas import (
     Effect,
     Forall,
     Ground,
+    Number,
     decimal_text,
     fluents_read,
     literals_in,
 )
 from mcp_shared.pddl.plans import Step
-from mcp_shared.pddl.printing import show, show_ground
+from mcp_shared.pddl.printing import Printer, show, show_ground
 from mcp_shared.pddl.simulation.rules import derive
 from mcp_shared.pddl.simulation.state import State
+from mcp_shared.pddl.simulation.trajectory import Monitor
 from mcp_shared.pddl.simulation.transitions import Changes, NoSuccessor, apply, changes_of
-from mcp_shared.pddl.task import Action, Task
+from mcp_shared.pddl.source import Place
+from mcp_shared.pddl.task import Action, Kind, Task
 
 MAX_UNMET = 200
+NO_STEP = 0
+"""The number under which a timed initial literal or fluent is applied."""
+
+_MOST_TIMES_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -32,7 +41,7 @@ class Unmet:
     last_changed_by: int | None
     """The step, from 1, that last changed something it reads; None if none has."""
     values: str = ""
-    """For a comparison, what its functions were."""
+    """For a comparison, what its functions were; and any times at which :init changes it."""
 
 
 class PlanFault(Exception):
@@ -43,9 +52,11 @@ class PlanFault(Exception):
         message: str,
         hint: str = "",
         unmet: tuple[Unmet, ...] = (),
+        place: Place | None = None,
     ) -> None:
-        """`step` counts from 1, and is None when only the goal is unmet."""
+        """`step` counts from 1, and is None when no one step is at fault."""
         super().__init__(message)
+        self.place = place
         self.step, self.code, self.message, self.hint, self.unmet = step, code, message, hint, unmet
 
 
@@ -114,15 +125,17 @@ def _describe(
 ) -> Unmet:
     fluents = dict.fromkeys(fluent.ground(binding) for fluent in fluents_read(part))
     read = [*fluents, *(literal.ground(binding) for literal in literals_in(part))]
-    values = ", ".join(
+    values = [
         f"{show_ground(fluent)} = {decimal_text(state.values[fluent])}"
         if fluent in state.values
         else f"{show_ground(fluent)} has no value"
         for fluent in fluents
         if not any(term[0] == "?" for term in fluent[1])
-    )
-    last = max((changed_by[each] for each in read if each in changed_by), default=None)
-    return Unmet(show(part, binding), last, values)
+    ]
+    timed = (Printer().timed(each) for each in state.task.timed if each.target in read)
+    values += islice(timed, _MOST_TIMES_SHOWN)
+    last = max((changed_by[each] for each in read if each in changed_by), default=NO_STEP)
+    return Unmet(show(part, binding), last or None, ", ".join(values))
 
 
 class Execution:
@@ -130,6 +143,70 @@ class Execution:
         self.state = State(task)
         self._changed_by: dict[Ground, int] = {}
         derive(self.state)
+        self.time: Number = 0
+        """Of the latest change. In an untimed task, the number of steps taken."""
+        self.hard = list(map(Monitor, task.constraints))
+        self.soft = [(each, list(map(Monitor, each.constraints))) for each in task.preferences]
+        self.violated_by_steps = Counter[str]()
+        self._latest: list[tuple[Step, int, list[Ground]]] = []
+        """The steps that made the present state, and what each changed."""
+
+    @property
+    def violated(self) -> Counter[str]:
+        broken = (each.name for each, own in self.soft if any(m.is_broken for m in own))
+        return self.violated_by_steps + Counter(broken)
+
+    def wait(self, until: Number | float) -> None:
+        """Hold the constraints to the present state, which lasts `until` then."""
+        if not self.hard and not self.soft:
+            return
+        is_timed = self.state.task.kind is Kind.TEMPORAL
+        end = until if is_timed or until == inf else self.time  # there a state is an instant
+        for monitor in (*self.hard, *(each for _, own in self.soft for each in own)):
+            if not monitor.is_broken and not monitor.is_settled:
+                monitor.observe(self.state, self.time, end)
+        for monitor in self.hard:
+            if monitor.is_broken:
+                raise self._broken(monitor, is_last=until == inf)
+        self._latest.clear()
+
+    def _broken(self, monitor: Monitor, is_last: bool) -> PlanFault:
+        constraint, wanted = monitor.constraint, monitor.wanted
+        unmet = self.unmet(wanted, {}) or (Unmet(show(wanted), None),)
+        is_timed = self.state.task.kind is Kind.TEMPORAL
+        at = f"time {decimal_text(self.time)}" if is_timed else f"step {self.time}"
+        read = {each.predicate for part in constraint.conditions for each in literals_in(part)}
+        read |= {each.function for part in constraint.conditions for each in fluents_read(part)}
+        is_direct = is_timed and read.isdisjoint(self.state.task.derived)
+        steps = (s for s in self._latest if not is_direct or any(n in read for n, _ in s[2]))
+        step, lacks, hint = next(steps, None), "needs", "Achieve that first, or reorder the steps."
+        since = monitor.waiting_since or 0
+        match constraint.operator:
+            case "within" | "always-within" if self.time > (due := since + constraint.times[0]):
+                lacks = f"needed by {at.split()[0]} {decimal_text(due)}, not {at}"
+                hint = "Achieve that sooner."
+            case "at end" | "sometime" | "sometime-after" | "within" | "always-within":
+                step, lacks, hint = None, "still needs", "Add steps that achieve it."
+            case "at-most-once":
+                lacks, hint = "allows no second spell, so it needs", "Finish in the first spell."
+            case "sometime-before":
+                lacks = "needs in an earlier state"
+        culprit = "The plan" if is_last or self.time else "The initial state"
+        culprit = f"Step {step[1]}, {step[0]}," if step else culprit
+        when = f" at {at}" if is_timed and lacks == "needs" else ""
+        broken = Printer().constraint(constraint)
+        message = f"{culprit} breaks {broken}{when}, which {lacks}: {listed(unmet)}."
+        number = step[1] if step else None
+        return PlanFault(number, "constraint_broken", message, hint, unmet, constraint.place)
+
+    def unmet_wishes(self, action: Action, binding: Binding, when: str) -> set[int]:
+        """The positions of the action's preferences that fail now."""
+        return {
+            position
+            for position, wish in enumerate(action.preferences)
+            for each in wish.constraints
+            if each.operator == when and not self.state.holds(each.conditions[0], binding)
+        }
 
     def unmet(self, condition: Condition, binding: Binding) -> tuple[Unmet, ...]:
         return unmet_parts(condition, binding, self.state, self._changed_by)
@@ -160,6 +237,8 @@ class Execution:
             raise _undefined(step, number, reason) from None
         for ground in changed:
             self._changed_by[ground] = number
+        if self.hard and number != NO_STEP:
+            self._latest.append((step, number, changed))
         return changed
 
 

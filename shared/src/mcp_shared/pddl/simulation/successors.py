@@ -15,7 +15,7 @@ Snapshot = tuple[frozenset[Ground], frozenset[tuple[Ground, Number]]]
 
 
 class Inexact(Exception):
-    """A value has outgrown exact arithmetic, so the walk can prove nothing."""
+    """The walk can prove nothing, as when a value has outgrown exact arithmetic."""
 
 
 def applicable(state: State) -> Iterator[tuple[Step, Changes]]:
@@ -64,6 +64,8 @@ class Walker:
     apart unless they are `tracked`."""
 
     def __init__(self, task: Task, tracked: Iterable[str] = ()) -> None:
+        if task.uses_pddl3 or task.timed:
+            raise Inexact("it does not follow constraints, preferences or timed changes")
         self.state = State(task)
         self._changing = task.changing - task.derived
         self._read = task.counters.union(tracked)

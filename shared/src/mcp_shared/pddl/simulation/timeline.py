@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, product
+from math import inf
 from typing import assert_never
 
 from mcp_shared.pddl.formulas import (
@@ -28,8 +29,8 @@ from mcp_shared.pddl.formulas import (
     fluents_read,
 )
 from mcp_shared.pddl.plans import Plan, Step
-from mcp_shared.pddl.printing import show, show_ground
-from mcp_shared.pddl.simulation.execution import Execution, PlanFault, Unmet, bind
+from mcp_shared.pddl.printing import Printer, show, show_ground
+from mcp_shared.pddl.simulation.execution import NO_STEP, Execution, PlanFault, Unmet, bind
 from mcp_shared.pddl.simulation.transitions import ADDITIVE, Changes
 from mcp_shared.pddl.task import Action, Task
 
@@ -42,6 +43,13 @@ class Event:
     step: Step
     action: Action
     binding: Binding
+
+    def __str__(self) -> str:
+        return (
+            f"{self.action.name} in :init"
+            if self.number == NO_STEP
+            else f"step {self.number}, {self.step},"
+        )
 
     @property
     def condition(self) -> Condition:
@@ -80,7 +88,7 @@ def _refuse_interference(task: Task, happening: list[tuple[Event, Changes]]) -> 
                 raise PlanFault(
                     event.number,
                     "interference",
-                    f"Step {event.number}, {event.step}, and step {rival.number}, {rival.step}, "
+                    f"Step {event.number}, {event.step}, and {rival} "
                     f"both touch {show_ground(ground)} at time {decimal_text(event.time)}.",
                     "Start the later one slightly later, for example by 0.001.",
                 )
@@ -125,22 +133,55 @@ DURATION_TOLERANCE = Fraction(1, 1000)
 _DURATION = DURATION.ground({})
 
 
-def run_timed(run: Execution, plan: Plan) -> Number:
-    """Return the time at which the plan ends."""
+def run_timed(run: Execution, plan: Plan, until: Number | float = inf) -> None:
+    """All that happens up to `until`, with the timed changes that come after the last step."""
     events = sorted(_events(run.state.task, plan), key=lambda event: event.time)
+    wishes = _Wishes(run)
     running = _Running(run.state.task)
     durations: dict[int, Number] = {}
     for time, together in groupby(events, key=lambda event: event.time):
+        if time > until:
+            break
+        run.wait(time)
         happening = [(event, _prepare(run, event, durations)) for event in together]
+        wishes.before([event for event, _ in happening])
         if len(happening) > 1:
             _refuse_interference(run.state.task, happening)
         changed = [
             each for e, changes in happening for each in run.commit(changes, e.step, e.number)
         ]
+        run.time = time
+        wishes.after()
         for event in running.at_risk([event for event, _ in happening], changed):
             when = f" while it runs, just after time {decimal_text(time)}"
             run.require(event.over_all, event.binding, event.step, event.number, when)
-    return events[-1].time if events else 0
+
+
+class _Wishes:
+    """The preferences of the steps under way. A step violates each at most once."""
+
+    def __init__(self, run: Execution) -> None:
+        self._run = run
+        self._running: dict[int, Event] = {}
+        self._unmet: dict[int, set[int]] = defaultdict(set)
+
+    def before(self, events: list[Event]) -> None:
+        for event in (each for each in events if each.action.preferences):
+            self._check(event, "at end" if event.is_end else "at start")
+            if event.is_end:
+                del self._running[event.number]
+            elif event.action.timing:
+                self._running[event.number] = event
+
+    def after(self) -> None:
+        for event in self._running.values():
+            self._check(event, "over all")
+
+    def _check(self, event: Event, when: str) -> None:
+        action, known = event.action, self._unmet[event.number]
+        fresh = self._run.unmet_wishes(action, event.binding, when) - known
+        self._run.violated_by_steps.update(action.preferences[each].name for each in fresh)
+        known |= fresh
 
 
 class _Running:
@@ -168,6 +209,9 @@ class _Running:
 
 
 def _events(task: Task, plan: Plan) -> Iterator[Event]:
+    for timed in task.timed:  # first, so that a step is blamed for a clash with one
+        action = Action(Printer().timed(timed), (), TRUE, (Effect(timed.change),), timed.place)
+        yield Event(timed.time, False, NO_STEP, Step(action.name), action, {})
     for number, step in enumerate(plan, 1):
         action, binding = bind(task, step, number)
         if step.start is None or (action.timing and not step.duration):

@@ -1,11 +1,10 @@
 """The copy of a task that engines are given."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mcp_shared.pddl.formulas import (
     And,
-    Condition,
     Exists,
     Forall,
     Literal,
@@ -13,7 +12,6 @@ from mcp_shared.pddl.formulas import (
     Update,
     Variable,
     conjuncts,
-    decimal_text,
     fluents_in,
     fluents_read,
     literals_in,
@@ -23,6 +21,7 @@ from mcp_shared.pddl.printing import group
 from mcp_shared.pddl.task import Action, Kind, Task
 from mcp_shared.pddl.writing.names import engine_name, engine_printer
 from mcp_shared.pddl.writing.normalising import normalise
+from mcp_shared.pddl.writing.problem import write_problem
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class EngineCopy:
 def engine_copy(task: Task) -> EngineCopy:
     """Engines each refuse some harmless habit of real files; none refuses this text."""
     writer = _Writer(normalise(task), task.kind)
-    return EngineCopy("\n".join(writer.domain()), "\n".join(writer.problem()))
+    return EngineCopy("\n".join(writer.domain()), writer.problem())
 
 
 class _Writer:
@@ -55,8 +54,8 @@ class _Writer:
                 ":types",
                 *(f"{spell.type(t)} - {spell.type(task.types.parents[t][0])}" for t in ordered),
             )
-        if constants := self._objects(constant=True):
-            yield group(":constants", *constants)
+        if constants := [Variable(n, (k,)) for n, k in task.objects.items() if n in self.constants]:
+            yield group(":constants", *spell.variables(constants))
         yield group(
             ":predicates", *_signatures({spell.predicate(n): p for n, p in task.predicates.items()})
         )
@@ -69,28 +68,10 @@ class _Writer:
         yield from map(self._action, task.actions.values())
         yield ")"
 
-    def problem(self) -> Iterator[str]:
-        task, spell = self.task, self.print
-        yield "(define (problem task) (:domain task)"
-        yield group(":objects", *self._objects(constant=False))
-        yield "(:init"
-        for name, row in task.facts:
-            yield group(spell.predicate(name), *map(spell.term, row))
-        for (name, row), value in task.values.items() if self.has_functions else ():
-            yield group(
-                "=", group(spell.function(name), *map(spell.term, row)), decimal_text(value)
-            )
-        yield ")"
-        yield group(":goal", self._conjunction(task.goal))
-        if task.metric:
-            direction = "minimize" if task.metric.minimize else "maximize"
-            yield group(":metric", direction, spell.quantity(task.metric.quantity))
-        yield ")"
-
-    def _objects(self, constant: bool) -> list[str]:
-        objects = self.task.objects.items()
-        chosen = (Variable(n, (kind,)) for n, kind in objects if (n in self.constants) == constant)
-        return self.print.variables(chosen)
+    def problem(self) -> str:
+        task = replace(self.task, domain_name="task", problem_name="task")
+        task = task if self.has_functions else replace(task, values={})
+        return write_problem(task, self.constants, self.print)
 
     def _action(self, action: Action) -> str:
         spell, timing = self.print, action.timing
@@ -100,7 +81,9 @@ class _Writer:
             group(*spell.variables(action.parameters)),
         )
         if timing is None:
-            precondition = self._conjunction(action.precondition)
+            needs = map(spell.condition, conjuncts(action.precondition))
+            wishes = (spell.preference(each, is_timed=False) for each in action.preferences)
+            precondition = group("and", *needs, *wishes)
             effect = group("and", *map(spell.effect, action.effects))
             return group(":action", *opening, ":precondition", precondition, ":effect", effect)
         times = {
@@ -113,6 +96,7 @@ class _Writer:
             for t, whole in times.items()
             for part in conjuncts(whole)
         ]
+        conditions += map(spell.preference, action.preferences)
         effects = [spell.effect(each, "at start") for each in action.effects]
         effects += [spell.effect(each, "at end") for each in timing.end_effects]
         duration = timing.duration[0] if len(timing.duration) == 1 else And(timing.duration)
@@ -123,9 +107,6 @@ class _Writer:
             *(":condition", group("and", *conditions)),
             *(":effect", group("and", *effects)),
         )
-
-    def _conjunction(self, condition: Condition) -> str:
-        return self.print.condition(And(conjuncts(condition)))
 
     def _requirements(self) -> list[str]:
         task = self.task
@@ -141,6 +122,8 @@ class _Writer:
             ":action-costs": self.has_functions and self.kind is Kind.CLASSICAL,
             ":numeric-fluents": self.kind is not Kind.CLASSICAL,
             ":durative-actions :duration-inequalities": self.kind is Kind.TEMPORAL,
+            ":timed-initial-literals": bool(task.timed),
+            ":constraints :preferences": task.uses_pddl3,
         }
         return [requirement for requirement, is_needed in needed.items() if is_needed]
 

@@ -40,6 +40,8 @@ class _Normaliser:
         actions = {name: self._action(action) for name, action in task.actions.items()}
         strata = tuple(tuple(map(self._rule, stratum)) for stratum in task.strata)
         goal = self._condition(task.goal)
+        constraints = tuple(each.rewritten(self._condition) for each in task.constraints)
+        preferences = tuple(each.rewritten(self._condition) for each in task.preferences)
         return replace(
             task,
             types=self.tree,
@@ -48,6 +50,8 @@ class _Normaliser:
             strata=strata,
             facts=(*task.facts, *self.facts),
             goal=goal,
+            constraints=constraints,
+            preferences=preferences,
         )
 
     def _action(self, action: Action) -> Action:

@@ -19,6 +19,8 @@ def plan_found(evidence: Evidence, warnings: list[Finding]) -> PlanResult:
     summary = (
         f"{found} It was {replayed}." if plan else "The goal holds already: the plan is empty."
     )
+    if violated := evidence.best.violated:
+        summary += f" It breaks the preferences {', '.join(violated)}."
     is_best = evidence.outcome is Outcome.OPTIMAL
     return PlanResult(
         outcome=evidence.outcome,
@@ -27,8 +29,8 @@ def plan_found(evidence: Evidence, warnings: list[Finding]) -> PlanResult:
         explanation=f"{summary} {'No plan is better.' if is_best else 'A better one may exist.'}",
         plan_content=write_plan(plan),
         plan=list(map(_as_json, plan)),
-        cost=cost,
         engine=evidence.finder.name,
+        **evidence.best.figures,
     )
 
 

@@ -58,6 +58,8 @@ class PlanResult(WithOlderKeys):
     plan_content: str = ""
     plan: list[PlanStep] = []
     cost: JsonNumber | None = None
+    makespan: Omittable[JsonNumber] = None
+    violated: Omittable[dict[str, int]] = None
     engine: str | None = None
     reason: Omittable[str] = None
     repairs: Omittable[list[Repair]] = None

@@ -12,7 +12,7 @@ from pddl_mcp.tools.inspect_state.schema import INSPECT, InspectState, StateView
 async def inspect_state(arguments: InspectState) -> StateView:
     texts = arguments.texts("domain", "problem", "plan", optional=("plan",))
     request = ReplayRequest.model_validate(
-        {"plan": "", "predicates": arguments.predicates, **texts}
+        {"plan": "", "predicates": arguments.predicates, "time": arguments.time, **texts}
     )
     return (await RUNNER.run(INSPECT, request, load_config().default_time_limit)).require_answer()
 

@@ -19,8 +19,9 @@ async def validate_plan(arguments: PlanFiles) -> PlanCheck:
 
 VALIDATE_PLAN = Tool(
     "validate_plan",
-    "Replay a plan. Gives valid and cost, or failed_step (from 1; null if only the goal is "
-    "unmet), the unmet conditions and the step that last changed each.",
+    "Replay a plan. Gives valid, cost, makespan and violated preferences; or failed_step (from 1; "
+    "null if no one step is at fault), the unmet conditions and the step that last changed "
+    "each.",
     PlanFiles,
     PlanCheck,
     validate_plan,

@@ -3,7 +3,6 @@
 from mcp_shared.contract import Outcome
 from mcp_shared.jobs import Handler
 from mcp_shared.pddl import read_pasted_plan, read_task, replay
-from mcp_shared.pddl.formulas import json_number
 from pddl_mcp.tools.common import MOST_LISTED, ReplayRequest, first_few
 from pddl_mcp.tools.validate_plan.schema import CHECK_PLAN, PlanCheck
 
@@ -14,9 +13,8 @@ def check_plan(request: ReplayRequest) -> PlanCheck:
     run = replay(task, plan)
     findings = run.findings + skipped + warnings
     if run.fault is None:
-        cost = json_number(run.cost or 0)
         return PlanCheck(
-            outcome=Outcome.OK, verified=True, valid=True, cost=cost, findings=findings
+            outcome=Outcome.OK, verified=True, valid=True, findings=findings, **run.figures
         )
     unmet = first_few(run.fault.unmet, MOST_LISTED, "unmet", findings)
     return PlanCheck(
