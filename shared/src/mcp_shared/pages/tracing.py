@@ -8,7 +8,7 @@ from mcp_shared.pages.trace import MOST_STEPS, Moment, Trace
 from mcp_shared.pddl import Plan, Step, Task, replay
 from mcp_shared.pddl.formulas import Ground, Literal, conjuncts, decimal_text
 from mcp_shared.pddl.printing import show_ground
-from mcp_shared.pddl.simulation.execution import Execution
+from mcp_shared.pddl.simulation.execution import NO_STEP, Execution
 from mcp_shared.pddl.simulation.transitions import Changes
 
 _MOST_CHANGES = 20_000
@@ -28,25 +28,29 @@ class _Recording(Execution):
         self.touched: set[Ground] = set()
         self._begun: set[int] = set()
         self._changes = 0
+        self._timed: list[Ground] = []
 
     def commit(self, changes: Changes, step: Step, number: int) -> list[Ground]:
         changed = super().commit(changes, step, number)
         self._changes += len(changed)
         if number > MOST_STEPS or self._changes > _MOST_CHANGES or self._allowance.is_spent:
             raise _Enough
-        state = self.state
-        facts = [each for each in changed if each not in state.values]
+        if number == NO_STEP:  # a timed change shows with the next step
+            self._timed += changed
+            return changed
+        state, shown, self._timed = self.state, dict.fromkeys([*self._timed, *changed]), []
+        facts = [each for each in shown if each not in state.values]
         moment = Moment(
             step=number,
             is_end=number in self._begun,
             added=[show_ground(each) for each in facts if each in state],
             removed=[show_ground(each) for each in facts if each not in state],
             values={
-                show_ground(x): decimal_text(state.values[x]) for x in changed if x in state.values
+                show_ground(x): decimal_text(state.values[x]) for x in shown if x in state.values
             },
         )
         self.moments.append(moment)
-        self.touched.update(changed)
+        self.touched.update(shown)
         self._begun.add(number)
         return changed
 

@@ -7,6 +7,7 @@ Inside are classical tasks, and numeric ones that keep all of these rules:
   amount that no action changes.
 - Those values are whole, once scaled by one factor, and cannot pass LARGEST within the search.
 - No step updates one value twice.
+- There is no constraint, preference or timed change: pddl-mcp compiles the first two away.
 - A value that may be missing is read only by a plain precondition or a plain effect.
 
 To prove a plan best, the metric must keep them too, and no step may lower it. A rule is relaxed
@@ -135,6 +136,8 @@ class _Sizes:
 
 
 def _check_structure(task: Task) -> None:
+    if task.uses_pddl3 or task.timed:
+        raise _Outside("it has constraints, preferences or timed changes")
     if task.kind is Kind.CLASSICAL:
         return
     if task.kind is Kind.TEMPORAL:

@@ -27,6 +27,8 @@ from mcp_shared.pddl.task import Action, Metric
 
 def in_whole_numbers(task: Task, largest: int) -> tuple[Task, int]:
     """A task with the same plans, and the factor: 1, if none makes all its numbers whole."""
+    if task.uses_pddl3 or task.timed:
+        return task, 1
     numbers = [
         *task.values.values(),
         *(q for q in task.quantities if isinstance(q, int | Fraction)),

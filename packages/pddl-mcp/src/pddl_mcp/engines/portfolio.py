@@ -15,9 +15,10 @@ from mcp_shared.planning.pytyr_adapter import Algorithm
 from mcp_shared.processes import single_report
 from pddl_mcp.config import OwnPlanner, Quality
 from pddl_mcp.engines import fast_downward
+from pddl_mcp.engines.compiled import needs_compiling, on_compilation
 from pddl_mcp.engines.fast_downward.configurations import BLIND, LAMA, PORTFOLIO, Configuration
 from pddl_mcp.engines.installation import bundled_fast_downward, is_installed
-from pddl_mcp.engines.kairos import LARGEST, Kairos
+from pddl_mcp.engines.kairos import LARGEST, Kairos, uncompiled
 from pddl_mcp.engines.race import Search, Shares
 
 _BINARY = bundled_fast_downward()
@@ -32,6 +33,9 @@ _ADMISSIBLE = re.compile(r"astar\((blind|lmcut|ipdb|cpdbs|cegar)\(\)\)")
 
 
 def searches_for(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> list[Search]:
+    if needs_compiling(task):
+        compiled = on_compilation(task, lambda plain: searches_for(plain, quality, own, cores))
+        return [*(uncompiled(task) if _HAS_KAIROS else []), *compiled]
     if task.kind is not Kind.CLASSICAL:
         if not _HAS_KAIROS:
             raise _no_engine(
@@ -68,6 +72,8 @@ def searches_for(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> l
 
 
 def enumeration(task: Task, shares: Shares, *, optimise: bool = False) -> list[Search]:
+    if needs_compiling(task):
+        return on_compilation(task, lambda plain: enumeration(plain, shares, optimise=optimise))
     run = partial(exact_search, task, _MOST_STATES_ENUMERATED, optimise=optimise)
     return [] if task.kind is Kind.TEMPORAL else [Search(EXACT, "every state", run, shares)]
 

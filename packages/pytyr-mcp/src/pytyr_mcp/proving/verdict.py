@@ -3,7 +3,7 @@
 from functools import partial
 
 from mcp_shared.contract import Finding, InvalidInput, Outcome
-from mcp_shared.pddl import Task, write_plan
+from mcp_shared.pddl import Task, refuse_extensions, write_plan
 from mcp_shared.pddl.analysis.costs import cost_never_falls
 from mcp_shared.pddl.formulas import json_number
 from mcp_shared.planning.evidence import EXACT, Evidence
@@ -81,6 +81,7 @@ def _discarded(evidence: Evidence) -> list[Finding]:
 
 
 def refuse_durative_actions(task: Task) -> None:
+    refuse_extensions(task)
     if durative := [action for action in task.actions.values() if action.timing]:
         message = "{} is a durative action, and pytyr does not plan with time.".format
         hint = "Write it as an :action, or give the task to a temporal planner."
