@@ -74,3 +74,20 @@ def diagnose(context):
         return diagnose_job(request, context(seconds))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def patched():
+    """A spec with one of `localRepairs` applied, as the guide says."""
+
+    def apply(spec, repair):
+        spec = json.loads(json.dumps(spec))
+        for step in repair["patch"]:
+            *way, last = step["path"].split("/")[1:]
+            part = spec
+            for key in way:
+                part = part[int(key) if isinstance(part, list) else key]
+            part.append(step["value"]) if last == "-" else part.update({last: step["value"]})
+        return spec
+
+    return apply

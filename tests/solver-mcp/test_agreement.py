@@ -7,6 +7,7 @@ from itertools import product
 
 import pytest
 
+from solver_mcp.diagnosis.trials import Trials
 from solver_mcp.engines.annealing.layout import Arrays
 from solver_mcp.engines.annealing.walker import Walker, Weighting
 from solver_mcp.grounding import ground
@@ -15,6 +16,7 @@ from solver_mcp.model.merging import merged
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.results.scores import points
 from solver_mcp.score import find_feasible, score
+from solver_mcp.search.portfolio import Budget
 from solver_mcp.spec import read_spec
 
 SEEDS = 24
@@ -219,6 +221,21 @@ def test_large_numbers_that_only_just_fit_get_no_false_proof(kind, make_spec, so
 
 
 @pytest.mark.parametrize("kind", KINDS)
+def test_the_cost_of_adding_an_entity_is_the_rise_in_the_score(kind, random_spec):
+    for seed in range(SEEDS):
+        spec = random_spec(kind, seed, sizes_of_spec=[6]) | {"allowUnassigned": True}
+        spec["entities"][0].pop("pinned", None)
+        problem = read_spec(json.dumps(spec))
+        data, rng = problem.data, random.Random(seed)
+        rest = [(x, data.pins.get(x["id"]) or rng.choice(data.values)) for x in data.entities[1:]]
+        for new in product(data.entities[:1], data.values):
+            before, after = score(problem, rest), score(problem, [*rest, new])
+            for rule in problem.rules:
+                rise = after.of(rule).penalty - before.of(rule).penalty
+                assert rule.weight * rule.cost_of_adding(rest)(new) == rise, spec
+
+
+@pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_of_move_keeps_the_score_true(kind, random_spec):
     for seed in range(SEEDS // 2):
         spec = random_spec(kind, seed, sizes_of_spec=[12])
@@ -236,8 +253,10 @@ def test_every_kind_of_move_keeps_the_score_true(kind, random_spec):
 
 
 @pytest.mark.parametrize("kind", [x for x in KINDS if Level.HARD in PRIMITIVES[x].levels])
-def test_each_conflict_is_true_and_minimal_and_each_repair_works(kind, random_spec, diagnose):
-    conflicts = 0
+def test_each_conflict_is_true_and_minimal_and_each_repair_works(
+    kind, random_spec, diagnose, patched
+):
+    conflicts = patches = 0
     for seed in range(SEEDS):
         spec = random_spec(kind, seed)
         first = spec["constraints"][0]
@@ -267,4 +286,30 @@ def test_each_conflict_is_true_and_minimal_and_each_repair_works(kind, random_sp
                 for rule in spec["constraints"]
             ]
             assert can_be_met(spec | {"constraints": changed}, rules, everyone), spec
+        for repair in result.model_dump(mode="json")["localRepairs"]:
+            patches += 1
+            problem = read_spec(json.dumps(patched(spec, repair)))
+            assert not all(
+                score(problem, problem.place(x)).broken for x in every_assignment(problem)
+            )
     assert conflicts
+    assert patches
+
+
+@pytest.mark.parametrize("kind", [x for x in KINDS if Level.HARD in PRIMITIVES[x].levels])
+def test_a_part_is_refuted_only_if_no_help_from_the_others_would_do(kind, random_spec):
+    refuted = 0
+    for seed in range(2 * SEEDS):
+        spec = random_spec(kind, seed, sizes_of_spec=[4])
+        spec["constraints"][0] |= {"level": "HARD"} | (
+            {"amount": 1} if "amount" in spec["constraints"][0] else {}
+        )
+        problem = read_spec(json.dumps(spec))
+        hard = [rule for rule in problem.rules if rule.level is Level.HARD]
+        trials = Trials(problem, ground(problem), Budget(time.monotonic() + 60, 1, 2**31))
+        part = range(1 + seed % 3)
+        if trials.try_part(hard, part).refuted:
+            refuted += 1
+            names = {spec["entities"][index]["id"] for index in part}
+            assert not can_be_met(spec, {rule.id for rule in hard}, names), spec
+    assert refuted

@@ -96,7 +96,7 @@ def test_a_hard_precedence_makes_wait_and_a_soft_one_does_not(server, spec):
 def test_broken_precedences_say_how(server, spec, rule, lists, words):
     result = server.call("explain_solution", spec=spec(rule), sequences=lists)
     assert result["score"]["hard"] == -1
-    assert words in result["summary"]
+    assert words.replace(":", " ", 1) in result["summary"]
 
 
 def test_null_forbids_a_leg_or_a_placement(server, spec):

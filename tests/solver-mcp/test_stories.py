@@ -21,7 +21,7 @@ def assert_lawful(roster):
     shifts, nurses, duties = table("shifts.csv"), table("nurses.csv"), defaultdict(list)
     for name, nurse in roster.items():
         if nurse:
-            duties[nurse].append(shifts[name])
+            duties[nurse].append(shifts[name.partition("#")[0]])
     for nurse, own in duties.items():
         assert all(shift["skill"] in nurses[nurse]["skills[]"].split("; ") for shift in own)
         starts = sorted(datetime.fromisoformat(shift["start"]) for shift in own)
@@ -29,6 +29,8 @@ def assert_lawful(roster):
         days = "".join("x" if str(day) in {x["day"] for x in own} else "." for day in range(1, 29))
         assert "xxxxxx" not in days
         assert "x.x" not in days
+        nights = sorted(int(shift["day"]) for shift in own if shift["kind"] == "night")
+        assert all(b - a >= 14 for a, b in zip(nights, nights[6:], strict=False))
         assert 8 * max(Counter(x["week"] for x in own).values()) <= int(
             nurses[nurse]["contractHours"]
         )
@@ -38,7 +40,7 @@ def test_a_month_of_shifts_is_lawful_and_names_the_one_that_none_can_take(server
     result = server.call("solve", specPath=str(WARD / "roster.json"), timeLimitSeconds=5)
     assert (result["outcome"], result["verified"]) == ("solved", True)
     assert_lawful(result["assignments"])
-    assert result["assignments"]["d17-early-dialysis1"] is None
+    assert result["assignments"]["d17-early-dialysis#1"] is None
     assert result["score"]["medium"] == -list(result["assignments"].values()).count(None)
 
 
@@ -57,15 +59,18 @@ def test_a_sick_day_changes_few_shifts(server):
 
 def test_the_shift_that_none_can_take_is_the_conflict_once_all_must_be_filled(server):
     spec = json.loads((WARD / "roster.json").read_text()) | {"allowUnassigned": False}
-    spec |= {key: {"file": str(WARD / spec[key]["file"])} for key in ("entities", "values")}
-    result = server.call("diagnose_infeasible", spec=spec, timeLimitSeconds=30)
+    spec |= {
+        key: spec[key] | {"file": str(WARD / spec[key]["file"])} for key in ("entities", "values")
+    }
+    result = server.call("diagnose_infeasible", spec=spec, timeLimitSeconds=20)
     conflict = result["conflict"]
-    assert (conflict["constraints"], conflict["entities"]) == (["skills"], ["d17-early-dialysis1"])
+    assert (conflict["constraints"], conflict["entities"]) == (["skills"], ["d17-early-dialysis#1"])
     assert (result["status"], result["verified"], conflict["minimal"]) == (
         "HARD_INFEASIBLE",
         True,
         True,
     )
+    assert "Leave d17-early-dialysis#1 unassigned." in result["message"]
 
 
 def test_forty_guests_need_one_more_seat_at_each_table(server, make_spec):
@@ -95,13 +100,15 @@ def test_the_walk_through(server):
     spec = json.loads(json.dumps(spec).replace("attrs.huors", "attrs.hours"))
     said.append(server.call("solve", spec=spec)["message"])
     diagnosis = server.call("diagnose_infeasible", spec=spec)
+    assert [x["kind"] for x in diagnosis["localRepairs"]] == ["exempt", "leave_open", "add_value"]
     [change] = diagnosis["repairs"][0]["changes"]
     spec["constraints"][0][change["field"]] = change["to"]
     solved = server.call("solve", spec=spec)
     saved = solved["artifacts"]["result"]
     explained = server.call("explain_solution", spec=spec, assignments=saved, whatIf={"saw": "Ada"})
     said += [
-        diagnosis["message"],
+        diagnosis["conflict"]["text"],
+        diagnosis["repairs"][0]["text"],
         solved["message"],
         explained["summary"].partition("With the moves")[2],
     ]

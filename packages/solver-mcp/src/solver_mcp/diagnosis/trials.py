@@ -11,13 +11,17 @@ from numpy.typing import NDArray
 from solver_mcp.engines import cpsat
 from solver_mcp.engines.context import Found, SearchContext
 from solver_mcp.grounding import Grounding, ground
+from solver_mcp.levels import Level
+from solver_mcp.model import Model
+from solver_mcp.model.restriction import restricted
 from solver_mcp.primitives.base import Placement, Rule
-from solver_mcp.score import score
+from solver_mcp.score import Scoring, score
 from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget, Portfolio
 from solver_mcp.spec import Problem
 
 _SHARE_FOR_ONE_TRIAL = 0.5
+_SHARE_FOR_POLISH = 0.1
 _LEAST_SECONDS = 0.15
 
 
@@ -42,6 +46,9 @@ class Trials:
         """The least bad assignment, from which each trial starts."""
         self.core: Sequence[int] = ()
         """A few entities that cannot all be served, where the whole is too large to refute."""
+        self.part: Collection[int] = ()
+        """Entities that cannot be served even with all the help that the others could give."""
+        self._patience = max(1, _SHARE_FOR_POLISH * (budget.deadline - time.monotonic()))
 
     def allot(self, share: float) -> None:
         """Let the coming trials take this share of the time that is left."""
@@ -55,14 +62,54 @@ class Trials:
         budget = replace(
             self._budget, deadline=self._deadline, seconds_once_refuted=seconds_once_refuted
         )
-        Portfolio(incumbent, budget, lambda: None).run(self._ground(incumbent.problem.rules), {})
+        start = dict(enumerate(self._near))
+        Portfolio(incumbent, budget, lambda: None).run(self._ground(incumbent.problem.rules), start)
         self._near = incumbent.choice
+
+    def best_of(
+        self, problem: Problem, near: Sequence[Placement], share: float, *, must_cost: bool = False
+    ) -> Scoring | None:
+        """A feasible answer to a variant of the spec. With `must_cost`, none has a MEDIUM of 0."""
+        if (seconds := min(self._patience, share * self.seconds_left())) < _LEAST_SECONDS / 2:
+            return None
+        is_same = problem.data is self.problem.data
+        grounding = self._ground(problem.rules) if is_same else ground(problem)
+        if grounding.impossible or self._try_part(grounding.model, self.part, self.part).refuted:
+            return None
+        start = dict(enumerate(problem.choice_of(near)))
+        incumbent = Incumbent(problem, start)
+        if must_cost:  # which only ends the search sooner: nothing is claimed from it
+            units = [each.unit for each in grounding.model.on(Level.MEDIUM)]
+            incumbent.raise_bound(Level.MEDIUM, min(units, default=0), if_feasible=True)
+        end = min(self._budget.deadline, time.monotonic() + max(seconds, 2 * _LEAST_SECONDS))
+        budget = replace(self._budget, deadline=end, seconds_once_refuted=0)
+        Portfolio(incumbent, budget, lambda: None).run(grounding, start)
+        return incumbent.best if incumbent.is_feasible else None
+
+    def try_part(
+        self, rules: Sequence[Rule], part: Collection[int], needed: Collection[int] | None = None
+    ) -> Trial:
+        """Quick, but only a refutation says anything of the whole: its witness is empty."""
+        return self._try_part(self._ground(rules).model, part, part if needed is None else needed)
+
+    def _try_part(self, model: Model, part: Collection[int], needed: Collection[int]) -> Trial:
+        if not part or not self.seconds_left():
+            return Trial()
+        inside, end = ~self._optional(part), time.monotonic() + self._patience
+        cores, memory = self._budget.cores, self._budget.memory_bytes
+        search = SearchContext(min(end, self._end_of_trial()), cores, memory, 0, lambda _: None)
+        answer = cpsat.decide(
+            restricted(model, inside), search, self._optional(needed)[inside], None
+        )
+        return Trial(()) if isinstance(answer, Found) else Trial(refuted=answer is not None)
 
     def try_rules(self, rules: Sequence[Rule]) -> Trial:
         if self.seconds_left() < _LEAST_SECONDS:
             return Trial()
         grounding = self._ground(rules)
-        if grounding.impossible or (self.core and self.try_entities(rules, self.core).refuted):
+        if grounding.impossible or self.try_part(rules, self.part).refuted:
+            return Trial(refuted=True)
+        if self.core and self.try_entities(rules, self.core).refuted:
             return Trial(refuted=True)
         start = dict(enumerate(self._near))
         incumbent = Incumbent(self.with_rules(rules), start)
@@ -85,6 +132,8 @@ class Trials:
         nearby = np.where(optional, len(self.problem.data.values), self._near).tolist()
         if (witness := self._checked(rules, needed, nearby)) is not None:
             return Trial(witness)
+        if self.try_part(rules, self.part, needed).refuted:
+            return Trial(refuted=True)
         return self.ask_cpsat(rules, needed)
 
     def ask_cpsat(self, rules: Sequence[Rule], needed: Collection[int]) -> Trial:

@@ -113,8 +113,8 @@ def _add_penalty(rule: Rule, grounding: Grounding) -> None:
     pinned = rule.matches(rule.data.pinned) if rule.data.pins else ()
     if excused := [match for match in pinned if match.excused]:
         message = (
-            f'Pinned entities break "{rule.id}" {len(excused)} time(s), as in '
-            f"{', '.join(excused[0].involved)}. That is not scored."
+            f'Pinned entities break "{rule.id}" {len(excused)} time(s), as where '
+            f"{rule.in_words(excused[0])}. That is not scored."
         )
         hint = "Unpin them if they may still move."
         grounding.warnings.append(Finding.warning("broken_by_pins", message, hint, path=rule.path))

@@ -44,8 +44,9 @@ def attach_files(spec: str, folder: Path) -> dict[str, Attachment]:
 
 def _places(spec: Any) -> Iterator[Any]:
     for key in ("entities", "values"):
-        yield (elements := _members(spec).get(key))
-        yield from _members(_members(elements).get("product")).values()
+        elements = _members(spec).get(key)
+        for source in (elements, *_members(_members(elements).get("product")).values()):
+            yield from source if type(source) is list else [source]
     yield from _members(_members(spec).get("tables")).values()
 
 

@@ -1,7 +1,7 @@
 """What every primitive provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -15,6 +15,16 @@ Placement = tuple[Element, Element]
 """An entity and its value."""
 
 
+class Tally(NamedTuple):
+    """What a rule counted in one group, or in a stretch of its positions."""
+
+    group: tuple[Hashable, ...]
+    total: Number
+    low: Number | None = None
+    high: Number | None = None
+    stretch: range | None = None
+
+
 class Match(NamedTuple):
     """One occasion on which a rule applies. `amount` is its penalty before the weight."""
 
@@ -23,6 +33,7 @@ class Match(NamedTuple):
     facts: Sequence[str] = ()
     excused: bool = False
     """Whether only pinned entities could mend it, so that it is not scored."""
+    tally: Tally | None = None
 
     @property
     def involved(self) -> list[str]:
@@ -94,6 +105,23 @@ class Rule(ABC):
     ) -> list[Placement]:
         """The placements that have a part in these matches, for a picture."""
         return [each for match in matches for each in match.placements]
+
+    def in_words(self, match: Match) -> str:
+        """What happens in the match, as a clause with the spec's own names."""
+        placed = " and ".join(
+            f"{x['id']} is " + ("unassigned" if value["id"] is None else f"on {value['id']}")
+            for x, value in match.placements
+        )
+        facts = ", ".join(fact.replace(":", " ", 1) for fact in match.facts)
+        return f"{placed} ({facts})" if placed and facts else placed or facts
+
+    def cost_of_adding(self, placements: Sequence[Placement]) -> Callable[[Placement], Number]:
+        """For a rule that reads no order: how much one more placement adds to its penalty."""
+        before = self.total(placements)
+        return lambda placement: self.total([*placements, placement]) - before
+
+    def total(self, placements: Sequence[Placement]) -> Number:
+        return sum(match.amount for match in self.matches(placements) if not match.excused)
 
     def loads(self, placements: Sequence[Placement]) -> Iterator[Load]:
         """What the rule keeps within bounds, whether or not it is, for a picture."""

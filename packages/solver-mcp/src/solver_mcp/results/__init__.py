@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from pydantic.alias_generators import to_camel
@@ -62,6 +62,7 @@ class MatchDetail(CamelCase):
     score: Score
     involved: list[str]
     text: str
+    sentence: str
 
 
 class RuleDetail(CamelCase):
@@ -94,6 +95,8 @@ class Conflict(CamelCase):
     constraints: list[str]
     entities: list[str]
     minimal: bool
+    within: Omittable[str] = None
+    """What the entities of the part that was refuted have in common."""
     text: str
 
 
@@ -107,6 +110,26 @@ class BoundChange(CamelCase):
 class Repair(CamelCase):
     changes: list[BoundChange]
     smallest: bool
+    text: str
+
+
+class PatchStep(BaseModel):
+    """One operation of a JSON Patch (RFC 6902) on the spec."""
+
+    op: Literal["add"] = "add"
+    path: str
+    value: Any
+
+
+class LocalRepair(CamelCase):
+    kind: Literal["exempt", "leave_open", "add_value"]
+    text: str
+    patch: list[PatchStep]
+
+
+class Obstacles(CamelCase):
+    rules: dict[str, int]
+    """Each rule in the way, with the number of values that it is the first to rule out."""
     text: str
 
 
@@ -129,10 +152,16 @@ def first_words(failure: Failure) -> str:
     return f"{first} See findings for {len(rest)} more." if rest else str(first)
 
 
-class AnswerResult(Result, CamelCase):
+class MessageFirst(CamelCase):
+    """As the last base of a result, it puts these ahead of all that a client may cut off."""
+
+    outcome: Outcome
+    message: str = ""
+
+
+class AnswerResult(Result, MessageFirst):
     """An answer, as its page shows it."""
 
-    message: str = ""
     score: Score | None = None
     bound: Points | None = None
     assignments: dict[str, str | None] = {}

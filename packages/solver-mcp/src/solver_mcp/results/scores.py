@@ -67,8 +67,9 @@ def name_rules(rules: Sequence[RuleScore]) -> str:
     """The costliest rules, each with its worst match."""
     named = []
     for scored in heapq.nlargest(_RULES_NAMED, rules, key=lambda each: each.penalty):
-        [worst], count = rule_detail(scored, 1).matches, len(scored.matches)
-        where = f"{count} matches, the worst {worst.text}" if count > 1 else worst.text
+        worst = scored.rule.in_words(max(scored.matches, key=lambda match: match.amount))
+        count = len(scored.matches)
+        where = f"{count} matches, the worst that {worst}" if count > 1 else worst
         named.append(f'"{scored.rule.id}" ({points(scored.penalty)}; {where})')
     unnamed = len(rules) - len(named)
     return ", ".join(named) + (f" and {unnamed} more" if unnamed else "")
@@ -77,7 +78,11 @@ def name_rules(rules: Sequence[RuleScore]) -> str:
 def _match_detail(rule: Rule, match: Match) -> MatchDetail:
     involved = match.involved
     score = _on_level(rule, rule.weight * match.amount)
-    return MatchDetail(score=score, involved=involved, text=", ".join(involved))
+    size = points(rule.weight * min(match.amount, -match.amount))
+    effect = f"{'earns' if match.amount < 0 else 'costs'} {size} under"
+    effect = "breaks" if rule.level is Level.HARD else effect
+    sentence = f'{rule.in_words(match)}, which {effect} "{rule.id}".'
+    return MatchDetail(score=score, involved=involved, text=", ".join(involved), sentence=sentence)
 
 
 def _on_level(rule: Rule, penalty: Number) -> Score:

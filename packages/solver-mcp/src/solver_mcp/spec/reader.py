@@ -27,8 +27,12 @@ def read_spec(
     text: str, file: str | None = None, attachments: Mapping[str, Attachment] | None = None
 ) -> Problem:
     """Raises InvalidInput with every error and warning."""
+    return read_content(load_json(text, file), attachments)
+
+
+def read_content(content: Any, attachments: Mapping[str, Attachment] | None) -> Problem:
     findings: list[Finding] = []
-    spec = read_shape(SpecShape, load_json(text, file), (), findings)
+    spec = read_shape(SpecShape, content, (), findings)
     if spec is None:
         raise InvalidInput(*findings)
     check_size("constraints", len(spec.constraints), MAX_CONSTRAINTS)

@@ -7,18 +7,27 @@ from pydantic import BaseModel
 
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.schedule import SequenceFields
-from solver_mcp.spec.shapes import ElementShape, EntityShape, FileShape, ProductShape, SpecShape
+from solver_mcp.spec.shapes import (
+    ElementShape,
+    EntityFileShape,
+    EntityShape,
+    FileShape,
+    ProductShape,
+    SpecShape,
+)
 
 
 def spec_schema() -> dict[str, Any]:
-    def elements(shape: str) -> list[dict[str, Any]]:
-        return [{"type": "array", "minItems": 1, "items": _link(shape)}, _link("file")]
+    def elements(shape: str, file: str = "file") -> list[dict[str, Any]]:
+        items = {"anyOf": [_link(shape), _link(file)]}
+        return [{"type": "array", "minItems": 1, "items": items}, _link(file)]
 
     shapes: dict[str, type[BaseModel]]
     shapes = {
         "entity": EntityShape,
         "value": ElementShape,
         "file": FileShape,
+        "entityFile": EntityFileShape,
         "sequence": SequenceFields,
     }
     definitions = {name: _describe(shape) for name, shape in shapes.items()}
@@ -35,7 +44,7 @@ def spec_schema() -> dict[str, Any]:
     spec = _describe(SpecShape)
     spec |= {"required": ["entities", "values"], "$defs": definitions}
     spec["properties"] |= {
-        "entities": {"anyOf": elements("entity")},
+        "entities": {"anyOf": [*elements("entity", "entityFile"), _link("product")]},
         "values": {"anyOf": [*elements("value"), _link("product")]},
         "sequence": _link("sequence"),
         "constraints": {"type": "array", "items": {"oneOf": list(map(_link, PRIMITIVES))}},

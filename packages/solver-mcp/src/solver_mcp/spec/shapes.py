@@ -27,12 +27,17 @@ class ElementShape(SpecObject):
 
 
 class EntityShape(ElementShape):
-    pinned: Text | None = None
+    pinned: Text | list[Text] | None = None
+    count: Text | None = None
 
 
 class FileShape(SpecObject):
     file: str
     sheet: Text | None = None
+
+
+class EntityFileShape(FileShape):
+    count: Text | None = None
 
 
 class ProductShape(SpecObject):

@@ -46,7 +46,7 @@ def explanation(result: ExplainResult) -> Iterator[str]:
         yield from _details(result.per_constraint)
     for rule in result.what_if.per_constraint if result.what_if else ():
         yield from ("", f"With the moves, {rule.id}: {rule.change.brief}")
-        yield from (f"  {match.score.brief}  {match.text}" for match in rule.new_matches)
+        yield from (f"  {match.score.brief}  {match.sentence}" for match in rule.new_matches)
 
 
 def diagnosis(result: DiagnoseResult) -> Iterator[str]:
@@ -58,4 +58,4 @@ def diagnosis(result: DiagnoseResult) -> Iterator[str]:
 def _details(rules: Iterable[RuleDetail]) -> Iterator[str]:
     for rule in rules:
         yield from ("", f"{rule.id}: {rule.score.brief or 'met'}")
-        yield from (f"  {match.score.brief or 0}  {match.text}" for match in rule.matches)
+        yield from (f"  {match.score.brief or 0}  {match.sentence}" for match in rule.matches)

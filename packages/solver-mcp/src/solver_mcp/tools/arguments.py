@@ -14,10 +14,12 @@ from mcp_shared.files.roots import locate_input
 from mcp_shared.tools import Arguments
 from solver_mcp.inputs import Solution, SpecRequest
 from solver_mcp.inputs.attachments import attach_files
+from solver_mcp.results import Span
 
 _IDS = ConfigDict(coerce_numbers_to_str=True)
 _SEQUENCES = TypeAdapter(dict[str, list[str]], config=_IDS)
 _ASSIGNMENTS = TypeAdapter(dict[str, str | None], config=_IDS)
+_SCHEDULE = TypeAdapter(dict[str, Span])
 
 
 def _as_json_text(spec: Any) -> str:
@@ -39,13 +41,20 @@ def _as_solution(given: Any) -> Any:
             raise ValueError(f"{invalid.findings[0].message} {invalid.findings[0].hint}") from None
     if not isinstance(given := as_object(given), dict):
         raise ValueError("Give a JSON object, or a file's path")
+    whole = given
     for key in ("sequences", "assignments"):
         if isinstance(given.get(key), dict):
             given = given[key]
             break
-    if any(isinstance(each, list) for each in given.values()):
-        return Solution(sequences=_SEQUENCES.validate_python(given))
-    return Solution(assignments=_ASSIGNMENTS.validate_python(given))
+    if not any(isinstance(each, list) for each in given.values()):
+        return Solution(assignments=_ASSIGNMENTS.validate_python(given))
+    earlier = whole if whole is not given else {}
+    spans = _SCHEDULE.validate_python(earlier.get("schedule") or {})
+    return Solution(
+        sequences=_SEQUENCES.validate_python(given),
+        assignments=_ASSIGNMENTS.validate_python(earlier.get("assignments") or {}),
+        starts={name: span.start for name, span in spans.items()},
+    )
 
 
 def _not_boolean(number: Any) -> Any:

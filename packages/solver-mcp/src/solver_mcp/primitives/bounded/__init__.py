@@ -12,7 +12,7 @@ from pydantic import StrictBool
 from solver_mcp.expr import ENTITIES, VALUES, Element, Expression, Known, Scope, Slot
 from solver_mcp.expr.tree import Constant
 from solver_mcp.expr.values import Number, text_of
-from solver_mcp.primitives.base import Load, Match, Placement
+from solver_mcp.primitives.base import Load, Match, Placement, Tally
 from solver_mcp.primitives.bounded.empty_groups import EmptyGroups
 from solver_mcp.primitives.bounded.pins import Excused, excused_by_pins
 from solver_mcp.primitives.fields import Site, Text
@@ -69,9 +69,11 @@ class BoundedRule(RangedRule):
                 facts = [f"group:{name_of(key)}", f"value:{text_of(total)}"]
                 scored = self.allowing_for_pins(key, limits).excess(total)
                 if scored:
-                    yield Match(scored, facts=facts)
+                    yield Match(scored, facts=facts, tally=Tally(key, total, *limits))
                 if excess > scored:
-                    yield Match(excess - scored, facts=facts, excused=True)
+                    yield Match(
+                        excess - scored, facts=facts, excused=True, tally=Tally(key, total, *limits)
+                    )
 
     def placements_in(
         self, matches: Sequence[Match], placements: Sequence[Placement]
@@ -86,6 +88,12 @@ class BoundedRule(RangedRule):
         return (
             Load(name_of(key), total, *limits) for key, total, limits in self._totals(placements)
         )
+
+    def cost_of_group(self, key: GroupKey, members: Sequence[Placement]) -> Number:
+        if not members and key not in self.standing:
+            return 0
+        total = sum(total for _, total, _ in self.groups(members))
+        return self.allowing_for_pins(key, self.range_of(key, members)).excess(total)
 
     def _totals(self, placements: Sequence[Placement]) -> Iterator[tuple[GroupKey, Number, Range]]:
         found: dict[GroupKey, tuple[Number, list[Placement]]]

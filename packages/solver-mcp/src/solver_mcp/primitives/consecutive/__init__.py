@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Any, ClassVar
 
 from mcp_shared.contract import did_you_mean
-from solver_mcp.expr import Bindings
-from solver_mcp.primitives.base import Match, Placement
+from solver_mcp.expr import Bindings, Expression
+from solver_mcp.primitives.base import Match, Placement, Tally
 from solver_mcp.primitives.fields import Site, Text
 from solver_mcp.primitives.groups import (
     BoundFields,
@@ -47,11 +47,12 @@ class Consecutive(RangedRule):
         "max": 1,
     }
     Fields = ConsecutiveFields
+    position: Expression
 
     def __init__(self, fields: ConsecutiveFields, site: Site) -> None:
         super().__init__(fields, site)
         self.keys = compile_keys(fields.group_by, site)
-        self.distinct = self._position = site.quantity("position", fields.position)
+        self.distinct = self.position = site.quantity("position", fields.position)
         kind = fields.of.strip().lower()
         if kind not in ("runs", "gaps"):
             hint = did_you_mean(kind, ["runs", "gaps"]) or "Use runs or gaps."
@@ -61,24 +62,27 @@ class Consecutive(RangedRule):
     def share(self, placement: Bindings) -> Share | None:
         if not (share := super().share(placement)):
             return None
-        return Share(share.group, 1, whole_position(self._position, placement))
+        return Share(share.group, 1, whole_position(self.position, placement))
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         first, last = math.inf, -math.inf
         for count, (key, _, members) in enumerate(self.groups(placements), 1):
             low, high = self.lengths(self.range_of(key, members))
-            positions: set[Any] = {self._position.number(each) for each in members}
+            positions: set[Any] = {self.position.number(each) for each in members}
             first, last = min(first, *positions), max(last, *positions)
             self.check_size(count, int(last - first) + 1)
             for stretch in self._stretches(positions):
                 excess = max(0, low - len(stretch)) + max(0, len(stretch) - high)
                 if not excess:
                     continue
-                facts = self._facts(key, stretch)
+                facts, tally = (
+                    self._facts(key, stretch),
+                    Tally(key, len(stretch), low, high, stretch),
+                )
                 if excused := self._beyond_mending(key, stretch, low, high):
-                    yield Match(excused, facts=facts, excused=True)
+                    yield Match(excused, facts=facts, excused=True, tally=tally)
                 if excess > excused:
-                    yield Match(excess - excused, facts=facts)
+                    yield Match(excess - excused, facts=facts, tally=tally)
 
     def placements_in(
         self, matches: Sequence[Match], placements: Sequence[Placement]
@@ -86,7 +90,7 @@ class Consecutive(RangedRule):
         """Those in a run, or on either side of a gap."""
         named, found = {tuple(match.facts) for match in matches}, []
         for key, _, members in self.groups(placements) if named else ():
-            positions = list(map(self._position.number, members))
+            positions = list(map(self.position.number, members))
             blamed: set[Any] = set()
             for stretch in self._stretches(set(positions)):
                 if self._facts(key, stretch) in named:
@@ -95,6 +99,9 @@ class Consecutive(RangedRule):
                 x for x, position in zip(members, positions, strict=True) if position in blamed
             ]
         return found
+
+    def total_in_words(self, total: str) -> str:
+        return f"a {'gap' if self.gaps else 'run'} of {total}"
 
     def _facts(self, key: GroupKey, stretch: range) -> tuple[str, ...]:
         span = f"{'gap' if self.gaps else 'run'}:{stretch[0]}..{stretch[-1]}"

@@ -1,7 +1,7 @@
 """Rules that sort placements into groups and total each group."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -10,9 +10,15 @@ import numpy as np
 from mcp_shared.contract import InvalidInput
 from solver_mcp.expr import Bindings, Element, Expression, Known, Scope, Slot
 from solver_mcp.expr.values import Number, text_of, text_of_key
-from solver_mcp.primitives.base import Placement, Rule
+from solver_mcp.primitives.base import Match, Placement, Rule
 from solver_mcp.primitives.candidates import equivalent_entities
 from solver_mcp.primitives.fields import CommonFields, Site, Text
+from solver_mcp.primitives.groups.wording import (
+    attribute_name,
+    bound_in_words,
+    group_in_words,
+    stretch_in_words,
+)
 
 GroupKey = tuple[Hashable, ...]
 GroupBy = Text | list[Text]
@@ -76,6 +82,37 @@ class GroupedRule(Rule):
             else:
                 total = sum(share.amount for share, _ in found)
             yield key, total, [placement for _, placement in found]
+
+    def in_words(self, match: Match) -> str:
+        if not (tally := match.tally):
+            return super().in_words(match)
+        when = f" {stretch_in_words(self.position, tally.stretch)}" if tally.stretch else ""
+        total = self.total_in_words(text_of(tally.total))
+        return f"{group_in_words(self.keys, tally.group)} has {total}{when}{bound_in_words(tally)}"
+
+    def total_in_words(self, total: str) -> str:
+        if self.distinct:
+            return f"{total} different {attribute_name(self.distinct) or 'result'}(s)"
+        if self.summand:
+            return f"a total of {total} {attribute_name(self.summand)}".rstrip()
+        return f"{total} assigned"
+
+    def cost_of_adding(self, placements: Sequence[Placement]) -> Callable[[Placement], Number]:
+        groups = {key: members for key, _, members in self.groups(placements)}
+
+        def cost(new: Placement) -> Number:
+            if not (share := self.share(new)):
+                return 0
+            own = groups.get(share.group, [])
+            return self.cost_of_group(share.group, [*own, new]) - self.cost_of_group(
+                share.group, own
+            )
+
+        return cost
+
+    def cost_of_group(self, key: GroupKey, members: Sequence[Placement]) -> Number:
+        """Give or take a part that does not depend on `members`."""
+        return self.total(members)
 
     def options(self, *, pinned: bool) -> list[tuple[set[Share | None], int]]:
         """For each class of the pinned, or free, candidates: its possible shares, and its size."""

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from solver_mcp.expr.values import text_of
 from solver_mcp.levels import Level
-from solver_mcp.primitives.base import Match, Placement
+from solver_mcp.primitives.base import Match, Placement, Tally
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.groups import GroupBy, GroupedRule, compile_keys, name_of
 
@@ -39,4 +39,5 @@ class Balance(GroupedRule):
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         for key, total, _ in self.groups(placements):
-            yield Match(total * total, facts=[f"count:{text_of(total)}", f"group:{name_of(key)}"])
+            facts = [f"count:{text_of(total)}", f"group:{name_of(key)}"]
+            yield Match(total * total, facts=facts, tally=Tally(key, total))

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from solver_mcp.expr import Element, Scope
 from solver_mcp.levels import Level
-from solver_mcp.primitives.base import Match, Placement
+from solver_mcp.primitives.base import Match, Placement, Tally
 from solver_mcp.primitives.fields import AmountFields, Site
 from solver_mcp.primitives.groups import GroupedRule, name_of
 
@@ -29,7 +29,7 @@ class UsedValues(GroupedRule):
         for key, count, members in self.groups(placements):
             if amount := self.charge(self.amount, (None, members[0][1])):
                 facts = [f"count:{count}", f"group:{name_of(key)}"]
-                yield Match(amount, facts=facts, excused=self._is_excused(members))
+                yield Match(amount, (), facts, self._is_excused(members), Tally(key, count))
 
     def _is_excused(self, members: Sequence[Placement]) -> bool:
         """Below HARD this is a plain cost, which pinned entities incur like any others."""

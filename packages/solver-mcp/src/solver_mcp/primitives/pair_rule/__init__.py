@@ -1,7 +1,7 @@
 """`pair_rule`: a penalty for two entities and their values together."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import product
 from typing import Any, ClassVar
 
@@ -76,6 +76,21 @@ class PairRule(Rule):
                 if (b := placed.get(other)) and (amount := penalty(a + b)):
                     excused = name in pins and other in pins and self._could_mend(a[0], b[0])
                     yield Match(amount, (a, b), excused=excused)
+
+    def cost_of_adding(self, placements: Sequence[Placement]) -> Callable[[Placement], Number]:
+        on_value = {placement[0]["id"]: placement for placement in placements}
+        penalty = self._penalty_if_taken if self.selects_by_value else self.penalty
+
+        @cache
+        def partners(name: str) -> tuple[list[Placement], list[Placement]]:
+            earlier = [on_value[x] for x in on_value if name in self._partners.get(x, ())]
+            return earlier, [on_value[x] for x in self._partners.get(name, ()) if x in on_value]
+
+        def cost(new: Placement) -> Number:
+            earlier, later = partners(new[0]["id"])
+            return sum(penalty(a + new) for a in earlier) + sum(penalty(new + b) for b in later)
+
+        return cost
 
     @cached_property
     def _partners(self) -> dict[str, list[str]]:

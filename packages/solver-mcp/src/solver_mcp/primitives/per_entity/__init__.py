@@ -1,7 +1,7 @@
 """Rules that look at one entity and its value at a time."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from pydantic import Field
@@ -31,6 +31,9 @@ class PerEntityRule(Rule):
 
     def cost(self, placement: Bindings) -> Number:
         return (self.amount(placement) or 0) if self.selects(placement) else 0
+
+    def cost_of_adding(self, placements: Sequence[Placement]) -> Callable[[Placement], Number]:
+        return lambda placement: self.cost(placement) - self.cost_if_unassigned(placement[0])
 
     def _is_excused(self, entity: Element) -> bool:
         """Whether it is pinned, and could mend its match if it were free."""

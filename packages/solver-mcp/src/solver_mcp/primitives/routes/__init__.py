@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 from solver_mcp.expr import Scope, Slot, Stop
 from solver_mcp.expr.values import Number, text_of
 from solver_mcp.levels import Level
-from solver_mcp.primitives.base import Load, Match, Placement, Rule
+from solver_mcp.primitives.base import Load, Match, Placement, Rule, Tally
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.groups import BoundFields, Range, RangedRule
+from solver_mcp.primitives.groups.wording import bound_in_words
 from solver_mcp.primitives.schedule import Clock, Leg, as_schedule
 
 
@@ -74,10 +75,17 @@ class RunningSum(RangedRule):
             for stop, load in zip([None, *stops], loads, strict=True):
                 if excess := limits.excess(load):
                     facts = [f"group:{name}", f"value:{text_of(load)}"]
+                    tally = Tally((name,), load, *limits)
                     if stop:
-                        yield Match(excess, [stop], facts)
+                        yield Match(excess, [stop], facts, tally=tally)
                     else:
-                        yield Match(excess, facts=["departure", *facts])
+                        yield Match(excess, facts=["departure", *facts], tally=tally)
+
+    def in_words(self, match: Match) -> str:
+        tally = match.tally
+        assert tally
+        when = f"after {match.placements[0][0]['id']}" if match.placements else "at departure"
+        return f"{tally.group[0]} carries {text_of(tally.total)} {when}{bound_in_words(tally)}"
 
     def placements_in(
         self, matches: Sequence[Match], placements: Sequence[Placement]

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from mcp_shared.contract import InvalidInput
 from solver_mcp.expr import Bindings, Expression, Slot
 from solver_mcp.expr.values import Number, read_number, text_of
-from solver_mcp.primitives.base import Match, Placement
+from solver_mcp.primitives.base import Match, Placement, Tally
 from solver_mcp.primitives.bounded.pins import Excused, Options, excused_by_pins
 from solver_mcp.primitives.candidates import equivalent_entities
 from solver_mcp.primitives.fields import Site, Text
@@ -86,12 +86,12 @@ class Window(RangedRule):
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         for key, stretch, total, limits in self._totals(placements):
             if excess := limits.excess(total):
-                facts = self._facts(key, stretch, total)
+                facts, tally = self._facts(key, stretch, total), Tally(key, total, *limits, stretch)
                 scored = self._allowing_for_pins(key, stretch, limits).excess(total)
                 if scored:
-                    yield Match(scored, facts=facts)
+                    yield Match(scored, facts=facts, tally=tally)
                 if excess > scored:
-                    yield Match(excess - scored, facts=facts, excused=True)
+                    yield Match(excess - scored, facts=facts, excused=True, tally=tally)
 
     def placements_in(
         self, matches: Sequence[Match], placements: Sequence[Placement]
@@ -115,6 +115,12 @@ class Window(RangedRule):
             for key, stretch, total, limits in self._totals(placements)
         )
 
+    def cost_of_group(self, key: GroupKey, members: Sequence[Placement]) -> Number:
+        return sum(
+            self._allowing_for_pins(key, stretch, limits).excess(total)
+            for _, stretch, total, limits in self._totals(members, key)
+        )
+
     def check_size(self, what: str, size: int, limit: int) -> None:
         if size > limit:
             hint = f"The limit is {limit:,}. Count positions in larger steps: days, not minutes."
@@ -125,14 +131,15 @@ class Window(RangedRule):
         return f"group:{name_of(key)}", span, f"value:{text_of(total)}"
 
     def _totals(
-        self, placements: Sequence[Placement]
+        self, placements: Sequence[Placement], only: GroupKey | None = None
     ) -> Iterator[tuple[GroupKey, range, Number, Range]]:
         shares: dict[GroupKey, dict[int, list[Share]]] = defaultdict(lambda: defaultdict(list))
         for share in filter(None, map(self.share, placements)):
             shares[share.group][share.position].append(share)
         is_fluid = any(each.is_ordered for each in (*self.keys, self.position))
         spans = self._spans_taken(placements) if is_fluid else self._possible_spans
-        for key, (first, last, limits) in spans.items():
+        for key in [only] if only else spans:
+            first, last, limits = spans[key]
             length = min(self.length, last - first + 1)
             limits = limits if length == self.length else Range(None, limits.high)
             for stretch, total in self._slide(shares[key], range(first, last + 1), length):

@@ -19,7 +19,7 @@ async def _diagnose_infeasible(arguments: SearchArguments) -> DiagnoseResult:
 DIAGNOSE_INFEASIBLE = Tool(
     "diagnose_infeasible",
     "Why the hard rules cannot be met: a minimal conflict of rules and entities, the rules whose "
-    "removal cures it, and the smallest changes of bounds that do, each tried.",
+    "removal cures it, and repairs (one exception, one left open, a moved bound), each tried.",
     SearchArguments,
     DiagnoseResult,
     _diagnose_infeasible,

@@ -1,24 +1,27 @@
 """The steps of a diagnosis. Each has a share of the time, and offers what is known so far."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import Handler, JobContext
 from solver_mcp.diagnosis.conflicts import pare, shrink
+from solver_mcp.diagnosis.local_repairs import LocalRepairs
+from solver_mcp.diagnosis.parts import Part, offenders_of, smallest_refuted
 from solver_mcp.diagnosis.repairs import joint_repair, repairs_of
 from solver_mcp.diagnosis.suspects import by_suspicion, neighbourhoods
-from solver_mcp.diagnosis.trials import Trials
+from solver_mcp.diagnosis.trials import Trial, Trials
 from solver_mcp.engines import cpsat
 from solver_mcp.grounding import ground
-from solver_mcp.inputs import Solution
+from solver_mcp.inputs import Solution, SpecRequest
 from solver_mcp.levels import Level
 from solver_mcp.model.regularity import is_regular
 from solver_mcp.primitives.base import Placement, Rule
-from solver_mcp.results import Conflict, Repair, name_some, without_waiting
+from solver_mcp.results import Conflict, LocalRepair, Repair, name_some, without_waiting
 from solver_mcp.results.scores import name_rules, rule_detail, total_score
-from solver_mcp.score import OutOfTime, find_feasible, score
+from solver_mcp.score import OutOfTime, Scoring, find_feasible, score
 from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget
 from solver_mcp.spec import Problem, read_spec
@@ -28,24 +31,27 @@ from solver_mcp.tools.solutions import read_start
 _MATCHES_SHOWN = 20
 _WIND_DOWN_SECONDS = 0.1
 _SECOND_OPINION_SECONDS = 1.0
+_RULES_EXEMPTED = 4
 _FEW_CULPRITS = 30
 """Where an argument needs more entities than this, no search for fewer is worth the wait."""
 
 
 def diagnose(request: DiagnoseRequest, context: JobContext[DiagnoseResult]) -> DiagnoseResult:
     problem = read_spec(request.spec.text, request.spec.file, request.spec.attachments)
-    diagnosis = _Diagnosis(
-        problem, Budget(context.deadline - _WIND_DOWN_SECONDS, context.cores, context.memory_bytes)
-    )
-    steps = {
-        "Searching for a feasible assignment": diagnosis.search,
-        "Looking at a few entities at a time": diagnosis.narrow_down,
-        "Finding the rules in conflict": diagnosis.blame_rules,
-        "Dropping one rule at a time": diagnosis.relax,
-        "Trying repairs": diagnosis.repair,
-        "Finding the entities in conflict": diagnosis.blame_entities,
-    }
-    for message, step in steps.items():
+    budget = Budget(context.deadline - _WIND_DOWN_SECONDS, context.cores, context.memory_bytes)
+    diagnosis = _Diagnosis(problem, request.spec, budget)
+    steps: list[tuple[str, Callable[[], None]]] = [
+        ("Searching for a feasible assignment", partial(diagnosis.search, 0.15)),
+        ("Looking at a few entities at a time", partial(diagnosis.narrow_down, 0.25)),
+        ("Searching on", partial(diagnosis.search, 0.85)),
+        ("Looking at a few entities at a time", partial(diagnosis.narrow_down, 0.4)),
+        ("Finding the rules in conflict", diagnosis.blame_rules),
+        ("Trying exceptions", diagnosis.repair_locally),
+        ("Dropping one rule at a time", diagnosis.relax),
+        ("Trying repairs", diagnosis.repair),
+        ("Finding the entities in conflict", diagnosis.blame_entities),
+    ]
+    for message, step in steps:
         context.progress(message)
         step()
         context.offer(result := diagnosis.result())
@@ -55,7 +61,8 @@ def diagnose(request: DiagnoseRequest, context: JobContext[DiagnoseResult]) -> D
 
 
 class _Diagnosis:
-    def __init__(self, problem: Problem, budget: Budget) -> None:
+    def __init__(self, problem: Problem, spec: SpecRequest, budget: Budget) -> None:
+        self._spec = spec
         self._problem = problem
         self._trials = Trials(problem, ground(problem), budget)
         self._hard = [rule for rule in problem.rules if rule.level is Level.HARD]
@@ -69,39 +76,78 @@ class _Diagnosis:
         self._relaxed: dict[Rule, Sequence[Placement]] = {}
         self._untried: list[str] = []
         self._repairs: list[Repair] = []
+        self._local_repairs: list[LocalRepair] = []
+        self._narrowed: Scoring | None = None
+        self._within = ""
         order = self._trials.grounding.only({rule.id for rule in self._hard}).model.order
         self._waiting_may_help = bool(order and problem.hard_precedences and not is_regular(order))
         """If so, rules that cannot be met alone may be met once a precedence is added."""
 
-    def search(self) -> None:
-        self._trials.allot(0.6)
-        self._trials.search(
-            self._incumbent, seconds_once_refuted=min(1, self._trials.seconds_left() / 6)
-        )
+    def search(self, share: float) -> None:
+        if self._incumbent.refuted_by:
+            return
+        self._trials.allot(1)
+        once_refuted = min(1, self._trials.seconds_left() / 10)
+        self._trials.allot(share)
+        self._trials.search(self._incumbent, once_refuted)
         self._scoring = score(self._problem, self._incumbent.best.placements)
 
-    def narrow_down(self) -> None:
-        trials = self._trials
-        trials.allot(0.4)
-        if not self._incumbent.refuted_by:
+    def narrow_down(self, share: float) -> None:
+        """On a part that cannot be met, every later trial that fails does so at once."""
+        trials, refuted_by = self._trials, self._incumbent.refuted_by
+        if trials.part or trials.core or self._scoring is self._narrowed:
+            return
+        trials.allot(share / 2 if refuted_by else share)
+        self._narrowed = self._scoring
+        if not refuted_by:
             few = neighbourhoods(self._problem, self._scoring, trials.grounding.model)
             trials.core = next((x for x in few if trials.try_entities(self._hard, x).refuted), ())
-            self._incumbent.refuted_by.update([cpsat.NAME] if trials.core else [])
+        is_counted = bool(trials.grounding.impossible)
+        if not trials.core and not is_counted and len(self._entities) > _FEW_CULPRITS:
+
+            def attempt(part: Part) -> Trial | None:
+                return trials.try_part(self._hard, part.entities) if trials.seconds_left() else None
+
+            if part := smallest_refuted(self._problem, self._scoring, attempt):
+                self._within, trials.part = part.name, part.entities
+                self._entities = sorted(part.entities.intersection(self._entities))
+        refuted_by.update([cpsat.NAME] if trials.core or trials.part else [])
 
     def blame_rules(self) -> None:
         if self._incumbent.refuted_by:
             self._trials.allot(0.3)
             counted, broken = self._trials.grounding.impossible, self._broken_rules()
             suspects = sorted(self._hard, key=lambda x: (x.id not in counted, x not in broken))
+            if part := self._trials.part:
+                suspects, _ = shrink(suspects, lambda rules: self._trials.try_part(rules, part))
             self._rules, self._rules_are_minimal = shrink(suspects, self._trials.try_rules)
             if self._waiting_may_help:
                 self._rules, self._rules_are_minimal = pare(self._rules, self._trials.try_rules)
+
+    def repair_locally(self) -> None:
+        trials, near = self._trials, self._incumbent.best.placements
+        trials.allot(0.55)
+        local = LocalRepairs(trials, self._spec, is_refuted=bool(self._incumbent.refuted_by))
+        broken, found = self._broken_rules(), []
+        suspects = sorted(self._rules, key=lambda each: each not in broken)[:_RULES_EXEMPTED]
+        suspects = suspects if self._incumbent.refuted_by else broken[:_RULES_EXEMPTED]
+        share = 1 / (len(suspects) + 1)
+        offenders = offenders_of(self._problem, self._scoring)
+        others = [local.leave_open(near, share), local.add_value(near, offenders, share)]
+        for index, rule in enumerate(suspects):
+            witness = local.least_breaking(rule, near, 1 / (len(suspects) - index))
+            if witness is not None:
+                self._relaxed[rule] = witness
+                found.append(local.exempt(witness))
+        found = found if any(found) else [local.exempt(near)]
+        self._local_repairs = list(filter(None, [*found, *others]))
 
     def relax(self) -> None:
         """Dropping a rule outside the conflict would leave the conflict, as a rule."""
         self._trials.allot(0.35 if self._incumbent.refuted_by else 0.7)
         broken = self._broken_rules()
         suspects = self._hard if self._waiting_may_help else self._rules
+        suspects = [rule for rule in suspects if rule not in self._relaxed]
         for rule in sorted(suspects, key=lambda each: each not in broken):
             trial = self._trials.try_rules([each for each in self._hard if each is not rule])
             if trial.witness is not None:
@@ -151,6 +197,7 @@ class _Diagnosis:
             broken_hard_constraints=[rule_detail(x, _MATCHES_SHOWN) for x in self._scoring.broken],
             feasible_single_relaxations=sorted(rule.id for rule in self._relaxed),
             conflict=conflict,
+            local_repairs=self._local_repairs,
             repairs=self._repairs,
         )
 
@@ -185,6 +232,7 @@ class _Diagnosis:
         )
         scope = f"for {name_some(entities)}" if entities else "whichever entities take part"
         pins = ", with the pinned entities where they are" if self._problem.data.pins else ""
+        within = f", within {self._within}" * bool(self._within)
         because = "".join(map(self._reason, rules))
         nulls = "".join(
             f' A null from "{x.id}" forbids that choice.' for x in self._rules if x.is_implicit
@@ -193,7 +241,8 @@ class _Diagnosis:
             constraints=rules,
             entities=entities,
             minimal=self._rules_are_minimal and self._entities_are_minimal,
-            text=f"{subject} {scope}{pins}{because}.{nulls}",
+            within=self._within or None,
+            text=f"{subject} {scope}{within}{pins}{because}.{nulls}",
         )
 
     def _reason(self, rule: str) -> str:
@@ -210,17 +259,22 @@ class _Diagnosis:
         sentences = [
             conflict.text if conflict else f"{unproved} {name_rules(self._scoring.broken)}."
         ]
+        if conflict and not conflict.entities and not self._trials.grounding.impossible:
+            sentences.append(f"The least bad assignment breaks {name_rules(self._scoring.broken)}.")
         if self._relaxed:
             rules = " or ".join(sorted(f'"{rule.id}"' for rule in self._relaxed))
             sentences.append(f"Without {rules} it is feasible.")
         elif conflict and not self._untried:
             sentences.append("Dropping any one rule is not enough.")
         sentences += without_waiting([*self._trials.grounding.warnings, *self._notes()], outcome)
-        return [*sentences, *(f"Tried and feasible: {repair.text}" for repair in self._repairs)]
+        cures = [*(x.text for x in self._local_repairs), *(x.text for x in self._repairs)]
+        return [*sentences, *(f"Tried and feasible: {cure}" for cure in cures)]
 
     def _notes(self) -> list[Finding]:
         message = f"Time ran out on whether dropping these would help: {name_some(self._untried)}."
-        notes = [each for each in self._incumbent.findings if each.code != "slower_engine"]
+        notes = [
+            each for each in dict.fromkeys(self._incumbent.findings) if each.code != "slower_engine"
+        ]
         if self._untried:
             notes.append(Finding.note("relaxation_open", message, "Allow more time."))
         return notes

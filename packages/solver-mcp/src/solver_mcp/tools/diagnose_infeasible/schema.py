@@ -14,8 +14,9 @@ from solver_mcp.inputs import SpecRequest
 from solver_mcp.results import (
     AS_OBJECT,
     STATUS,
-    CamelCase,
     Conflict,
+    LocalRepair,
+    MessageFirst,
     Repair,
     RuleDetail,
     Score,
@@ -24,10 +25,10 @@ from solver_mcp.results import (
 )
 
 
-class DiagnoseResult(Result, CamelCase):
-    message: str = ""
+class DiagnoseResult(Result, MessageFirst):
     score: Score | None = None
     conflict: Conflict | None = None
+    local_repairs: list[Annotated[LocalRepair, AS_OBJECT]] = []
     repairs: list[Annotated[Repair, AS_OBJECT]] = []
     feasible_single_relaxations: list[str] = []
     broken_hard_constraints: list[Annotated[RuleDetail, AS_OBJECT]] = []

@@ -10,7 +10,7 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from mcp_shared.contract import Failure, Omittable, Result
+from mcp_shared.contract import Failure, Omittable, Outcome, Result
 from mcp_shared.jobs import Job
 from solver_mcp.inputs import Solution, SpecRequest
 from solver_mcp.results import AS_OBJECT, CamelCase, RuleDetail, Score, Span, WhatIf, first_words
@@ -48,8 +48,12 @@ class ExplainArguments(SpecArguments):
         return solution
 
 
-class ExplainResult(Result, CamelCase):
+class _SummaryFirst(CamelCase):
+    outcome: Outcome
     summary: str = ""
+
+
+class ExplainResult(Result, _SummaryFirst):
     score: Score | None = None
     per_constraint: list[RuleDetail] = []
     schedule: Annotated[Omittable[dict[str, Span]], AS_OBJECT] = None

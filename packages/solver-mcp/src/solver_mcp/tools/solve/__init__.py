@@ -12,10 +12,21 @@ from solver_mcp.inputs import Solution
 from solver_mcp.runner import RUNNER
 from solver_mcp.tools.calls import last_answer, prepare_search, searching
 from solver_mcp.tools.solve.artifacts import save_run
+from solver_mcp.tools.solve.brief import in_brief
 from solver_mcp.tools.solve.schema import SOLVE_JOB, SolveArguments, SolveRequest, SolveResult
 
 
 async def _solve(arguments: SolveArguments) -> SolveResult:
+    if arguments.detail != "brief":
+        return await _solve_in_full(arguments)
+    try:
+        result = await _solve_in_full(arguments)
+    except Failure as failure:
+        return in_brief(SolveResult.failed(failure, {}))
+    return in_brief(result) if result.artifacts else result  # unsaved, it is the only copy
+
+
+async def _solve_in_full(arguments: SolveArguments) -> SolveResult:
     started = time.monotonic()
     settings = load_settings(SolverSettings)
     spec, seconds, notes = await prepare_search(arguments, settings)
@@ -43,7 +54,8 @@ SOLVE = Tool(
     "Give each entity one value under hard, medium and soft rules (rosters, timetables, seating, "
     "packing), or a place in a value's list (routes, job shops). Answers are re-scored "
     "independently. outcome: optimal (proved), solved, unsolvable (proved) or unknown (a limit "
-    "came first); the last two return the least bad answer.",
+    "came first); the last two return the least bad answer. Over 100 entities, pass "
+    "detail: brief and read artifacts.",
     SolveArguments,
     SolveResult,
     _solve,

@@ -1,19 +1,26 @@
 """Read, score a first answer, ground, search, and offer each better answer on the way."""
 
+import time
+
 from mcp_shared.contract import InvalidInput
 from mcp_shared.jobs import Handler, JobContext
 from mcp_shared.pages import sparing_the_answer
 from mcp_shared.pages.allowance import Allowance
+from solver_mcp.diagnosis.unassigned import obstacles
 from solver_mcp.grounding import ground
+from solver_mcp.inputs import Solution
 from solver_mcp.pictures.sketching import sketch
 from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget, Portfolio
 from solver_mcp.spec import read_spec
 from solver_mcp.tools.solutions import read_start
+from solver_mcp.tools.solve.changes import Baseline
 from solver_mcp.tools.solve.schema import SOLVE_JOB, SolveRequest, SolveResult
 from solver_mcp.tools.solve.verdict import verdict
 
 _SHARE_ONCE_REFUTED = 0.2
+_SHARE_FOR_OBSTACLES = 0.04
+_SECONDS_FOR_OBSTACLES = 1.0
 
 
 def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResult:
@@ -25,24 +32,35 @@ def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResul
         ground(problem)  # which finds the failures of the other rules too
         raise
     incumbent.findings += stale
+    baseline = Baseline(problem, request.initial, start) if request.initial != Solution() else None
     offered = None
+
+    def report() -> SolveResult:
+        result = verdict(incumbent, request.seconds)
+        result.changes = baseline.changes(result) if baseline else None
+        return result
 
     def offer() -> None:
         nonlocal offered
         if (
             state := (incumbent.best.penalties, incumbent.outcome, len(incumbent.searched_by))
         ) != offered:
-            offered, result = state, verdict(incumbent, request.seconds)
+            offered, result = state, report()
             context.offer(result)
             context.progress(f"Best so far: {result.score}")
 
     offer()
     once_refuted = max(1, _SHARE_ONCE_REFUTED * request.seconds)
+    spare = problem.data.allow_unassigned * min(0.25, _SHARE_FOR_OBSTACLES * request.seconds)
     budget = Budget(
-        context.deadline, context.cores, context.memory_bytes, request.seed, once_refuted
+        context.deadline - spare, context.cores, context.memory_bytes, request.seed, once_refuted
     )
     Portfolio(incumbent, budget, offer).run(ground(problem), start)
-    context.offer(result := verdict(incumbent, request.seconds))
+    context.offer(result := report())
+    if None in result.assignments.values():
+        end = min(context.deadline - spare / 5, time.monotonic() + _SECONDS_FOR_OBSTACLES)
+        result.unassigned = obstacles(problem, incumbent.best, end)
+        context.offer(result)
     with sparing_the_answer():
         if not (allowance := Allowance(context.deadline)).is_spent:
             context.deliver(sketch(problem, incumbent.best, incumbent.history, allowance))

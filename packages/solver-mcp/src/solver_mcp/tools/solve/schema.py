@@ -1,19 +1,34 @@
 """What `solve` takes and returns."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     Field,
     computed_field,
 )
 
-from mcp_shared.contract import Failure, Outcome, Severity
+from mcp_shared.contract import Failure, Omittable, Outcome, Severity
 from mcp_shared.jobs import Job
 from solver_mcp.inputs import Solution, SpecRequest
-from solver_mcp.results import STATUS, AnswerResult, Status, as_older_findings, first_words
+from solver_mcp.results import (
+    AS_OBJECT,
+    STATUS,
+    AnswerResult,
+    CamelCase,
+    Obstacles,
+    Points,
+    Status,
+    as_older_findings,
+    first_words,
+)
 from solver_mcp.tools.arguments import GivenSolution, SearchArguments, StrictNumber
+
+
+def _lower(word: Any) -> Any:
+    return word.strip().lower() if isinstance(word, str) else word
 
 
 class SolveArguments(SearchArguments):
@@ -22,9 +37,20 @@ class SolveArguments(SearchArguments):
         description="Warm start: assignments or sequences, even partial, or a result.json's path",
     )
     seed: Annotated[int, Field(ge=0, lt=2**31), StrictNumber] | None = None
+    detail: Annotated[Literal["full", "brief"], BeforeValidator(_lower)] | None = None
+
+
+class Change(CamelCase):
+    old: str | None = Field(validation_alias="from", serialization_alias="from")
+    to: str | None
+    from_start: Omittable[Points] = None
+    to_start: Omittable[Points] = None
 
 
 class SolveResult(AnswerResult):
+    changes: Annotated[Omittable[dict[str, Change]], AS_OBJECT] = None
+    unassigned: Annotated[Omittable[dict[str, Obstacles]], AS_OBJECT] = None
+    counts: Annotated[Omittable[dict[str, int]], AS_OBJECT] = None
     artifacts: dict[str, str] = {}
 
     @computed_field  # type: ignore[prop-decorator]
