@@ -1,5 +1,9 @@
 import pytest
 
+from mcp_shared.contract import Outcome, Result
+from mcp_shared.pages.page import Page
+from mcp_shared.pages.rendering import body_of, document
+from pytyr_mcp.pictures.batch import Row, batch_sections
 from support.pages import boxes, fits_a_phone, headings, rows, section, texts
 from support.stdio import EXAMPLES
 
@@ -36,10 +40,46 @@ def test_a_batch_shows_sizes_outcomes_and_costs(labeller, sample, show):
     assert fits_a_phone(page)
 
 
-def test_a_small_state_space_is_a_graph_to_walk_by_keyboard(labeller, show):
-    result = labeller.call(
+def test_the_dearest_of_400_tasks_is_found_by_sorting_and_any_other_by_name(tab):
+    costs = {f"task-{n:03}.pddl": n * 37 % 400 * 5 for n in range(400)}
+    tasks = [Row(name, Outcome.SOLVED, True, 3, cost, 0.1) for name, cost in costs.items()]
+    tasks.append(Row("stuck.pddl", Outcome.UNKNOWN, False, 3, None, 9))
+    page = Page("", "", Result(outcome=Outcome.OK), sections=list(batch_sections(tasks)))
+    tab.set_content(document("", body_of(page)))
+    listed = section(tab, "Tasks")
+    for wanted in (max, min):
+        listed.get_by_role("button", name="Cost").click()
+        assert rows(listed)[0][0] == wanted(costs, key=costs.get)
+        assert rows(listed)[-1][0] == "stuck.pddl"
+    listed.get_by_label("Find").fill("399")
+    assert texts(listed, "tbody tr:visible th") == ["task-399.pddl"]
+
+
+@pytest.fixture(scope="module")
+def space(labeller):
+    return labeller.call(
         "tyr.planning.state_space", **FERRY, max_time_seconds=30, output_dir="space"
     )
+
+
+def test_a_cheapest_plan_is_listed_and_its_line_meets_only_its_own_states(space, show):
+    page, cost = show(space), space["initial_cost_to_go"]
+    steps = rows(section(page, "A cheapest plan"))
+    assert sum(float(step[2]) for step in steps) == cost
+    assert f"a cost of {cost:g}." in section(page, "A cheapest plan").inner_text()
+    met = page.locator("polyline.thick").evaluate(
+        """line => [...document.querySelectorAll("circle")].filter(state => {
+            const length = line.getTotalLength();
+            const along = Array.from({length}, (_, n) => line.getPointAtLength(n));
+            return along.some(point => state.isPointInFill(point));
+        }).map(state => state.nextSibling.textContent)"""
+    )
+    assert met == ["0", *(step[3] for step in steps)]
+    assert sorted(map(int, texts(page, "circle + text"))) == list(range(space["counts"]["states"]))
+
+
+def test_a_small_state_space_is_a_graph_to_walk_by_keyboard(space, show):
+    result = space
     graph = section(show(result), "Graph")
     assert graph.locator("circle").count() == result["counts"]["states"]
     assert graph.locator("circle.good").count() == result["counts"]["goal_states"]

@@ -1,6 +1,16 @@
 import pytest
 
-from support.pages import boxes, fits_a_phone, headings, rows, section, texts
+from support.pages import (
+    boxes,
+    fits_a_phone,
+    headings,
+    is_in_sight,
+    resize,
+    rows,
+    section,
+    smallest_text,
+    texts,
+)
 from support.pddl import example, inline, lamps_with_odd_parity
 
 
@@ -58,6 +68,8 @@ def test_all_cross_the_river_within_sight_on_a_phone(river, show):
     after = boxes(page, ".sprite text:not(.icon)")
     for item in ("wolf", "goat", "cabbage"):
         assert 0 < before[item]["right"] < 180 < after[item]["right"] < 360
+    resize(page, 390)
+    assert smallest_text(page) >= 10
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(river, show):
@@ -102,9 +114,91 @@ def test_a_parcel_ends_in_the_room_that_wants_it(plan, show):
     assert abs(at["🔑 key"]["x"] - at["trials ★"]["x"]) < abs(at["🔑 key"]["x"] - at["hall"]["x"])
 
 
+@pytest.mark.parametrize("others", [[], ["shop", "yard"], [f"room-{n}" for n in range(9)]])
+def test_a_lock_stands_between_its_rooms_until_it_is_opened(plan, show, others):
+    items = {"key": "hall", **{f"box-{n}": room for n, room in enumerate(others)}, "flask": "lab"}
+    lock = {"between": ["hall", "lab"], "key": "key"}
+    goal = {"flask": "hall"}
+    page = show(plan("delivery", robots={"bot": "hall"}, items=items, goal=goal, locks=[lock]))
+    rooms = page.locator("svg > rect").evaluate_all(
+        """rooms => Object.fromEntries(rooms.map(room =>
+            [room.nextSibling.textContent.split(" ")[0], room.getBoundingClientRect().toJSON()]))"""
+    )
+    shut = boxes(page, ".sprite")["🔒"]
+    for side, size in (("x", "width"), ("y", "height")):
+        middle = sum(rooms[name][side] + rooms[name][size] / 2 for name in lock["between"]) / 2
+        assert shut[side] + shut[size] / 2 == pytest.approx(middle, abs=4)
+    assert not any(
+        x["left"] < shut["x"] + shut["width"] / 2 < x["right"]
+        and x["top"] < shut["y"] < x["bottom"]
+        for x in rooms.values()
+    )
+    assert is_in_sight(page.locator(".sprite", has_text="🔒"))
+
+
+def test_a_block_that_starts_in_the_arm_is_drawn_there(plan, show):
+    page = show(plan("blocks", start={"x": "table"}, held="y", goal={"y": "x"}))
+    at = boxes(page, ".sprite:has(text)")
+    assert at["y"]["bottom"] < at["x"]["top"] - 5
+    page.keyboard.press("End")
+    at = boxes(page, ".sprite:has(text)")
+    assert at["y"]["bottom"] == pytest.approx(at["x"]["top"], abs=4)
+
+
+@pytest.fixture(scope="module")
+def offices(plan):
+    rooms = [f"conference-room-on-the-{side}-side-of-the-house" for side in ("east", "west")]
+    rooms += [f"conference-room-number-{n}" for n in range(4)]
+    items = {f"parcel-for-the-office-{n}": "hall" for n in range(4)}
+    goal, doors = dict(zip(items, rooms[::-1], strict=False)), [["hall", room] for room in rooms]
+    return plan("delivery", robots={"bot": "hall"}, items=items, goal=goal, doors=doors)
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_robot_stays_in_view(offices, show, width):
+    page = show(offices)
+    resize(page, width)
+    page.keyboard.press("Home")
+    assert page.locator(".drawing").evaluate("box => box.scrollHeight <= box.clientHeight + 1")
+    for _ in offices["plan"]:
+        assert is_in_sight(page.locator(".sprite", has_text="bot"))
+        page.keyboard.press("ArrowRight")
+    assert smallest_text(page) >= 10
+
+
+def test_names_that_differ_only_at_the_end_or_in_the_middle_are_told_apart(offices, show):
+    labels = [each.removesuffix(" ★") for each in texts(show(offices), "svg text")]
+    assert len(set(labels)) == len(labels) == 7 + 4 + 1
+    assert sum("east" in each or "west" in each for each in labels) == 2
+
+
+def test_the_arrow_keys_step_on_after_the_theme_button_and_after_going_back(river, show):
+    page = show(river)
+    page.click(".theme")
+    for _ in range(2):
+        page.keyboard.press("ArrowRight")
+    assert page.inner_text("output b") == "2 / 7"
+    page.goto("about:blank")
+    page.go_back()
+    at = int(page.get_by_label("Step", exact=True).input_value())
+    assert page.inner_text("output b") == f"{at} / 7"
+    page.keyboard.press("ArrowRight")
+    assert page.inner_text("output b") == f"{at + 1} / 7"
+    assert page.get_by_label("Step", exact=True).input_value() == str(at + 1)
+
+
+def test_a_bar_of_a_timeline_tells_its_step_and_leads_to_it(planner, show):
+    page = show(planner.call("generate_plan", task=inline(example("bakery"), quality="fast")))
+    third = texts(page, ".steps li")[2]
+    page.hover("[data-step='3']")
+    assert page.inner_text(".readout") == f"Step 3: {third}"
+    page.click("[data-step='3']")
+    assert page.inner_text("[aria-current]") == third
+
+
 def test_a_temporal_plan_has_a_bar_as_long_as_each_step(planner, show):
     result = planner.call("generate_plan", task=inline(example("bakery"), quality="fast"))
-    widths = sorted(box["width"] for box in boxes(show(result), "rect").values())
+    widths = sorted(box["width"] for box in boxes(show(result), "rect[data-tip]").values())
     durations = sorted(step["duration"] for step in result["plan"])
     shares = [each / durations[-1] for each in durations]
     assert [each / widths[-1] for each in widths] == pytest.approx(shares, abs=0.01)

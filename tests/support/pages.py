@@ -34,3 +34,32 @@ def boxes(part, selector="[data-tip]"):
 def fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     return page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def smallest_text(part):
+    """In pixels on the screen, of all that is written in drawings."""
+    return part.locator("svg text:visible").evaluate_all(
+        """texts => Math.min(...texts.map(text =>
+            parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a))"""
+    )
+
+
+def is_in_sight(thing):
+    """Whether it is in the window with nothing over it: no box's edge, heading or readout."""
+    return thing.evaluate(
+        """thing => {
+            const style = document.head.appendChild(document.createElement("style"));
+            style.textContent = "output, text, .sprite { pointer-events: all !important }";
+            const {x, y, width, height} = thing.getBoundingClientRect();
+            const isSeen = [0.2, 0.8].every(share =>
+                thing.contains(document.elementFromPoint(x + width / 2, y + height * share)));
+            style.remove();
+            return isSeen;
+        }"""
+    )
+
+
+def resize(page, width, height=800):
+    """Observers of size run before the second frame."""
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")

@@ -56,7 +56,7 @@ class Frame:
 
     def __init__(self, xs: Collection[float], ys: Collection[float], across: str, up: str) -> None:
         self.y = Scale.over(ys, self.HEIGHT - 44, 28, 5)
-        left = 16 + max((width_of(number(tick)) for tick in self.y.ticks), default=0)
+        left = 16 + max((width_of(number(tick), 14) for tick in self.y.ticks), default=0)
         self.x = Scale.over(xs, left, self.WIDTH - 26)
         self._across, self._up = across, up
 
@@ -69,4 +69,5 @@ class Frame:
             text((x.start + x.end) / 2, self.HEIGHT - 8, self._across, "faint"),
             text(2, 9, self._up, "faint start"),
         ]
-        return drawing(self.WIDTH, self.HEIGHT, f"{self._up} by {self._across}", [*axes, *shapes])
+        label = f"{self._up} by {self._across}"
+        return drawing(self.WIDTH, self.HEIGHT, label, [*axes, *shapes], least=0.62)

@@ -1,6 +1,7 @@
 """HTML and SVG elements. Whatever is not `Markup` already is escaped, so text stays text."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from unicodedata import east_asian_width
@@ -28,10 +29,16 @@ def joined(parts: Iterable[str]) -> Markup:
 
 
 def drawing(
-    width: float, height: float, label: str, shapes: Iterable[Markup], *, whole: bool = False
+    width: float,
+    height: float,
+    label: str,
+    shapes: Iterable[Markup],
+    *,
+    least: float = 0.9,
+    most: float = 1.15,
 ) -> Markup:
-    """It shrinks until its text would be too small and then scrolls, unless it must be `whole`."""
-    style = f"max-width:{width * 1.15:.0f}px;min-width:{width * (0.3 if whole else 0.66):.0f}px"
+    """It is scaled between `least` and `most`, and then scrolls. Text never gets too small."""
+    style = f"max-width:{width * most:.0f}px;min-width:{width * least:.0f}px"
     box = f"0 0 {width:.0f} {height:.0f}"
     svg = tag("svg", *shapes, viewBox=box, role="img", aria_label=label, style=style)
     return tag("div", svg, class_="drawing")
@@ -75,12 +82,43 @@ def width_of(words: str, size: float = 12) -> float:
 
 
 def fitted(words: str, room: float, size: float = 12) -> str:
-    """As much as fits, or nothing where too little would."""
-    needed = width_of(words, size)
-    if needed <= room + 0.01:
-        return words
-    kept = int(len(words) * room / needed) - 1
-    return f"{words[:kept]}…" if kept > 2 else ""
+    """Without its middle if it is too wide, or nothing where too little would be left."""
+    kept = _letters_in(words, room, size)
+    return abridged(words, kept) if kept >= min(len(words), 5) else ""
+
+
+def told_apart(names: Iterable[str], room: float, size: float = 12) -> dict[str, str]:
+    """A label that fits for each name. Names that would look alike show where they differ."""
+    names, alike = list(dict.fromkeys(names)), defaultdict(list)
+    for name in names:
+        alike[abridged(name, _letters_in(name, room, size))].append(name)
+    labels = dict.fromkeys(names, "")
+    for label, group in alike.items():
+        if len(group) == 1:
+            labels[group[0]] = label
+            continue
+        head = _shared_start(group)
+        tail = _shared_start([name[head:][::-1] for name in group])
+        for name in group:
+            differing = name[max(0, head - 2) : len(name) - max(0, tail - 2)]
+            labels[name] = f"…{abridged(differing, len(label) - 2)}…"
+    return labels
+
+
+def abridged(name: str, most: int = 40) -> str:
+    """Names differ at the end as often as at the start, so the middle goes."""
+    if len(name) <= (most := max(most, 3)):
+        return name
+    return f"{name[: (most - 1) // 2]}…{name[-(most // 2) :]}"
+
+
+def _shared_start(names: list[str]) -> int:
+    differing = (n for n, letters in enumerate(zip(*names, strict=False)) if len(set(letters)) > 1)
+    return next(differing, min(map(len, names)))
+
+
+def _letters_in(words: str, room: float, size: float) -> int:
+    return int(len(words) * (room + 0.01) / (width_of(words, size) or 1))
 
 
 def clipped(words: str, most: int = 200) -> str:

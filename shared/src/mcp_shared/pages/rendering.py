@@ -17,6 +17,7 @@ from mcp_shared.pages.page import Page, Section
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+_SCRIPTS = ("drawings.js", "find.js", "tables.js", "stepper.js", "page.js")
 _BADGES = {
     Outcome.OPTIMAL: ("good", "Optimal"),
     Outcome.SOLVED: ("good", "Solved"),
@@ -54,7 +55,7 @@ def body_of(page: Page) -> Markup:
     return render("body.html", {"server": page.server} | words | parts)
 
 
-def document(title: str, body: Markup, scripts: tuple[str, ...] = ("page.js",)) -> str:
+def document(title: str, body: Markup, scripts: tuple[str, ...] = _SCRIPTS) -> str:
     script, digest = _script(scripts)
     parts = {"style": _asset("look.css"), "script": script, "digest": digest, "body": body}
     return render("document.html", {"title": clipped(title, 120)} | parts)
@@ -62,7 +63,7 @@ def document(title: str, body: Markup, scripts: tuple[str, ...] = ("page.js",)) 
 
 def app_document() -> str:
     """An empty page, which gets its body from the client that shows it."""
-    return document("Report", Markup(), ("page.js", "app.js"))
+    return document("Report", Markup(), (*_SCRIPTS, "app.js"))
 
 
 @cache

@@ -12,6 +12,7 @@ from mcp_shared.pages.rendering import render
 from mcp_shared.pages.trace import MOST_STEPS, Moment, Trace
 
 _MOST_POSES = 60_000
+_STAGE_HEIGHT = 440
 
 
 class Pose(NamedTuple):
@@ -43,8 +44,12 @@ class Scene:
     sprites: Mapping[str, Markup]
     """Each is drawn around its own origin, the later over the earlier."""
     poses: Callable[[Still], Mapping[str, Pose]]
-    whole: bool = True
-    """Whether a narrow window shows all of it, or scrolls to its first sprite."""
+    least: float = 0.62
+    """How far it may shrink. Past that it scrolls."""
+    followed: Sequence[str] = ()
+    """Of these sprites, the one that moved last is kept in view."""
+    hint: str = ""
+    """If it has shapes with a `data-tip`: what to say until one is pointed at."""
 
 
 def plan_section(steps: Sequence[str], trace: Trace | None, scene: Scene | None = None) -> Section:
@@ -60,7 +65,8 @@ def plan_section(steps: Sequence[str], trace: Trace | None, scene: Scene | None 
     if scene and len(scene.sprites) * len(trace.moments) > _MOST_POSES:
         scene = None
     moves = list(_moves(scene, trace)) if scene else []
-    film = trace.model_dump(exclude_defaults=True) | {"moves": moves}
+    followed = [n for n, x in enumerate(scene.sprites) if x in scene.followed] if scene else []
+    film = trace.model_dump(exclude_defaults=True) | {"moves": moves, "followed": followed}
     parts = {"stage": _stage(scene) if scene else "", "last": len(trace.moments)}
     return Section("Plan", render("stepper.html", {"steps": captions, "film": film} | parts), note)
 
@@ -68,7 +74,9 @@ def plan_section(steps: Sequence[str], trace: Trace | None, scene: Scene | None 
 def _stage(scene: Scene) -> Markup:
     sprites = joined(tag("g", each, class_="sprite") for each in scene.sprites.values())
     shapes = [*scene.backdrop, sprites]
-    return drawing(scene.width, scene.height, scene.label, shapes, whole=scene.whole)
+    most = max(scene.least, min(1.4, _STAGE_HEIGHT / scene.height))
+    stage = drawing(scene.width, scene.height, scene.label, shapes, least=scene.least, most=most)
+    return joined([stage, tag("p", scene.hint, class_="note readout") if scene.hint else ""])
 
 
 def _moves(scene: Scene, trace: Trace) -> Iterator[dict[int, Pose]]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from mcp_shared.contract import Outcome
 from mcp_shared.pages.charts import Point, histogram, scatter
-from mcp_shared.pages.markup import clipped, first_of, joined, number, tag
+from mcp_shared.pages.markup import abridged, first_of, joined, number, tag
 from mcp_shared.pages.page import Section
-from mcp_shared.pages.widgets import legend, table, tally
+from mcp_shared.pages.widgets import legend, sortable, table, tally
 
 _LOOKS = {
     Outcome.ERROR: "c5",
@@ -19,7 +19,7 @@ _LOOKS = {
     Outcome.OPTIMAL: "good",
 }
 """Those that most need a look come first."""
-_MOST_POINTS, _MOST_ROWS = 1000, 200
+_MOST_POINTS, _MOST_ROWS = 1000, 5000
 
 
 class Row(NamedTuple):
@@ -41,10 +41,11 @@ def batch_sections(rows: Sequence[Row]) -> Iterator[Section]:
         yield Section("Sizes", histogram(sizes, "objects", "tasks"), half=True)
         yield _effort([row for row in rows if row.objects is not None])
     rank = {outcome: n for n, outcome in enumerate(_LOOKS)}
-    first = sorted(rows, key=lambda row: (rank[row.outcome], row.task))[:_MOST_ROWS]
+    kept = sorted(rows, key=lambda row: (row.cost is not None, -(row.cost or 0)))[:_MOST_ROWS]
+    first = sorted(kept, key=lambda row: (rank[row.outcome], row.task))
     cells = (
         (
-            row.task,
+            abridged(row.task, 90),
             tag("span", row.outcome.value, class_=f"chip {_LOOKS[row.outcome]}"),
             "yes" if row.verified else "no",
             *row[3:],
@@ -52,9 +53,10 @@ def batch_sections(rows: Sequence[Row]) -> Iterator[Section]:
         for row in first
     )
     head = ["Task", "Outcome", "Verified", "Objects", "Cost", "Seconds"]
-    listed = table(head, cells, "unwrapped")
+    listed = sortable(table(head, cells, "unwrapped"))
     cut = first_of(len(first), len(rows), "tasks")
-    yield Section("Tasks", listed, f"Those without a plan come first. {cut}")
+    cut += " The cheapest are left out." * bool(cut)
+    yield Section("Tasks", listed, f"Those without a plan come first. A heading sorts. {cut}")
 
 
 def _effort(rows: Sequence[Row]) -> Section:
@@ -63,7 +65,7 @@ def _effort(rows: Sequence[Row]) -> Section:
         Point(
             row.objects or 0,
             row.seconds,
-            f"{clipped(row.task, 80)}: {row.outcome}, {number(row.seconds)} s",
+            f"{abridged(row.task, 80)}: {row.outcome}, {number(row.seconds)} s",
             _LOOKS[row.outcome],
         )
         for row in shown

@@ -49,7 +49,7 @@ def map_section(answer: Answer) -> Iterator[Section]:
     shapes = [*_lines(answer, sheet), *_dots(answer, shown), *_homes(sheet.homes, looks)]
     shapes += _names(sheet)
     key = legend((looks if len(looks) <= COLOURS else {}) | answer.mark_key)
-    picture = drawing(sheet.width, sheet.height, "A map of the answer", shapes, whole=True)
+    picture = drawing(sheet.width, sheet.height, "A map of the answer", shapes, least=0.3)
     notes = [
         f"Across: {clipped(chart.across, 40)}. Up: {clipped(chart.up, 40)}. Lines are straight.",
         "A square is where a route starts." if answer.routes and sheet.homes else "",

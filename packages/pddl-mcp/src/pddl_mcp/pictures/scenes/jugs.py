@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from mcp_shared.pages.markup import box, fitted, line, number, text
+from mcp_shared.pages.markup import box, line, number, text, told_apart
 from mcp_shared.pages.stepper import Pose, Scene, Still
 from mcp_shared.pages.trace import Trace
 
-_WIDTH, _FLOOR, _TALLEST, _SHORTEST = 840, 200, 170, 8
+_PITCH, _FLOOR, _TALLEST, _SHORTEST = 160, 200, 170, 8
 _MOST_JUGS = 10
 
 
@@ -14,9 +14,9 @@ def scene(facts: dict[str, Any], _trace: Trace) -> Scene | None:
     sizes: dict[str, int] = facts["jugs"]
     if len(sizes) > _MOST_JUGS:
         return None
-    pitch = min(190, _WIDTH / len(sizes))
-    half, largest = pitch * 0.3, max(*sizes.values(), 1)
-    centres = {jug: _WIDTH / 2 + (n - (len(sizes) - 1) / 2) * pitch for n, jug in enumerate(sizes)}
+    width, names = _PITCH * len(sizes) + 40, told_apart(sizes, _PITCH - 6, 16)
+    half, largest = _PITCH * 0.3, max(*sizes.values(), 1)
+    centres = {jug: (n + 0.5) * _PITCH + 10 for n, jug in enumerate(sizes)}
     backdrop, sprites = [], {}
     for jug, x in centres.items():
         tall = max(_SHORTEST, _TALLEST * sizes[jug] / largest)
@@ -24,7 +24,7 @@ def scene(facts: dict[str, Any], _trace: Trace) -> Scene | None:
         outline = [(left - 7, top - 7), (left, top), (left, bottom), (right, bottom), (right, top)]
         backdrop += [
             line([*outline, (right + 7, top - 7)], "thick"),
-            text(x, _FLOOR + 40, fitted(jug, pitch - 6), "faint"),
+            text(x, _FLOOR + 40, names[jug], "faint"),
         ]
         if (wanted := facts["goal"].get(jug, facts.get("target"))) and wanted <= sizes[jug]:
             y = _FLOOR - tall * wanted / sizes[jug]
@@ -43,4 +43,4 @@ def scene(facts: dict[str, Any], _trace: Trace) -> Scene | None:
             placed[f"{jug} amount"] = Pose(x, _FLOOR + 21, words=f"{held:,} of {sizes[jug]:,}")
         return placed
 
-    return Scene("The water in each jug", _WIDTH, _FLOOR + 52, backdrop, sprites, poses)
+    return Scene("The water in each jug", width, _FLOOR + 52, backdrop, sprites, poses)
