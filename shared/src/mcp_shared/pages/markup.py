@@ -97,11 +97,10 @@ def told_apart(names: Iterable[str], room: float, size: float = 12) -> dict[str,
         if len(group) == 1:
             labels[group[0]] = label
             continue
-        head = _shared_start(group)
-        tail = _shared_start([name[head:][::-1] for name in group])
-        for name in group:
-            differing = name[max(0, head - 2) : len(name) - max(0, tail - 2)]
-            labels[name] = f"…{abridged(differing, len(label) - 2)}…"
+        start, width = max(0, _shared_start(group) - len(label) // 3), len(label) - 2
+        parts = [name[start : start + width] for name in group]
+        for n, (name, part) in enumerate(zip(group, parts, strict=True), 1):
+            labels[name] = f"…{part}…" if len(set(parts)) == len(parts) else f"…{part[:-2]}…{n}"
     return labels
 
 

@@ -49,7 +49,7 @@ class Scene:
     followed: Sequence[str] = ()
     """Of these sprites, the one that moved last is kept in view."""
     hint: str = ""
-    """If it has shapes with a `data-tip`: what to say until one is pointed at."""
+    """A line below it. Pointing at a shape with a `data-step` puts its `data-tip` there."""
 
 
 def plan_section(steps: Sequence[str], trace: Trace | None, scene: Scene | None = None) -> Section:

@@ -24,7 +24,7 @@ def timeline(plan: Sequence[TimedStep]) -> Scene:
     looks: dict[str, str] = {}
     spans = []
     for place, step in enumerate(plan[:MOST_STEPS], 1):
-        start, label = step.start or 0, " ".join(step.arguments)
+        start, label = step.start or 0, " ".join(step.arguments) or step.action
         end = start + (step.duration or 0)
         look = looks.setdefault(step.action, colour(len(looks)))
         tip = f"Step {place:,}: {timed_caption(step)}"

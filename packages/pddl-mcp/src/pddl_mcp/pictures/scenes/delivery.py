@@ -20,7 +20,8 @@ def scene(facts: dict[str, Any], trace: Trace) -> Scene | None:
     robots, items = facts["robots"], facts["items"]
     locks = {f"{a} {b}": (a, b) for a, b in (lock["between"] for lock in facts["locks"])}
     # Without a map all places are connected, and only the locked doors are worth drawing.
-    ways = [*(facts.get("doors") or ()), *facts["one_way"]] or list(locks.values())
+    has_map = facts.get("doors") is not None or bool(facts["one_way"])
+    ways = [*(facts.get("doors") or ()), *facts["one_way"]] if has_map else list(locks.values())
     doors = [(a, b) for a, b in ways if a != b]
     named = [*robots.values(), *items.values(), *facts["goal"].values(), *facts["forbidden"]]
     named += [place for pair in ways for place in pair]
@@ -45,15 +46,16 @@ def scene(facts: dict[str, Any], trace: Trace) -> Scene | None:
         return placed
 
     backdrop = [_door(*plan.door(a, b), [a, b] in facts["one_way"]) for a, b in doors]
-    for place, label in told_apart(places, ROOM - 30, 14).items():
+    for place, label in told_apart(places, ROOM - 30, 15).items():
         backdrop += _room(place, label, plan.centres[place], tall, facts)
     names = told_apart([*items, *robots], 94)
     sprites = {name: text(0, 0, "🔒", "large") for name in locks}
     sprites |= {item: _token(icon_for(item), names[item], "c1") for item in items}
     sprites |= {robot: _token("🤖", names[robot], "c0") for robot in robots}
     size = plan.width, plan.height
+    hint = "All places are connected. Only a locked door is drawn." * bool(locks and not has_map)
     label = "The places, robots and items"
-    return Scene(label, *size, backdrop, sprites, poses, least=0.8, followed=list(robots))
+    return Scene(label, *size, backdrop, sprites, poses, 0.8, list(robots), hint)
 
 
 def _occupants(still: Still) -> dict[str, list[tuple[str, bool]]]:
