@@ -47,17 +47,19 @@ class Gantt:
         clock: Callable[[float], str] | None = None,
         links: Mapping[str, Sequence[tuple[float, float]]] | None = None,
         alarms: Collection[str] = (),
+        names_below: Collection[str] = (),
     ) -> None:
         """With a `clock` to spell them, times are minutes. `links` are lines between the bars."""
         self._links, self._alarms, self._spell = links or {}, alarms, clock or number
-        self._names = told_apart(rows, _WIDEST_NAME)
+        self._names = told_apart([*rows, *names_below], _WIDEST_NAME)
         spans = [span for each in rows.values() for span in each]
         times = [time for span in spans for time in (span.start, span.end)]
         times += [time for links in self._links.values() for link in links for time in link]
         left = 34 + max(map(width_of, self._names.values()))
         self.x = Scale.over(times, left, WIDTH - 40, 7 if clock else 10)
         if clock:
-            step = next((each for each in _CLOCK_STEPS if each >= self.x.step), self.x.step)
+            step = next((each for each in _CLOCK_STEPS if each >= self.x.step), 0)
+            step = step or _CLOCK_STEPS[-1] * round(self.x.step / _CLOCK_STEPS[-1])
             self.x = replace(self.x, step=step)
         labels = (span.label for span in spans if len(spans) <= _MOST_CAPTIONED)
         self._captions = told_apart(labels, _WIDEST_CAPTION, 11)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
+from pydantic.alias_generators import to_camel
 
 from solver_mcp.expr import Vocabulary
 from solver_mcp.expr.values import Number, read_number, simplest, text_of
@@ -16,6 +17,8 @@ from solver_mcp.model.deadlines import deadlines_of
 from solver_mcp.model.formulas import Applied, Formula, Lookup, reads_time
 from solver_mcp.model.grids import Grid
 from solver_mcp.model.order import Opaque, Order, OrderTerm, StopCosts, Timing, Waits, formulas_of
+from solver_mcp.model.project import Usage
+from solver_mcp.model.project.network import Network
 from solver_mcp.model.scaling import common_unit
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.groups import RangedRule
@@ -26,7 +29,7 @@ from solver_mcp.results.scores import points
 MOST_STEPS = 2**56
 DEADLINE = "when"
 
-_SIGNS = {"max": 1, "min": -1}
+_SIGNS = {"max": 1, "min": -1, "horizon": 1, "max_gap": 1}
 _DECIMALS = 10**9
 _ROUGH_STEP = Fraction(1, 100)
 _TIMES = re.compile(r"\b(?:entity\.(?:start|end)|(?:entity\.)?value\.end)\b")
@@ -64,7 +67,9 @@ class Relaxation(NamedTuple):
     def changes(self, steps: int) -> Iterator[BoundChange]:
         for key in self.keys:
             old, new = getattr(self.rule.fields, key), self._moved(key, steps)
-            yield BoundChange(constraint=self.rule.id, field=key, old=_shown(old), to=_shown(new))
+            yield BoundChange(
+                constraint=self.rule.id, field=to_camel(key), old=_shown(old), to=_shown(new)
+            )
 
     def _moved(self, key: str, steps: int) -> str:
         source, size = getattr(self.rule.fields, key), self.size(steps)
@@ -72,23 +77,44 @@ class Relaxation(NamedTuple):
             return _TIMES.sub(rf"(\g<0> - {text_of(size)})", source)
         if (number := _as_number(source)) is not None:
             return text_of(simplest(Fraction(number + _SIGNS[key] * size)))
-        return f"({source}) {'+' if key == 'max' else '-'} {text_of(size)}"
+        if key == "max_gap":  # it may be null
+            return f"if(({source}) == null, null, ({source}) + {text_of(size)})"
+        return f"({source}) {'+' if _SIGNS[key] > 0 else '-'} {text_of(size)}"
 
 
 def relaxation_of(rule: Rule, model: Model, data: Vocabulary) -> Relaxation | None:
     """Of all its bounds at once."""
+    if model.project and rule.is_ordered:
+        return _of_project(rule, model.derived(Network))
     order = model.order
     term = next((x.term for x in order.penalties if x.rule == rule.id), None) if order else None
     if isinstance(rule, ConditionRule) and order and isinstance(term, StopCosts):
         return _postponement(rule, term, order, data)
     if not isinstance(rule, RangedRule):
         return None
-    keys = [key for key in _SIGNS if getattr(rule.fields, key) is not None]
+    keys = [key for key in _SIGNS if getattr(rule.fields, key, None) is not None]
     if order and term:
         return Relaxation(rule, keys, *_step_of(_denominator_of(term, order)))
     own = [each for each in model.penalties if each.rule == rule.id]
     step = common_unit([each.unit / rule.weight for each in own], MOST_STEPS)
     return Relaxation(rule, keys, step or _ROUGH_STEP, bool(step) and not any(x.error for x in own))
+
+
+def _of_project(rule: Rule, network: Network) -> Relaxation | None:
+    """A limit on times may lie between two ticks, and a part of one may then be enough."""
+    terms = [penalty.term for penalty in network.project.penalties if penalty.rule == rule.id]
+    keys = [key for key in _SIGNS if getattr(rule.fields, key, None) is not None]
+    if keys and terms and isinstance(terms[0], Usage):
+        return Relaxation(rule, keys, terms[0].unit, is_exact=True)
+    if keys and isinstance(rule, RangedRule):
+        return Relaxation(rule, keys, Fraction(1), is_exact=not rule.summand and not rule.varies)
+    is_exact = network.is_exact
+    if term := next((x.term for x in network.deadlines if x.rule == rule.id), None):
+        assert isinstance(term, StopCosts)
+        limits = np.array(list((deadlines_of(term.amount, network.grid) or {}).values()))
+        is_exact &= bool((limits[np.isfinite(limits)] / float(network.tick) % 1 < 1e-4).all())
+        keys = keys or [DEADLINE] * isinstance(rule, ConditionRule)
+    return Relaxation(rule, keys, network.tick, is_exact) if keys else None
 
 
 def _postponement(

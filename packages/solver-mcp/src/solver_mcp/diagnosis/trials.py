@@ -129,7 +129,9 @@ class Trials:
             return Trial(refuted=True)
         if not self.seconds_left():
             return Trial()
-        nearby = np.where(optional, len(self.problem.data.values), self._near).tolist()
+        nearby = list(self._near)
+        for entity in np.flatnonzero(optional).tolist():
+            nearby[entity] = len(self.problem.data.values)
         if (witness := self._checked(rules, needed, nearby)) is not None:
             return Trial(witness)
         if self.try_part(rules, self.part, needed).refuted:

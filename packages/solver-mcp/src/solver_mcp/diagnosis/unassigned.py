@@ -9,6 +9,7 @@ from typing import NamedTuple
 from solver_mcp.expr import Element
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
+from solver_mcp.primitives.activities import as_timetable
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.per_entity import PerEntityRule
 from solver_mcp.results import Obstacles, name_some
@@ -55,8 +56,6 @@ class _Insertion:
                 return _Verdict(rule)
         if self._is_plain:
             return _blame([(x, x.weight * self._cost_of(x)(placement)) for x in self._rules])
-        if not self._problem.clock:
-            return _Verdict(None, is_settled=False)
         best = None
         for choice in self._choices(*placement):
             if time.monotonic() > deadline:
@@ -68,10 +67,18 @@ class _Insertion:
         return _blame([(x, best.of(x).penalty - before.of(x).penalty) for x in self._problem.rules])
 
     def _choices(self, entity: Element, value: Element) -> Iterator[list[int]]:
-        """With the entity at each place in the value's list."""
+        """With the entity at each place in the value's list, or at each likely start."""
         problem, choice = self._problem, self._choice
         new, index = problem.entity_index[entity["id"]], problem.data.value_index[value["id"]]
         count, base = len(problem.data.entities), len(problem.data.values) + 1
+        if activities := problem.activities:
+            table, mode = as_timetable(self._scoring.placements), activities.mode(entity, value)
+            for start in table.starts_to_try(
+                mode, max(mode.earliest, activities.at(activities.first_step))
+            ):
+                codes = {new: index, count + new: activities.in_steps(start)}
+                yield [codes.get(x, code) for x, code in enumerate(choice)]
+            return
         own = sorted((x for x in range(count) if choice[x] % base == index), key=choice.__getitem__)
         for place in range(len(own) + 1):
             codes = {x: index + at * base for at, x in enumerate([*own[:place], new, *own[place:]])}

@@ -30,6 +30,8 @@ class Objection(NamedTuple):
 class Engine(Protocol):
     name: str
     role: Role
+    chooses_starts: bool = False
+    """Whether it is for a SCHEDULE. If so, it is for nothing else."""
     kernel: str | None = None
     """The folder under `engines` whose compiled `kernel` it needs."""
 

@@ -24,7 +24,7 @@ from solver_mcp.model.cliques import Graph
 def lower_bound(model: Model, level: Level) -> Fraction | None:
     if model.error(Level.HARD) or not model.lawful.any(axis=1).all():
         return None
-    if model.order and not model.order.is_never_negative(level):
+    if (timed := model.order or model.project) and not timed.is_never_negative(level):
         return None
     bounds = (penalty.unit * _least_cost(penalty.term, model) for penalty in model.on(level))
     return sum(bounds, -model.error(level))

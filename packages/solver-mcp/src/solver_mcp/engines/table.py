@@ -1,10 +1,16 @@
 """The engines. Within a role, the earlier one is preferred, or runs first."""
 
 from solver_mcp.engines.annealing import Annealing
-from solver_mcp.engines.cpsat import AssignmentProver, OrderProver, OrderRefuter
+from solver_mcp.engines.cpsat import AssignmentProver, OrderProver, OrderRefuter, ProjectProver
 from solver_mcp.engines.engine import Engine
 from solver_mcp.engines.interpreted import InterpretedSearch
 from solver_mcp.engines.list_annealing import ListAnnealing
+from solver_mcp.engines.projects import (
+    ActivityListSearch,
+    InterpretedScheduling,
+    ProjectBound,
+    ProjectShop,
+)
 from solver_mcp.engines.routing import VehicleRouting
 from solver_mcp.engines.shops import ShopBound, ShopTabuSearch
 from solver_mcp.engines.tours import SingleTour
@@ -13,11 +19,16 @@ ENGINES: tuple[Engine, ...] = (
     ShopBound(),
     AssignmentProver(),
     OrderProver(),
+    ProjectBound(),
+    ProjectProver(),
     SingleTour(),
     VehicleRouting(),
     ShopTabuSearch(),
+    ProjectShop(),
     Annealing(),
     ListAnnealing(),
+    ActivityListSearch(),
     InterpretedSearch(),
+    InterpretedScheduling(),
     OrderRefuter(),
 )

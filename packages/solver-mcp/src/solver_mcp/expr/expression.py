@@ -115,11 +115,7 @@ class Expression:
         return may_hold
 
     def failure(self, problem: str, bound: Bindings, hint: str) -> InvalidInput:
-        roles = ("entity", "on value", "with entity", "on value")
-        named = [f'{role} "{x["id"]}"' for role, x in zip(roles, bound, strict=False) if x]
-        place = f" for {' '.join(named).removeprefix('on ')}" if named else ""
-        message = f'Rule "{self._rule}" cannot be evaluated{place}: {problem}.'
-        return InvalidInput(Finding.error("evaluation_failed", message, hint, path=self._path))
+        return evaluation_failure(self._rule, self._path, problem, bound, hint)
 
     def _like(self, tree: Node) -> "Expression":
         return Expression(tree, self._data, self._rule, self._path)
@@ -136,6 +132,16 @@ class Expression:
                 raise self.failure(str(fault), bound, hint) from None
 
         return read
+
+
+def evaluation_failure(
+    rule: str, path: str, problem: str, bound: Bindings, hint: str
+) -> InvalidInput:
+    roles = ("entity", "on value", "with entity", "on value")
+    named = [f'{role} "{x["id"]}"' for role, x in zip(roles, bound, strict=False) if x]
+    place = f" for {' '.join(named).removeprefix('on ')}" if named else ""
+    message = f'Rule "{rule}" cannot be evaluated{place}: {problem}.'
+    return InvalidInput(Finding.error("evaluation_failed", message, hint, path=path))
 
 
 def compile_expression(
@@ -160,6 +166,8 @@ def compile_expression(
             ]
         else:
             remarks = check(tree, scope, wanted, vocabulary, known)
+        if vocabulary.epoch:
+            tree = rewriting.with_arguments(tree, "time", vocabulary.epoch)
         vocabulary.checked[key] = tree, remarks
     tree, remarks = vocabulary.checked[key]
     findings = [_place(remark, source, path) for remark in remarks]

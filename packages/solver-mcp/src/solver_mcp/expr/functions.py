@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from solver_mcp.expr.kinds import Kind
-from solver_mcp.expr.times import in_time_order, readings_of
+from solver_mcp.expr.times import Epoch, in_time_order, readings_of
 from solver_mcp.expr.values import EvaluationError, Items, Number, as_number, describe, simplest
 
 ROOT_DIGITS = 15
@@ -117,6 +117,14 @@ def _minutes(value: Any) -> Number:
     raise EvaluationError(f"{describe(value)} {problem}", hint if type(value) is str else "")
 
 
+def _time(date: Any, *epoch: Number) -> Number:
+    """The compiler adds the spec's `epoch` to each call."""
+    minutes = _minutes(date)
+    if not readings_of(date)[0].has_date:
+        raise EvaluationError(f"{describe(date)} has no date", "Write it as 2027-03-01T08:00.")
+    return Epoch(*epoch).time_of(minutes)
+
+
 _ORDERED = Kind.NUMERIC | Kind.TEXT | Kind.LIST
 _ALL = [
     Function("abs(x)", _numeric(abs)),
@@ -160,6 +168,7 @@ _ALL = [
         "since midnight for '08:00', since 1970 for '2027-03-01T08:00'; do not mix the two",
         Kind.TEXT,
     ),
+    Function("time(date)", _time, "in a SCHEDULE, counted from its `start`", Kind.TEXT),
 ]
 FUNCTIONS = {function.name: function for function in _ALL}
 

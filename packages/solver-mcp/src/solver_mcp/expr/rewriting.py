@@ -1,10 +1,11 @@
 """Taking trees apart, to find the structure that makes grounding cheap."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
-from solver_mcp.expr.tree import Constant, Name, Node, Operation, Slot, Variable
+from solver_mcp.expr.tree import Call, Constant, Name, Node, Operation, Slot, Variable
 
 
 def chain(node: Node, symbol: str) -> Iterator[Node]:
@@ -26,6 +27,14 @@ def substituted(node: Node, arguments: Mapping[str, Node]) -> Node:
     if isinstance(node, Name):
         return arguments[node.name]
     return replace(node, operands=tuple(substituted(x, arguments) for x in node.operands))
+
+
+def with_arguments(node: Node, function: str, more: Sequence[Any]) -> Node:
+    """These constants are added to each call of the function."""
+    operands = [with_arguments(each, function, more) for each in node.operands]
+    if isinstance(node, Call) and node.name == function:
+        operands += [Constant(node.position, (), each) for each in more]
+    return replace(node, operands=tuple(operands))
 
 
 def as_products(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dateutil.parser import parse
 
-from solver_mcp.expr.values import Number, simplest
+from solver_mcp.expr.values import Number, simplest, text_of
 
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?", re.ASCII)
 _TWELVE_HOURS = re.compile(r"(0?[1-9]|1[0-2])(:[\d:]+)?\s*([ap])\.?m\.?", re.IGNORECASE)
@@ -19,6 +19,37 @@ _NAMED_OFFSET = re.compile(r"(UTC|GMT)\s*[-+]")
 """dateutil reads UTC+3 as POSIX does, three hours behind."""
 _LONGEST_DATE = 60
 _DEFAULTS = datetime(2004, 1, 1), datetime(2008, 3, 3)
+
+DAY = 24 * 60
+WEEK = 7 * DAY
+UNITS: dict[str, Number] = {"second": Fraction(1, 60), "minute": 1, "hour": 60, "day": DAY}
+"""In minutes."""
+
+
+class Epoch(NamedTuple):
+    """What a SCHEDULE's times count from, and in; both as minutes."""
+
+    origin: Number = 0
+    unit: Number = 1
+
+    @property
+    def unit_name(self) -> str:
+        return next(name for name, minutes in UNITS.items() if minutes == self.unit)
+
+    def time_of(self, minutes: Number) -> Number:
+        return simplest(Fraction(minutes - self.origin) / self.unit)
+
+    def spell(self, time: Number, *, as_end: bool = False) -> str:
+        """Where whole days are counted, it is a date; and an end is the last day of work."""
+        minutes = self.origin + time * self.unit
+        is_date = self.unit == DAY and not minutes % DAY
+        try:
+            since = timedelta(seconds=round(60 * minutes), days=-(is_date and as_end))
+            moment = datetime(1970, 1, 1) + since
+        except OverflowError:
+            return text_of(time)
+        spelled = moment.isoformat(timespec="seconds" if moment.second else "minutes")
+        return spelled[:10] if is_date else spelled
 
 
 class Time(NamedTuple):

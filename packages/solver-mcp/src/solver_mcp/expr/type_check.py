@@ -91,6 +91,7 @@ class _Checker:
         shape = self._shape(node)
         if not shape.kinds & wanted:
             hint = "Write if(condition, 1, 0)." if shape.kinds is Kind.BOOLEAN else ""
+            hint = self._date_hint(shape) or hint
             self._error("type_error", node, f"{user} needs {wanted}, not {shape.kinds}", hint)
         return shape
 
@@ -178,6 +179,7 @@ class _Checker:
         if isinstance(element, Variable) and element.slot not in ENTITIES:
             return ["id", "attrs", *(("start", "end") if self._vocabulary.is_sequence else ())]
         value = ["value"] if isinstance(element, Variable) else []
+        value += ["start", "end"] * self._vocabulary.is_schedule
         return ["id", "attrs", *value, *(ORDER_MEMBERS if self._vocabulary.is_sequence else ())]
 
     def _member(self, owners: Sequence[Any], name: str | None) -> _Shape:
@@ -198,7 +200,7 @@ class _Checker:
         members = self._members_of(target)
         hint = did_you_mean(name or "", members) or f'Did you mean "attrs.{name or "NAME"}"?'
         if name in ORDER_MEMBERS and not self._vocabulary.is_sequence:
-            hint += ' Order and time need "archetype": "SEQUENCE".'
+            hint += " Order needs the archetype SEQUENCE, and an entity's times that or SCHEDULE."
         return self._error("unknown_member", key, f"only {', '.join(members)} can follow", hint)
 
     def _unknown_key(self, target: Node, key: Node, name: str, owners: Sequence[Any]) -> _Shape:
@@ -230,10 +232,18 @@ class _Checker:
         if not function.accepts(count):
             return self._wrong_count(node, function.usage)
         shapes = [self.need(argument, function.takes, node.name) for argument in node.operands]
+        if node.name == "minutes" and (hint := self._date_hint(*shapes)):
+            problem = "minutes counts from 1970, and this spec's times from schedule.start"
+            self._warn("mixed_clocks", node, problem, hint)
         if function.selects and all(each.kinds & (Kind.TEXT | Kind.LIST) for each in shapes):
             seen = [item for each in shapes for item in each.seen]
             return _Shape(Kind.NUMERIC | Kind.TEXT, others=seen)
         return _Shape(Kind.NUMBER)
+
+    def _date_hint(self, *shapes: _Shape) -> str:
+        texts = (x for shape in shapes for x in shape.seen[:20] if type(x) is str)
+        dates = (x.has_date for text in texts for x in readings_of(text))
+        return "Read a date with time(...)." if self._vocabulary.epoch and any(dates) else ""
 
     def _wrong_count(self, node: Call, usage: str) -> _Shape:
         problem = f"{node.name} cannot take {len(node.operands)} argument(s)"
@@ -263,6 +273,7 @@ class _Checker:
             self._equality(node, left, right)
         elif not left.kinds & right.kinds & (Kind.NUMBER | Kind.TEXT | Kind.BOOLEAN):
             hint = "Compare two numbers or two texts; write x < y && y < z for a range."
+            hint = self._date_hint(left, right) or hint
             self._error("type_error", node, f"{both} have no order", hint)
         elif left.kinds & right.kinds & Kind.TEXT:
             self._time_order(node, [*left.seen, *right.seen])

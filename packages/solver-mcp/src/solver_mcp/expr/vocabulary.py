@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from solver_mcp.expr.times import Epoch
 from solver_mcp.expr.tree import ENTITIES, Bindings, Element, Slot
 from solver_mcp.expr.vector import Axes, Integers, Vectoriser
 
@@ -21,6 +22,9 @@ class Vocabulary:
     """The value that each pinned entity keeps, by the entity's id."""
     allow_unassigned: bool = False
     is_sequence: bool = False
+    is_schedule: bool = False
+    epoch: Epoch | None = None
+    """Where a SCHEDULE has a `start`."""
 
     @cached_property
     def without_pins(self) -> "Vocabulary":

@@ -14,6 +14,8 @@ from solver_mcp.grounding.infeasibility import find_cycle, prove_infeasible
 from solver_mcp.grounding.mixed_times import mixed_clock_findings
 from solver_mcp.grounding.null_legs import null_leg_findings
 from solver_mcp.grounding.ordering import ground_order
+from solver_mcp.grounding.project_proofs import find_proof
+from solver_mcp.grounding.projects import ground_project, project_findings
 from solver_mcp.levels import Level
 from solver_mcp.model import Costs, Model, Pairs, Penalty
 from solver_mcp.model.formulas import Lookup
@@ -28,6 +30,7 @@ from solver_mcp.model.order import (
     Waits,
 )
 from solver_mcp.primitives import PRIMITIVES
+from solver_mcp.primitives.activities import Activities
 from solver_mcp.primitives.base import Rule
 from solver_mcp.primitives.lowering import lower_in_parts
 from solver_mcp.spec.problem import Problem
@@ -44,6 +47,9 @@ class Grounding:
     """For each HARD rule that mere counting shows cannot be met, the argument."""
     culprits: dict[str, list[int]] = field(default_factory=dict)
     """For some of those rules, the only entities that the argument needs."""
+    activities: Activities | None = None
+    argued: str | None = None
+    """In a SCHEDULE, the one of those rules whose argument may rest on all the others."""
 
     def only(self, rules: Container[str]) -> "Grounding":
         penalties = [penalty for penalty in self.model.penalties if penalty.rule in rules]
@@ -51,14 +57,30 @@ class Grounding:
         if order := self.model.order:
             order = replace(order, penalties=[x for x in order.penalties if x.rule in rules])
         culprits = {rule: entities for rule, entities in self.culprits.items() if rule in rules}
-        return Grounding(Model(self.model.allowed, penalties, order), [], impossible, culprits)
+        if project := self.model.project:
+            project = replace(project, penalties=[x for x in project.penalties if x.rule in rules])
+        model = Model(self.model.allowed, penalties, order, project)
+        return Grounding(model, [], impossible, culprits, self.activities, self.argued).argue()
 
     def joined(self, other: "Grounding") -> "Grounding":
         if (order := self.model.order) and other.model.order:
             order = replace(order, penalties=order.penalties + other.model.order.penalties)
-        model = Model(self.model.allowed, self.model.penalties + other.model.penalties, order)
-        culprits = self.culprits | other.culprits
-        return Grounding(model, [], self.impossible | other.impossible, culprits)
+        if (project := self.model.project) and other.model.project:
+            project = replace(project, penalties=project.penalties + other.model.project.penalties)
+        penalties = self.model.penalties + other.model.penalties
+        model = Model(self.model.allowed, penalties, order, project)
+        impossible, culprits = self.impossible | other.impossible, self.culprits | other.culprits
+        return Grounding(model, [], impossible, culprits, self.activities, self.argued).argue()
+
+    def argue(self) -> "Grounding":
+        """With the argument that holds of a SCHEDULE's present rules, if one does."""
+        if not self.activities:
+            return self
+        impossible = {x: y for x, y in self.impossible.items() if x != self.argued}
+        culprits = {x: y for x, y in self.culprits.items() if x != self.argued}
+        if proof := find_proof(self.model, self.activities):
+            impossible[proof.rule], culprits[proof.rule] = proof.reason, proof.entities
+        return replace(self, impossible=impossible, culprits=culprits, argued=proof and proof.rule)
 
 
 def ground(problem: Problem) -> Grounding:
@@ -74,6 +96,8 @@ def ground(problem: Problem) -> Grounding:
         if problem.clock:
             order = ground_order(problem, problem.clock, grounding.warnings)
             grounding = _with_order(grounding, order, problem)
+        elif problem.activities and not failures:
+            grounding = _with_project(grounding, problem, problem.activities)
     except InvalidInput as invalid:
         failures += invalid.findings
     if failures:
@@ -87,10 +111,10 @@ def ground(problem: Problem) -> Grounding:
 
 
 def _unassigned_costs(problem: Problem, model: Model) -> bool:
-    terms = [penalty.term for penalty in model.penalties]
+    terms, timed = [penalty.term for penalty in model.penalties], model.order or model.project
     return (
         any(rule.may_be_mended for rule in problem.rules if not rule.is_ordered)
-        or (model.order is not None and not all(x.is_never_negative for x in model.order.penalties))
+        or not all(x.is_never_negative for x in (timed.penalties if timed else ()))
         or any(isinstance(x, Costs) and (x.table < x.table[:, -1:]).any() for x in terms)
         or any(isinstance(x, Pairs) and (x.tables < 0).any() for x in terms)
     )
@@ -119,7 +143,7 @@ def _add_penalty(rule: Rule, grounding: Grounding) -> None:
         hint = "Unpin them if they may still move."
         grounding.warnings.append(Finding.warning("broken_by_pins", message, hint, path=rule.path))
     grounding.model.penalties.extend(penalties)
-    if not penalties and not excused:
+    if not (penalties or excused or rule.is_implicit):
         grounding.warnings.append(_never_fires(rule))
     never_met = next((part.never_met for part in parts if part.never_met), None)
     _add_counting_argument(rule, never_met, grounding)
@@ -155,6 +179,20 @@ def _with_order(grounding: Grounding, order: Order, problem: Problem) -> Groundi
                 warning = Finding.warning("never_met", message, hint, path=rule.path)
                 grounding.warnings.append(warning)
     return replace(grounding, model=replace(grounding.model, order=replace(order, penalties=kept)))
+
+
+def _with_project(grounding: Grounding, problem: Problem, activities: Activities) -> Grounding:
+    project, warnings = ground_project(problem, activities), grounding.warnings
+    model = replace(grounding.model, project=project)
+    grounding = replace(grounding, model=model, activities=activities).argue()
+    lowered = {penalty.rule for penalty in project.penalties}
+    for rule in problem.rules:
+        if rule.id == grounding.argued:
+            _add_counting_argument(rule, grounding.impossible[rule.id], grounding)
+        elif rule.is_ordered and not (rule.id in lowered or rule.is_implicit or project.frozen):
+            warnings.append(_never_fires(rule))
+    warnings.extend(project_findings(model, problem, activities))
+    return grounding
 
 
 def _is_void(penalty: OrderPenalty) -> bool:

@@ -36,7 +36,8 @@ from solver_mcp.primitives.schedule import Clock
 
 _HINT = (
     "Only sequence.earliest, sequence.start and a HARD precedence make an entity wait. State the "
-    "wait with those, or make time slots the values of an ASSIGNMENT."
+    "wait with those. For a shared resource, downtime or earliness, write a SCHEDULE, whose starts "
+    "the solver chooses: see the modeling_guide topic projects."
 )
 
 

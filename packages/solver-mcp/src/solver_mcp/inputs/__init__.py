@@ -16,5 +16,5 @@ class Solution(BaseModel):
 
     assignments: dict[str, str | None] = {}
     sequences: dict[str, list[str]] | None = None
-    starts: dict[str, int | float] = {}
-    """Those of an earlier result, to tell what has changed."""
+    starts: dict[str, int | float | str] = {}
+    """By entity. In a SCHEDULE, each may be a date."""

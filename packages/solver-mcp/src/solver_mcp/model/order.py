@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -146,7 +147,7 @@ class Order:
         return combinations_of((Spread(x, range(x.max() + 1)) for x in parts), (self.values,))[1]
 
 
-def formulas_of(part: Timing | OrderTerm) -> list[Formula]:
+def formulas_of(part: Any) -> list[Formula]:
     held = (getattr(part, each.name) for each in fields(part))
     return [each for each in held if isinstance(each, Formula)]
 

@@ -42,12 +42,16 @@ def is_regular(order: Order) -> bool:
     return all(_is_regular(penalty.term) for penalty in order.penalties)
 
 
+def never_falls(formula: Formula) -> bool:
+    return _Trend.FALLS not in _trend(formula)
+
+
 def _is_regular(term: OrderTerm) -> bool:
     match term:
         case Opaque():
             return False
         case StopCosts(amount) | LegCosts(amount) | PairCosts(amount=amount) | Latest(amount):
-            return _Trend.FALLS not in _trend(amount)
+            return never_falls(amount)
         case ListCosts() | Loads() | Waits():
             return not any(map(reads_time, formulas_of(term)))
         case _:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from solver_mcp.expr.vector import Spread, combinations_of
 from solver_mcp.levels import Level
 from solver_mcp.model.order import Order
+from solver_mcp.model.project import Project
 
 Integers = NDArray[np.int64]
 
@@ -196,6 +197,8 @@ class Model:
     penalties: list[Penalty]
     order: Order | None = None
     """For a SEQUENCE, all that depends on the order within each value."""
+    project: Project | None = None
+    """For a SCHEDULE, all that depends on the starts."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
     _deriving: threading.RLock = field(default_factory=threading.RLock, init=False, repr=False)
 
@@ -230,7 +233,8 @@ class Model:
         return [penalty for penalty in self.penalties if penalty.level is level]
 
     def uses(self, level: Level) -> bool:
-        return bool(self.on(level) or (self.order and self.order.on(level)))
+        timed = self.order or self.project
+        return bool(self.on(level) or (timed and timed.on(level)))
 
     def error(self, level: Level) -> Fraction:
         return sum((penalty.error for penalty in self.on(level)), Fraction(0))

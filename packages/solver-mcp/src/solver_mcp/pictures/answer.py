@@ -34,7 +34,12 @@ class Answer:
     def times(self) -> Mapping[str, Pair]:
         if (schedule := self.result.schedule) is None:
             return self.sketch.times
-        return {entity: (span.start, span.end) for entity, span in schedule.items()}
+        return {x: (self.on_clock(y.start), self.on_clock(y.end)) for x, y in schedule.items()}
+
+    def on_clock(self, time: float) -> float:
+        """A SCHEDULE's time as minutes since 1970, if it has dates."""
+        origin, unit = self.sketch.epoch or (0, 1)
+        return origin + time * unit
 
     @property
     def chart(self) -> Chart | None:
@@ -102,7 +107,8 @@ class Answer:
             return number(time)
         moment, days = datetime.fromtimestamp(0, UTC) + timedelta(minutes=time), int(time // _A_DAY)
         if days > 365:
-            return f"{moment:%d %b %H:%M}"
+            is_date = self.sketch.epoch and self.sketch.epoch[1] == _A_DAY and not time % _A_DAY
+            return f"{moment:%d %b %Y}" if is_date else f"{moment:%d %b %H:%M}"
         return f"{moment:%H:%M}" + f" +{days}d" * (days > 0)
 
     @cached_property

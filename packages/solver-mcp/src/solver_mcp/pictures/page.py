@@ -19,7 +19,9 @@ def answer_page(result: AnswerResult, sketches: Sequence[str]) -> Page:
     parts: list[Iterable[Section]] = [
         map_section(answer),
         () if times_add_nothing else schedule_section(answer),
-        grids.assignment(answer),
+        ()
+        if result.schedule and len(answer.sketch.values) == 1 and not result.sequences
+        else grids.assignment(answer),
         scores.by_constraint(answer),
         scores.over_time(answer),
         scores.loads(answer),

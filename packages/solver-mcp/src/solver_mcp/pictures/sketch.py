@@ -19,6 +19,13 @@ class Gauge(NamedTuple):
     is_scored: bool
 
 
+class Profile(NamedTuple):
+    name: str
+    capacity: float
+    periods: list[tuple[float, float, float]]
+    """The start, end and load of each."""
+
+
 class RuleSketch(BaseModel):
     level: Level
     worst: list[tuple[float, str]] = []
@@ -70,3 +77,8 @@ class Sketch(BaseModel):
     """Those that an ASSIGNMENT's entities have as attributes."""
     has_clock: bool = False
     """Whether times are minutes since midnight, or since 1970."""
+    epoch: Pair | None = None
+    """A SCHEDULE's time 0 and its unit, as minutes."""
+    profiles: list[Profile] = []
+    resources: int = 0
+    """How many profiles there would be, were all shown."""

@@ -8,11 +8,14 @@ from itertools import chain, islice
 from mcp_shared.pages.allowance import Allowance
 from mcp_shared.pages.markup import clipped
 from solver_mcp.expr import Element
+from solver_mcp.expr.tree import is_value_id
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
 from solver_mcp.pictures import attributes
 from solver_mcp.pictures.coordinates import chart_of
-from solver_mcp.pictures.sketch import MOST_ENTITIES, Gauge, RuleSketch, Sketch
+from solver_mcp.pictures.sketch import MOST_ENTITIES, Gauge, Profile, RuleSketch, Sketch
+from solver_mcp.primitives.activities import Activities
+from solver_mcp.primitives.activities.resources import ResourceRule, periods
 from solver_mcp.primitives.base import Match, Placement
 from solver_mcp.primitives.routes import Travel
 from solver_mcp.primitives.schedule import Clock, Schedule, as_schedule, is_entity
@@ -20,6 +23,7 @@ from solver_mcp.score import RuleScore, Scoring
 from solver_mcp.spec import Problem
 
 _MOST_MATCHES, _MOST_LOADS, _MOST_SCORES = 10, 60, 150
+_MOST_PROFILES = 24
 _MOST_EXAMINED = 20_000
 """Of entities, and of one rule's matches. More could not be gone through in time."""
 
@@ -111,6 +115,8 @@ def _lay_out(drawn: Sketch, problem: Problem, scoring: Scoring, shown: Sequence[
     drawn.values = [each["id"] for each in values[:MOST_ENTITIES]]
     if problem.clock:
         _lay_out_sequence(drawn, problem, problem.clock, as_schedule(scoring.placements))
+    elif problem.activities:
+        _lay_out_schedule(drawn, problem, problem.activities, scoring.placements)
     else:
         drawn.factors, drawn.periods = attributes.factors(values), attributes.periods(shown)
         drawn.chart = chart_of(shown, values[:MOST_ENTITIES], [])
@@ -134,6 +140,25 @@ def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, schedule: S
         if time and (target if is_entity(target) else origin)["id"] in shown:
             leg = _float(origin.end), _float(origin.end + time)
             drawn.legs.setdefault(owner["id"], []).append(leg)
+
+
+def _lay_out_schedule(
+    drawn: Sketch, problem: Problem, activities: Activities, placements: Sequence[Placement]
+) -> None:
+    """A `no_overlap` by value needs no profile: the chart's own rows show it."""
+    if epoch := activities.epoch:
+        drawn.epoch, drawn.has_clock = (float(epoch.origin), float(epoch.unit)), True
+    for rule in (each for each in problem.rules if isinstance(each, ResourceRule)):
+        is_by_value = len(rule.keys) == 1 and is_value_id(rule.keys[0].tree) and not rule.capacity
+        for group, capacity, members in rule.members(placements):
+            if is_by_value and rule.changeover:
+                for (a, value), _, time in rule.changeovers([member for member, _ in members]):
+                    legs = [(_float(a.end), _float(a.end + time))] if time else []
+                    drawn.legs.setdefault(value["id"], []).extend(legs)
+            drawn.resources += not is_by_value
+            if not is_by_value and len(drawn.profiles) < _MOST_PROFILES:
+                loads = [(_float(x), _float(y), _float(z)) for x, y, z, _ in periods(members)]
+                drawn.profiles.append(Profile(rule.name_of(group), _float(capacity), loads))
 
 
 def _float(number: Number) -> float:

@@ -4,6 +4,8 @@ A folder's `lowering.py` restates its rules for the engines. Nothing else in the
 that module or the model, so the checker shares no slip with them.
 """
 
+from solver_mcp.primitives.activities.lags import Lag, LastEnd, StartTogether
+from solver_mcp.primitives.activities.resources import Cumulative, NoOverlap
 from solver_mcp.primitives.base import Rule
 from solver_mcp.primitives.bounded import Cardinality, GroupCount, GroupSum
 from solver_mcp.primitives.consecutive import Consecutive
@@ -37,3 +39,6 @@ _ALL: list[type[Rule]] = [
     Makespan,
 ]
 PRIMITIVES = {primitive.name: primitive for primitive in _ALL}
+_TIMED: list[type[Rule]] = [Cumulative, NoOverlap, Lag, StartTogether, LastEnd]
+SCHEDULE_PRIMITIVES = {primitive.name: primitive for primitive in _TIMED}
+"""In a SCHEDULE, these take the place of any others of their names."""

@@ -60,6 +60,9 @@ class Rule(ABC):
     """Those allowed, the default first."""
     filter_scope: ClassVar[Scope] = Scope.PLACEMENT
     needs_sequence: ClassVar[bool] = False
+    needs_schedule: ClassVar[bool] = False
+    excuses_pins = False
+    """Whether a match is not scored if only entities that cannot move have a part in it."""
     is_implicit: ClassVar[bool] = False
     """Whether it is no constraint of the spec, and so is shown only where it is broken."""
 
@@ -77,7 +80,8 @@ class Rule(ABC):
     @cached_property
     def is_ordered(self) -> bool:
         """Whether it depends on order or time. If so, `lower_order` lowers it, not `lower`."""
-        return self.needs_sequence or any(each.is_ordered for each in self.expressions)
+        is_timed = self.needs_sequence or self.needs_schedule
+        return is_timed or any(each.is_ordered for each in self.expressions)
 
     @property
     def expressions(self) -> Sequence[Expression]:

@@ -78,17 +78,22 @@ class RuleChange(CamelCase):
     new_matches: list[MatchDetail]
 
 
+class Span(CamelCase):
+    start: Points
+    end: Points
+    start_date: Omittable[str] = None
+    end_date: Omittable[str] = None
+    """Where whole days are counted, the last day of work."""
+
+
 class WhatIf(CamelCase):
     score: Score
     change: Score
     per_constraint: list[RuleChange]
     sequences: Omittable[dict[str, list[str]]] = None
     """The lists that the moves change."""
-
-
-class Span(CamelCase):
-    start: Points
-    end: Points
+    schedule: Omittable[dict[str, Span]] = None
+    """In a SCHEDULE, the times of the moved entities."""
 
 
 class Conflict(CamelCase):

@@ -3,8 +3,11 @@
 import heapq
 from collections.abc import Sequence
 
+from solver_mcp.expr import Stop
+from solver_mcp.expr.times import Epoch
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
+from solver_mcp.primitives.activities import Timetable, timed
 from solver_mcp.primitives.base import Match, Rule
 from solver_mcp.primitives.schedule import Schedule
 from solver_mcp.results import MatchDetail, Points, RuleChange, RuleDetail, RuleTotal, Score, Span
@@ -29,10 +32,21 @@ def sequences_of(scoring: Scoring) -> dict[str, list[str]] | None:
 
 
 def schedule_of(scoring: Scoring) -> dict[str, Span] | None:
+    if isinstance(table := scoring.placements, Timetable):
+        stops = sorted((stop for stop, _ in timed(table)), key=lambda x: (x.start, x.end))
+        return {stop["id"]: _span(stop, table.activities.epoch) for stop in stops}
     if not isinstance(schedule := scoring.placements, Schedule):
         return None
-    stops = (stop for route in schedule.routes for stop in route.stops)
-    return {x["id"]: Span(start=points(-x.start), end=points(-x.end)) for x in stops}
+    return {stop["id"]: _span(stop) for route in schedule.routes for stop in route.stops}
+
+
+def _span(stop: Stop, epoch: Epoch | None = None) -> Span:
+    return Span(
+        start=points(-stop.start),
+        end=points(-stop.end),
+        start_date=epoch and epoch.spell(stop.start),
+        end_date=epoch and epoch.spell(stop.end, as_end=stop.end > stop.start),
+    )
 
 
 def rule_total(scored: RuleScore) -> RuleTotal:

@@ -9,11 +9,8 @@ from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.schedule import Schedule
 from solver_mcp.score.scoring import score
+from solver_mcp.score.timetables import OutOfTime, feasible_timetable
 from solver_mcp.spec.problem import Problem
-
-
-class OutOfTime(Exception):
-    """The search has shown nothing."""
 
 
 def find_feasible(
@@ -22,6 +19,8 @@ def find_feasible(
     """An assignment that breaks no hard rule, or None. `optional` entities may be left out."""
     rules = [rule for rule in problem.rules if rule.level is Level.HARD]
     found = _assign(problem, [rule for rule in rules if not rule.is_ordered], deadline, optional)
+    if found is not None and problem.activities:
+        return feasible_timetable(replace(problem, rules=rules), deadline, optional)
     if found is None or not problem.clock:
         return found
     if not any(rule.is_ordered for rule in rules):

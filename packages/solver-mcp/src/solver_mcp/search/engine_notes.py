@@ -13,7 +13,7 @@ def engine_notes(problem: Problem, model: Model) -> list[Finding]:
     """Where several engines object to a rule, the most general one's reason is given."""
     paths = {rule.id: rule.path for rule in problem.rules}
     notes = {}
-    for engine in ENGINES:
+    for engine in (each for each in ENGINES if each.chooses_starts == bool(model.project)):
         for reason, rule, _ in engine.objections(model):
             if rule:
                 outcome = f"a slower search runs in place of the {engine.name} engine"

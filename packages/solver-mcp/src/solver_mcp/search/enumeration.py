@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
-from solver_mcp.engines.context import Enumerated, Found, SearchContext
+from solver_mcp.engines.context import Enumerated, Found, Infeasible, SearchContext
 from solver_mcp.engines.engine import Engine, Objection, Role
 from solver_mcp.expr.values import Number
 from solver_mcp.model import Model
 from solver_mcp.primitives.base import Placement
 from solver_mcp.score import OutOfTime, every_order, score
+from solver_mcp.score.timetables import count_starts, every_timetable
 from solver_mcp.spec import Problem
 
 EXHAUSTIVE = "exhaustive search"
@@ -31,6 +32,9 @@ class Enumeration(Engine):
             if problem.clock
             else (entities - len(data.pins)) * math.log(self._values)
         )
+        self.chooses_starts = problem.activities is not None
+        if self.chooses_starts:
+            self._log_placements += entities * math.log(count_starts(problem))
         self.is_small = self._log_placements <= math.log(_SMALL)
 
     def objections(self, model: Model) -> list[Objection]:
@@ -47,6 +51,9 @@ class Enumeration(Engine):
                 if (penalties := score(self._problem, placements).penalties) < best or not best:
                     best = penalties
                     search.report(Found(self.name, self._problem.choice_of(placements)))
+            if self.chooses_starts and (not best or best[0]):
+                search.report(Infeasible(self.name))  # the least bad may lie past the horizon
+                return False
             search.report(Enumerated(best))
             return True
         return False
@@ -55,5 +62,7 @@ class Enumeration(Engine):
         problem = self._problem
         if problem.clock:
             return every_order(problem, deadline)
+        if problem.activities:
+            return every_timetable(problem, deadline)
         options = [[x] if x >= 0 else range(self._values) for x in problem.data.pin_index.tolist()]
         return map(problem.place, product(*options))

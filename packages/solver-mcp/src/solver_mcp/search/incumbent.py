@@ -31,10 +31,9 @@ class Incumbent:
         """Whether the checker has scored every assignment, which overrules all other claims."""
         self._bounds_of_all: dict[Level, Number] = {Level.HARD: 0}
         self._bounds_of_feasible = dict(self._bounds_of_all)
-        entities, values = len(problem.data.entities), len(problem.data.values)
-        self.choice = [start.get(index, index % values) for index in range(entities)]
+        self.choice = problem.completed(start)
         self.best = score(problem, problem.place(self.choice))
-        self.found_by = "initial" if len(start) == entities else ROUND_ROBIN
+        self.found_by = "initial" if len(start) >= len(self.choice) else ROUND_ROBIN
         self.scoring_seconds = 0.0
         self._opened = time.monotonic()
         self.history = [(0.0, self.best.penalties)]

@@ -105,8 +105,8 @@ class Portfolio:
             base, model = model.order.values + 1, replace(model, order=None)
             start = {entity: code % base for entity, code in start.items()}
             search = replace(search, incumbent=lambda: [x % base for x in incumbent.choice])
-        model = model if model.order else merged(model)
-        is_needed = not incumbent.is_settled and not model.order
+        model = model if model.order or model.project else merged(model)
+        is_needed = not incumbent.is_settled and not (model.order or model.project)
         if is_needed and (first := greedy.construct(model, search, start)):
             incumbent.consider(incumbent.problem.place(first.choice), first.engine)
             self._on_news()

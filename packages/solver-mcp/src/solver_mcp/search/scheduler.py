@@ -26,6 +26,7 @@ class Scheduler:
 
     def __init__(self, model: Model, search: SearchContext, engines: Sequence[Engine]) -> None:
         self._model = model
+        engines = [each for each in engines if each.chooses_starts == bool(model.project)]
         objections = {engine: engine.objections(model) for engine in engines}
         self._accepted = [engine for engine in engines if not objections[engine]]
         self._starters = [

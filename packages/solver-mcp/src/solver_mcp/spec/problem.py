@@ -7,6 +7,7 @@ from functools import cached_property
 from mcp_shared.contract import Finding
 from solver_mcp.expr import Element, Vocabulary
 from solver_mcp.levels import Level
+from solver_mcp.primitives.activities import Activities, timed
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.primitives.precedence import Precedence
 from solver_mcp.primitives.schedule import Clock, Schedule, Wait
@@ -20,6 +21,8 @@ class Problem:
     warnings: list[Finding]
     clock: Clock | None = None
     """Only a SEQUENCE has one. Its placements are then always a Schedule."""
+    activities: Activities | None = None
+    """Only a SCHEDULE has them. Its placements are then always a Timetable."""
 
     @cached_property
     def entity_index(self) -> dict[str, int]:
@@ -33,8 +36,13 @@ class Problem:
         """`choice` holds the index of each entity's value; one past the last means none.
 
         For a SEQUENCE, each also adds its place in the list times one more than the values.
+        For a SCHEDULE, each entity's start follows, in steps.
         """
         values = self.data.values
+        if activities := self.activities:
+            starts = map(activities.at, choice[len(self.data.entities) :])
+            rows = zip(self.data.entities, choice, starts, strict=False)
+            return activities.timetable((x, values[y], z) for x, y, z in rows if y < len(values))
         if self.clock:
             lists: dict[int, list[int]] = {}
             for entity in sorted(range(len(choice)), key=choice.__getitem__):
@@ -58,7 +66,17 @@ class Problem:
             index = self.data.value_index[value["id"]]
             choice[self.entity_index[entity["id"]]] = following[index]
             following[index] += count + 1 if self.clock else 0
+        if activities := self.activities:
+            starts = {x["id"]: activities.in_steps(x.start) for x, _ in timed(placements)}
+            choice += [starts.get(name, activities.first_step) for name in self.entity_index]
         return choice
+
+    def completed(self, known: Mapping[int, int]) -> list[int]:
+        """A whole choice. The rest take the values in turn, and start at once."""
+        entities, values = len(self.data.entities), len(self.data.values)
+        choice = [index % values for index in range(entities)]
+        choice += [self.activities.first_step] * entities if self.activities else []
+        return [known.get(index, code) for index, code in enumerate(choice)]
 
     def admits(self, placements: Sequence[Placement]) -> bool:
         """Whether they keep every pin, and leave out no entity that needs a value."""

@@ -1,12 +1,15 @@
 """Reading a spec, with all of its faults found in one pass."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from mcp_shared.contract import Finding, InvalidInput, did_you_mean, has_errors
 from solver_mcp.expr import Vocabulary
 from solver_mcp.inputs.attachments import Attachment
-from solver_mcp.primitives import PRIMITIVES
+from solver_mcp.primitives import PRIMITIVES, SCHEDULE_PRIMITIVES
+from solver_mcp.primitives.activities import Activities, ScheduleFields, read_epoch
+from solver_mcp.primitives.activities.limits import implicit_limits
 from solver_mcp.primitives.base import Rule
 from solver_mcp.primitives.fields import CommonFields, Site
 from solver_mcp.primitives.pair_rule import PairRule
@@ -17,7 +20,10 @@ from solver_mcp.spec.json_text import load_json
 from solver_mcp.spec.problem import Problem
 from solver_mcp.spec.shapes import SpecShape, read_shape
 
+ONLY_VALUE = "default"
 MAX_CONSTRAINTS = 10_000
+_PRIMITIVES = SCHEDULE_PRIMITIVES | PRIMITIVES, PRIMITIVES | SCHEDULE_PRIMITIVES
+"""Outside a SCHEDULE, and in one."""
 _MANY_ENTITIES = 500
 _MANY_PAIRS = 50_000
 _NEEDS_THE_DATA = ("unknown_attr", "unknown_table", "always_null", "never_equal")
@@ -38,7 +44,11 @@ def read_content(content: Any, attachments: Mapping[str, Attachment] | None) -> 
     check_size("constraints", len(spec.constraints), MAX_CONSTRAINTS)
     findings.extend(_check_heading(spec))
     reader = DataReader(attachments or {}, findings)
-    data = reader.read(spec)
+    if spec.is_schedule and not spec.values:
+        spec = spec.model_copy(update={"values": [{"id": ONLY_VALUE}]})
+    data, activities = reader.read(spec), None
+    if spec.is_schedule:
+        data, activities = _read_schedule(spec, data, findings)
     read = [_read_rule(each, index, data, findings) for index, each in enumerate(spec.constraints)]
     rules = [rule for rule in read if rule]
     clock = None
@@ -48,28 +58,50 @@ def read_content(content: Any, attachments: Mapping[str, Attachment] | None) -> 
             fields or SequenceFields(), site := Site("sequence", "sequence", data, findings)
         )
         rules = [*implicit_rules(clock, site), *rules]
+    if activities:
+        rules = [*implicit_limits(activities), *rules]
     findings.extend(check_ids((rule.path, rule.path, rule.id) for rule in rules))
     findings.extend(_size_warnings(len(data.entities), rules))
     if has_errors(findings):
         raise InvalidInput(
             *(x for x in findings if reader.is_whole or x.code not in _NEEDS_THE_DATA)
         )
-    return Problem(spec.name, data, rules, findings, clock)
+    return Problem(spec.name, data, rules, findings, clock, activities)
+
+
+def _read_schedule(
+    spec: SpecShape, data: Vocabulary, findings: list[Finding]
+) -> tuple[Vocabulary, Activities | None]:
+    data = replace(data, is_schedule=True)
+    if not (fields := read_shape(ScheduleFields, spec.schedule or {}, ("schedule",), findings)):
+        return data, None
+    data = replace(data, epoch=read_epoch(fields, Site("schedule", "schedule", data, findings)))
+    return data, Activities(fields, Site("schedule", "schedule", data, findings))
 
 
 def _check_heading(spec: SpecShape) -> Iterator[Finding]:
     if not spec.name.strip():
         yield Finding.error("missing_name", "The name is blank.", "Give one or none.", path="name")
-    if not spec.is_sequence and spec.archetype.strip().upper() != "ASSIGNMENT":
-        message, hint = f'"{spec.archetype}" is not an archetype.', "Use ASSIGNMENT or SEQUENCE."
+    if spec.archetype.strip().upper() not in ("ASSIGNMENT", "SEQUENCE", "SCHEDULE"):
+        message = f'"{spec.archetype}" is not an archetype.'
+        hint = "Use ASSIGNMENT, SEQUENCE or SCHEDULE."
         yield Finding.error("invalid_archetype", message, hint, path="archetype")
-    elif spec.sequence is not None and not spec.is_sequence:
+        return
+    if spec.sequence is not None and not spec.is_sequence:
         yield _needs_sequence("sequence", "sequence")
+    if spec.schedule is not None and not spec.is_schedule:
+        yield _needs_schedule("schedule", "schedule")
 
 
 def _needs_sequence(what: str, path: str) -> Finding:
-    message = f'"{what}" needs ordered lists, and this spec is an ASSIGNMENT.'
-    return Finding.error("needs_sequence", message, 'Add "archetype": "SEQUENCE".', path=path)
+    message = f'"{what}" needs ordered lists, and this spec is no SEQUENCE.'
+    hint = 'Set "archetype": "SEQUENCE"' + ' or "SCHEDULE"' * (what in SCHEDULE_PRIMITIVES)
+    return Finding.error("needs_sequence", message, f"{hint}.", path=path)
+
+
+def _needs_schedule(what: str, path: str) -> Finding:
+    message = f'"{what}" needs start times that the solver chooses, and this spec is no SCHEDULE.'
+    return Finding.error("needs_schedule", message, 'Set "archetype": "SCHEDULE".', path=path)
 
 
 def _read_rule(item: Any, index: int, data: Vocabulary, findings: list[Finding]) -> Rule | None:
@@ -79,11 +111,14 @@ def _read_rule(item: Any, index: int, data: Vocabulary, findings: list[Finding])
         known = {key: item.get(key) for key in ("id", "type")} if type(item) is dict else item
         read_shape(CommonFields, known, place, findings)
         return None
-    if not (primitive := PRIMITIVES.get(kind.strip().lower())):
+    if not (primitive := _PRIMITIVES[data.is_schedule].get(kind.strip().lower())):
         findings.append(_unknown_primitive(kind, f"{path}.type"))
         return None
     if primitive.needs_sequence and not data.is_sequence:
         findings.append(_needs_sequence(primitive.name, f"{path}.type"))
+        return None
+    if primitive.needs_schedule and not data.is_schedule:
+        findings.append(_needs_schedule(primitive.name, f"{path}.type"))
         return None
     if not (fields := read_shape(primitive.Fields, item, place, findings)):
         return None
@@ -91,7 +126,7 @@ def _read_rule(item: Any, index: int, data: Vocabulary, findings: list[Finding])
 
 
 def _unknown_primitive(kind: str, path: str) -> Finding:
-    hint = did_you_mean(kind, PRIMITIVES) or f"The types are {', '.join(PRIMITIVES)}."
+    hint = did_you_mean(kind, _PRIMITIVES[1]) or f"The types are {', '.join(_PRIMITIVES[1])}."
     message = f'"{kind}" is not a constraint type.'
     return Finding.error("unsupported_primitive", message, hint, path=path)
 

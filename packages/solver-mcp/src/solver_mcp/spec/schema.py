@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from solver_mcp.primitives import PRIMITIVES
+from solver_mcp.primitives import PRIMITIVES, SCHEDULE_PRIMITIVES
+from solver_mcp.primitives.activities import ScheduleFields
 from solver_mcp.primitives.schedule import SequenceFields
 from solver_mcp.spec.shapes import (
     ElementShape,
@@ -29,25 +30,28 @@ def spec_schema() -> dict[str, Any]:
         "file": FileShape,
         "entityFile": EntityFileShape,
         "sequence": SequenceFields,
+        "schedule": ScheduleFields,
     }
     definitions = {name: _describe(shape) for name, shape in shapes.items()}
     definitions["product"] = product = _describe(ProductShape)
     product["properties"]["product"]["additionalProperties"] = {"anyOf": elements("value")}
-    for name, primitive in PRIMITIVES.items():
+    primitives = PRIMITIVES | {f"schedule.{x}": y for x, y in SCHEDULE_PRIMITIVES.items()}
+    for name, primitive in primitives.items():
         definitions[name] = rule = _describe(primitive.Fields)
         rule["description"] = primitive.guide
-        rule["properties"]["type"] = {"const": name}
+        rule["properties"]["type"] = {"const": primitive.name}
         rule["properties"]["level"] = {
             "enum": list(primitive.levels),
             "default": primitive.levels[0],
         }
     spec = _describe(SpecShape)
-    spec |= {"required": ["entities", "values"], "$defs": definitions}
+    spec |= {"required": ["entities"], "$defs": definitions}
     spec["properties"] |= {
         "entities": {"anyOf": [*elements("entity", "entityFile"), _link("product")]},
         "values": {"anyOf": [*elements("value"), _link("product")]},
         "sequence": _link("sequence"),
-        "constraints": {"type": "array", "items": {"oneOf": list(map(_link, PRIMITIVES))}},
+        "schedule": _link("schedule"),
+        "constraints": {"type": "array", "items": {"anyOf": list(map(_link, primitives))}},
     }
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **spec}
 

@@ -53,11 +53,16 @@ class SpecShape(SpecObject):
     tables: dict[str, Any] = Field(default_factory=dict)
     allow_unassigned: StrictBool = False
     sequence: dict[str, Any] | None = None
+    schedule: dict[str, Any] | None = None
     constraints: list[Any] = Field(default_factory=list)
 
     @property
     def is_sequence(self) -> bool:
         return self.archetype.strip().upper() == "SEQUENCE"
+
+    @property
+    def is_schedule(self) -> bool:
+        return self.archetype.strip().upper() == "SCHEDULE"
 
 
 def read_shape(

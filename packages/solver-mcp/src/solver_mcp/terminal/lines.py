@@ -27,8 +27,16 @@ def solution(result: SolveResult) -> Iterator[str]:
 
 
 def _assignments(result: SolveResult, width: int) -> Iterator[str]:
-    for entity, value in result.assignments.items():
-        yield f"  {entity:{width}}  {'(unassigned)' if value is None else value}"
+    schedule = result.schedule or {}
+    for entity in schedule | result.assignments:
+        value, times = result.assignments[entity], ""
+        if span := schedule.get(entity):
+            start, end = (
+                span.start_date or f"{span.start:.10g}",
+                span.end_date or f"{span.end:.10g}",
+            )
+            times = f"{start} to {end}  "
+        yield f"  {entity:{width}}  {times}{'(unassigned)' if value is None else value}"
 
 
 def _lists(result: SolveResult, width: int) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The arguments that several tools take."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,6 +33,15 @@ def as_object(given: Any) -> Any:
     return from_json(given) if isinstance(given, str) else given
 
 
+def read_starts(spans: Mapping[str, Any]) -> dict[str, int | float | str]:
+    """Of `{start}`, a number or a date. A result's date outlasts a change of `schedule.start`."""
+    starts = {
+        name: span.get("startDate", span.get("start")) if isinstance(span, dict) else span
+        for name, span in spans.items()
+    }
+    return {x: y for x, y in _ASSIGNMENTS.validate_python(starts).items() if y is not None}
+
+
 def _as_solution(given: Any) -> Any:
     """From assignments, sequences or a whole result, and from a file that holds one of them."""
     if isinstance(given, str) and not given.lstrip().startswith("{"):
@@ -41,6 +51,12 @@ def _as_solution(given: Any) -> Any:
             raise ValueError(f"{invalid.findings[0].message} {invalid.findings[0].hint}") from None
     if not isinstance(given := as_object(given), dict):
         raise ValueError("Give a JSON object, or a file's path")
+    if given and all(isinstance(each, dict) and "start" in each for each in given.values()):
+        values = {name: each["value"] for name, each in given.items() if "value" in each}
+        given = {"assignments": values, "schedule": given}
+    if isinstance(spans := given.get("schedule"), dict) and not given.get("sequences"):
+        assignments = _ASSIGNMENTS.validate_python(given.get("assignments") or {})
+        return Solution(assignments=assignments, starts=read_starts(spans))
     whole = given
     for key in ("sequences", "assignments"):
         if isinstance(given.get(key), dict):

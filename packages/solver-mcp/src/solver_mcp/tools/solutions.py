@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from mcp_shared.contract import Finding, InvalidInput, Severity, did_you_mean
+from solver_mcp.expr.values import EvaluationError, Number
 from solver_mcp.inputs import Solution
 from solver_mcp.results import name_some
 from solver_mcp.spec import Problem
@@ -36,6 +37,8 @@ def check_ids(
 
 def assignments_of(problem: Problem, solution: Solution, path: str) -> Given:
     """Where entities may stay unassigned, those in no sequence are."""
+    if problem.activities and len(problem.data.values) == 1:
+        return dict.fromkeys(solution.starts, problem.data.values[0]["id"]) | solution.assignments
     if solution.sequences is None:
         return solution.assignments
     listed = [(name, value) for value, names in solution.sequences.items() for name in names]
@@ -66,7 +69,29 @@ def known_choices(problem: Problem, solution: Solution, path: str) -> dict[int, 
             )
         elif name in given and value is None and data.allow_unassigned:
             choices[entity] = len(data.values)
+    if activities := problem.activities:
+        count, starts = len(data.entities), starts_of(problem, solution.starts, path)
+        choices |= {
+            count + x: activities.first_step for x, y in choices.items() if y == len(data.values)
+        }
+        for name, start in starts.items():
+            steps = max(activities.first_step, activities.in_steps(start))
+            choices[count + problem.entity_index[name]] = steps
     return choices
+
+
+def starts_of(problem: Problem, given: Mapping[str, object], path: str) -> dict[str, Number]:
+    """Of the entities that a SCHEDULE has."""
+    starts = {}
+    for name, text in given.items():
+        try:
+            if problem.activities and name in problem.entity_index:
+                starts[name] = problem.activities.read_time(str(text))
+        except EvaluationError as fault:
+            message, place = f'The start of "{name}": {fault}.', f"{path}.{name}"
+            finding = Finding.error("invalid_argument", message, fault.hint, path=place)
+            raise InvalidInput(finding) from None
+    return starts
 
 
 def read_start(problem: Problem, initial: Solution) -> tuple[dict[int, int], list[Finding]]:

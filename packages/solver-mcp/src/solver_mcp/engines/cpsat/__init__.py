@@ -4,12 +4,13 @@ from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.cpsat.encoding import size
 from solver_mcp.engines.cpsat.feasibility import decide
 from solver_mcp.engines.cpsat.order_search import is_promising, run_if_in_doubt, run_in_order
+from solver_mcp.engines.cpsat.project_search import run_on_project
 from solver_mcp.engines.cpsat.search import NAME, run
 from solver_mcp.engines.cpsat.solver import TINY
 from solver_mcp.engines.engine import Engine, Objection, Role, unless
 from solver_mcp.model import Model
 
-__all__ = ["NAME", "AssignmentProver", "OrderProver", "OrderRefuter", "decide"]
+__all__ = ["NAME", "AssignmentProver", "OrderProver", "OrderRefuter", "ProjectProver", "decide"]
 
 _HEAD_START_SECONDS = 0.15
 _POLL_SECONDS = 0.1
@@ -56,6 +57,16 @@ class OrderRefuter(OrderProver):
     def run(self, model: Model, search: SearchContext) -> bool:
         run_if_in_doubt(model, search)
         return False
+
+
+class ProjectProver(Engine):
+    name, role, chooses_starts = NAME, Role.EXACT, True
+
+    def objections(self, model: Model) -> list[Objection]:
+        return []
+
+    def run(self, model: Model, search: SearchContext) -> bool:
+        return run_on_project(model, search)
 
 
 def _literals(model: Model) -> int:

@@ -13,6 +13,7 @@ from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.cpsat import groups, pairs, stretches
 from solver_mcp.engines.cpsat.order import OrderEncoding, order_size, tuning_for
 from solver_mcp.engines.cpsat.parameters import new_solver
+from solver_mcp.engines.cpsat.project import ProjectEncoding, project_size, project_tuning
 from solver_mcp.engines.cpsat.symmetry import Symmetry
 from solver_mcp.engines.cpsat.variables import Sum, Variables
 from solver_mcp.levels import Level
@@ -81,12 +82,19 @@ class Encoding:
         self._order = model.order and OrderEncoding(self.variables, model.order, forbidden)
         self.parameters = tuning_for(model.order).parameters if model.order else None
         """For a lone worker, where the right ones are known to beat a few that take turns."""
+        self._project = model.project and ProjectEncoding(self.variables, model, search)
+        if model.project:
+            self.parameters = project_tuning(model)
         self.levels = [x for x in Level if model.uses(x) and not (strict and x is Level.HARD)]
 
     def read(self, solution: Sequence[int]) -> list[int]:
-        return (self._order or self.variables).read(solution)
+        return (self._order or self._project or self.variables).read(solution)
 
     def hint(self, choice: Sequence[int]) -> None:
+        if self._project:
+            self._hint_values(choice[: self._model.entities])
+            self._project.hint(choice)
+            return self._complete_hint(self.variables.cp.clone())
         if not (self._order and self._model.order):
             return self._hint_values(self._symmetry.relabel(choice))
         base = self._model.order.values + 1
@@ -119,7 +127,7 @@ class Encoding:
         for penalty in self._model.on(level):
             total = _cost(penalty.term, self.variables)
             parts.append(_Part(penalty.unit, total.expression(), total.reach))
-        for weight, cost in self._order.costs(level) if self._order else ():
+        for weight, cost in timed.costs(level) if (timed := self._order or self._project) else ():
             parts.append(_Part(weight / cost.denominator, cost.steps, max(-cost.low, cost.high)))
             error += weight * cost.error
         finest = sum(part.unit * max(1, part.reach) for part in parts) / _EXACT_IN_A_DOUBLE
@@ -143,6 +151,7 @@ def size(model: Model, *, strict: bool) -> int:
             case term:
                 total += int(allowed[term.groups.entity, term.groups.value].sum())
                 total += stretches.size(term) if isinstance(term, Stretches) else 0
+    total += project_size(model) if model.project else 0
     return total + (order_size(model.order, allowed) if model.order else 0)
 
 

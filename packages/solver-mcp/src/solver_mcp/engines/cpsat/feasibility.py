@@ -12,6 +12,7 @@ from ortools.sat.python import cp_model
 from solver_mcp.engines.context import Found, Infeasible, SearchContext
 from solver_mcp.engines.cpsat.encoding import Encoding, obstacle
 from solver_mcp.engines.cpsat.order import Unencodable, relevant_entities
+from solver_mcp.engines.cpsat.project import relevant_to
 from solver_mcp.engines.cpsat.search import NAME
 from solver_mcp.engines.cpsat.solver import FOUND, solve
 from solver_mcp.engines.cpsat.variables import OutOfTime
@@ -27,6 +28,7 @@ from solver_mcp.model import (
     Stretches,
     Term,
 )
+from solver_mcp.model.project.horizon import is_faithful
 
 
 def decide(
@@ -38,7 +40,9 @@ def decide(
         relevant[_able_to_mend(penalty.term)] = True
     if order := model.order and replace(model.order, penalties=model.order.on(Level.HARD)):
         relevant = relevant_entities(order, relevant)
-    model = Model(model.allowed & relevant[:, None], model.on(Level.HARD), order)
+    if project := model.project and replace(model.project, penalties=model.project.on(Level.HARD)):
+        relevant = relevant_to(model, relevant)
+    model = Model(model.allowed & relevant[:, None], model.on(Level.HARD), order, project)
     if obstacle(model, search, strict=True):
         return None
     with suppress(OutOfTime, Unencodable):
@@ -49,7 +53,7 @@ def decide(
         if status in FOUND:
             return Found(NAME, encoding.read(list(solver.response_proto.solution)))
         if status == cp_model.INFEASIBLE and not model.error(Level.HARD):
-            return Infeasible(NAME)
+            return Infeasible(NAME) if not project or is_faithful(model, Level.HARD) else None
     return None
 
 

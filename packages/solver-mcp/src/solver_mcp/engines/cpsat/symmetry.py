@@ -26,7 +26,7 @@ class Symmetry:
     """Alike values are opened in order, by the entities in `order`."""
 
     def __init__(self, model: Model) -> None:
-        self.classes = _alike_values(model)
+        self.classes = [] if model.project else _alike_values(model)
         first = large_clique(model) if self.classes else []
         self._order = list(dict.fromkeys([*first, *range(model.entities)]))
 

@@ -11,6 +11,7 @@ from solver_mcp.expr import Bindings, Element, Expression, Kind, Known, Scope
 from solver_mcp.expr.order import reads_ahead
 from solver_mcp.expr.values import Number, text_of_key
 from solver_mcp.levels import Level
+from solver_mcp.primitives.activities import Timetable
 from solver_mcp.primitives.base import Match, Placement, Rule
 from solver_mcp.primitives.fields import AmountFields, CommonFields, Site, Text
 
@@ -25,6 +26,8 @@ class PerEntityRule(Rule):
         """None where the placement is no match."""
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
+        if self.is_ordered and isinstance(placements, Timetable):
+            placements = placements.within_reach(self.cost)
         for placement in filter(self.selects, placements):
             if (amount := self.amount(placement)) is not None:
                 yield Match(amount, [placement], excused=self._is_excused(placement[0]))

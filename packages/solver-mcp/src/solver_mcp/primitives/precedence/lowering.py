@@ -20,16 +20,16 @@ def _waits(rule: Precedence, translator: Translator) -> Waits | PairCosts:
     if rule.level is Level.HARD:
         if not isinstance(applies, Lookup) or not isinstance(gap, Lookup):
             raise Untranslatable("its table of numbers would be too large")
-        return Waits(*_pairs(rule), applies, gap, rule.same_value)
+        return Waits(*accepted_pairs(rule), applies, gap, rule.same_value)
     ready = apply("+", Reading(Who.A, Fact.END), gap)
     early = apply("<", Reading(Who.B, Fact.START), ready)
     ahead = apply("<", Reading(Who.B, Fact.INDEX), Reading(Who.A, Fact.INDEX))
     misplaced = apply("if", translator.same_value(), ahead, ONE if rule.same_value else ZERO)
     broken = apply("&&", applies, apply("||", misplaced, early))
-    return PairCosts(*_pairs(rule), broken, alone=int(rule.same_value))
+    return PairCosts(*accepted_pairs(rule), broken, alone=int(rule.same_value))
 
 
-def _pairs(rule: Precedence) -> tuple[Integers, Integers]:
+def accepted_pairs(rule: Precedence) -> tuple[Integers, Integers]:
     """Those accepted or, where that depends on values, those that may be."""
     count = len(rule.data.entities)
     if test := Expression.required_by(rule.tests, ENTITIES):

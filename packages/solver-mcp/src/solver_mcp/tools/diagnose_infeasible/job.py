@@ -170,7 +170,9 @@ class _Diagnosis:
             return
         trials, rules = self._trials, self._rules
         trials.allot(0.8)
-        culprits = [x for rule in rules if (x := trials.grounding.culprits.get(rule.id))]
+        culprits = list(
+            filter(None, trials.grounding.only({x.id for x in rules}).culprits.values())
+        )
         known = min(culprits, key=len, default=trials.core)
         if known and trials.try_entities(rules, known).refuted:
             self._entities = sorted(set(known).intersection(self._entities))
@@ -235,7 +237,9 @@ class _Diagnosis:
         within = f", within {self._within}" * bool(self._within)
         because = "".join(map(self._reason, rules))
         nulls = "".join(
-            f' A null from "{x.id}" forbids that choice.' for x in self._rules if x.is_implicit
+            f' A null from "{x.id}" forbids that choice.'
+            for x in self._rules
+            if x.is_implicit and x.id.endswith(("duration", "travel"))
         )
         return Conflict(
             constraints=rules,
@@ -246,7 +250,8 @@ class _Diagnosis:
         )
 
     def _reason(self, rule: str) -> str:
-        grounding, pins = self._trials.grounding, self._problem.data.pin_index
+        grounding = self._trials.grounding.only({each.id for each in self._rules})
+        pins = self._problem.data.pin_index
         if not (reason := grounding.impossible.get(rule)):
             return ""
         argued = {each for each in grounding.culprits.get(rule, ()) if pins[each] < 0}

@@ -15,10 +15,12 @@ from solver_mcp.tools.explain_solution.schema import (
 
 async def _explain_solution(arguments: ExplainArguments) -> ExplainResult:
     top = 10 if arguments.top_n is None else min(max(1, arguments.top_n), 100)
+    values, starts = arguments.read_moves()
     request = ExplainRequest(
         spec=await to_thread.run_sync(arguments.read_spec),
         solution=arguments.read_solution(),
-        what_if=arguments.what_if or {},
+        what_if=values,
+        what_if_starts=starts,
         top=top,
     )
     return last_answer(await RUNNER.run(EXPLAIN, request, CHECK_SECONDS))

@@ -19,7 +19,8 @@ from solver_mcp.score import Scoring, score
 from solver_mcp.spec import Problem, read_spec
 from solver_mcp.tools.explain_solution.moves import after_moves
 from solver_mcp.tools.explain_solution.schema import EXPLAIN, ExplainRequest, ExplainResult
-from solver_mcp.tools.solutions import Given, assignments_of, check_ids, known_choices
+from solver_mcp.tools.explain_solution.starts import Plan
+from solver_mcp.tools.solutions import Given, assignments_of, check_ids, known_choices, starts_of
 
 
 def explain(request: ExplainRequest) -> ExplainResult:
@@ -32,10 +33,21 @@ def explain(request: ExplainRequest) -> ExplainResult:
         raise InvalidInput(*findings)
     known, none = known_choices(problem, request.solution, path), len(problem.data.values)
     choice = [known.get(entity, none) for entity in range(len(problem.data.entities))]
-    scoring = score(problem, problem.place(choice))
+    starts = starts_of(problem, request.solution.starts, "schedule")
+    plan = Plan(problem, choice, starts) if problem.activities else None
+    scoring = plan.score() if plan else score(problem, problem.place(choice))
     unscored = 0 if problem.data.allow_unassigned else len(missing)
     summary, what_if = list(_summary(scoring, unscored, request.top)), None
-    if request.what_if:
+    if plan and (request.what_if or request.what_if_starts):
+        plan.move(request.what_if, starts_of(problem, request.what_if_starts, "whatIf"))
+        what_if = _compare(scoring, moved := plan.score(), request.top)
+        spans, named = schedule_of(moved) or {}, request.what_if | request.what_if_starts
+        what_if.schedule = {name: spans[name] for name in named if name in spans}
+        summary.append(_describe(what_if, scoring, moved))
+        if request.what_if.keys() - request.what_if_starts.keys():
+            summary.append("Each that was moved without a start took the best of those tried.")
+        summary.append("All others kept their times.")
+    elif request.what_if:
         moved, is_thorough = after_moves(problem, choice, request.what_if)
         what_if = _compare(scoring, moved, request.top)
         summary.append(_describe(what_if, scoring, moved))
@@ -68,6 +80,16 @@ def _check(
         message = "A SEQUENCE is scored by the order within each list, which assignments lack."
         hint = 'Give sequences, as in {"van": ["first stop", "second stop"]}.'
         yield Finding.error("missing_argument", message, hint, path="sequences")
+    timeless = [x for x, y in given.items() if y and x not in request.solution.starts]
+    if problem.activities and (names := [x for x in timeless if x in problem.entity_index]):
+        message = f"A SCHEDULE is scored by its starts, and these have none: {name_some(names)}."
+        hint = 'Give schedule, as in {"roof": {"start": 12}}.'
+        yield Finding.error("missing_argument", message, hint, path="schedule")
+    if request.what_if_starts and not problem.activities:
+        message, hint = "Only in a SCHEDULE can a start be moved.", "Move the entity to a value."
+        yield Finding.error("needs_schedule", message, hint, path="whatIf")
+    moved = {x: given.get(x) for x in request.what_if_starts if x not in request.what_if}
+    yield from check_ids(problem, moved, "whatIf", entities=error, values=warning)
     yield from check_ids(problem, given, path, entities=warning, values=error)
     yield from check_ids(problem, request.what_if, "whatIf", entities=error, values=error)
     if missing:

@@ -6,12 +6,14 @@ from typing import Annotated, Any, Self
 from pydantic import (
     BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     WithJsonSchema,
 )
 
 from mcp_shared.contract import Failure, Omittable, Outcome, Result
 from mcp_shared.jobs import Job
+from mcp_shared.tools import Arguments
 from solver_mcp.inputs import Solution, SpecRequest
 from solver_mcp.results import AS_OBJECT, CamelCase, RuleDetail, Score, Span, WhatIf, first_words
 from solver_mcp.tools.arguments import (
@@ -19,11 +21,20 @@ from solver_mcp.tools.arguments import (
     SpecArguments,
     StrictNumber,
     as_object,
+    read_starts,
     refusal,
 )
 
+
+class _Move(Arguments):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    value: str | None = None
+    start: str | None = None
+
+
 _Moves = Annotated[
-    dict[str, str | None], BeforeValidator(as_object), WithJsonSchema({"type": "object"})
+    dict[str, str | _Move | None], BeforeValidator(as_object), WithJsonSchema({"type": "object"})
 ]
 
 
@@ -34,18 +45,36 @@ class ExplainArguments(SpecArguments):
     sequences: GivenSolution | None = Field(
         None, description="For SEQUENCE, in its place: value id to entity ids, in order"
     )
+    schedule: Annotated[dict[str, Any] | None, BeforeValidator(as_object), AS_OBJECT] = Field(
+        None, description="For SCHEDULE, beside it: entity id to start"
+    )
     what_if: _Moves | None = Field(
-        None, description="Moves to try together, entity id to value id: why not there?"
+        None, description="Moves to try together, entity id to value id or {value, start}: why not?"
     )
     top_n: Annotated[int, StrictNumber] | None = Field(
         None, description="Matches shown per constraint, 1 to 100; default 10"
     )
 
     def read_solution(self) -> Solution:
-        if (solution := self.sequences or self.assignments) is None:
-            hint = "Give assignments or, for a SEQUENCE, sequences."
+        solution = self.sequences or self.assignments
+        if self.schedule is not None and not self.sequences:
+            try:
+                starts = read_starts(self.schedule)
+            except ValueError:
+                message, hint = "A start is a number or a date.", 'Write {"roof": {"start": 12}}.'
+                raise refusal("invalid_argument", message, hint, "schedule") from None
+            return (solution or Solution()).model_copy(update={"starts": starts})
+        if solution is None:
+            hint = "Give assignments; for a SEQUENCE, sequences; for a SCHEDULE, schedule too."
             raise refusal("missing_argument", "There is nothing to explain.", hint, "assignments")
         return solution
+
+    def read_moves(self) -> tuple[dict[str, str | None], dict[str, str]]:
+        """The values, and the starts."""
+        moves = (self.what_if or {}).items()
+        values = {name: x for name, x in moves if not isinstance(x, _Move)}
+        values |= {name: x.value for name, x in moves if isinstance(x, _Move) and x.value}
+        return values, {name: x.start for name, x in moves if isinstance(x, _Move) and x.start}
 
 
 class _SummaryFirst(CamelCase):
@@ -69,6 +98,7 @@ class ExplainRequest(BaseModel):
     solution: Solution
     top: int
     what_if: dict[str, str | None] = {}
+    what_if_starts: dict[str, str] = {}
 
 
 EXPLAIN = Job("explain", ExplainRequest, ExplainResult)

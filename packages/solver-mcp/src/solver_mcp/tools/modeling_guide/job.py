@@ -7,11 +7,11 @@ from string import Template
 from mcp_shared.contract import Finding, InvalidInput, Outcome, did_you_mean
 from mcp_shared.jobs import Handler
 from solver_mcp.expr.functions import describe_functions
-from solver_mcp.primitives import PRIMITIVES
+from solver_mcp.primitives import PRIMITIVES, SCHEDULE_PRIMITIVES
 from solver_mcp.primitives.base import Rule
 from solver_mcp.tools.modeling_guide.schema import GUIDE, GuideResult
 
-TOPICS = ("data", "rosters", "timetables", "routing", "scheduling", "repair")
+TOPICS = ("data", "rosters", "timetables", "routing", "scheduling", "projects", "repair")
 
 
 def modeling_guide(topic: str | None = None) -> str:
@@ -24,8 +24,11 @@ def modeling_guide(topic: str | None = None) -> str:
             for key, ordered in (("primitives", False), ("sequence_primitives", True))
         }
         return Template(_page("guide")).substitute(sections, functions=describe_functions())
-    if name in PRIMITIVES:
-        return _section(PRIMITIVES[name])
+    if name in ("projects", "schedule"):
+        timed = "\n".join(f"- `{x.name}`: {x.guide}" for x in SCHEDULE_PRIMITIVES.values())
+        return Template(_page("projects")).substitute(primitives=timed)
+    if found := [table[name] for table in (PRIMITIVES, SCHEDULE_PRIMITIVES) if name in table]:
+        return "\n\n".join("In a SCHEDULE:\n" * x.needs_schedule + _section(x) for x in found)
     if name not in TOPICS:
         hint = did_you_mean(name, [*TOPICS, *PRIMITIVES]) or f"Topics: {', '.join(TOPICS)}."
         raise InvalidInput(

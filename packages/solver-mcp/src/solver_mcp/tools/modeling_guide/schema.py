@@ -9,7 +9,8 @@ from mcp_shared.tools import Arguments
 
 class GuideArguments(Arguments):
     topic: str | None = Field(
-        None, description="For more on: data, rosters, timetables, routing, scheduling, repair"
+        None,
+        description="For more on: data, rosters, timetables, routing, scheduling, projects, repair",
     )
 
 

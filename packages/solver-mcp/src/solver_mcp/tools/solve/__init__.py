@@ -52,10 +52,10 @@ async def _solve_in_full(arguments: SolveArguments) -> SolveResult:
 SOLVE = Tool(
     "solve",
     "Give each entity one value under hard, medium and soft rules (rosters, timetables, seating, "
-    "packing), or a place in a value's list (routes, job shops). Answers are re-scored "
-    "independently. outcome: optimal (proved), solved, unsolvable (proved) or unknown (a limit "
-    "came first); the last two return the least bad answer. Over 100 entities, pass "
-    "detail: brief and read artifacts.",
+    "packing), a place in a value's list (routes), or a start time (projects, factories). "
+    "Answers are re-scored independently. outcome: optimal (proved), solved, unsolvable (proved) "
+    "or unknown (a limit came first); the last two return the least bad answer. Over 100 "
+    "entities, pass detail: brief and read artifacts.",
     SolveArguments,
     SolveResult,
     _solve,

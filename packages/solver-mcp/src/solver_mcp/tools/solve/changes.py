@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from solver_mcp.inputs import Solution
 from solver_mcp.results import Points
-from solver_mcp.results.scores import schedule_of
+from solver_mcp.results.scores import points, schedule_of
 from solver_mcp.score import score
 from solver_mcp.spec import Problem
-from solver_mcp.tools.solutions import assignments_of
+from solver_mcp.tools.solutions import assignments_of, starts_of
 from solver_mcp.tools.solve.schema import Change, SolveResult
 
 
@@ -17,7 +17,12 @@ class Baseline:
         if initial.sequences is not None:  # one that is in no list is lacking, not unassigned
             given = {name: value for name, value in given.items() if value is not None}
         self._values = {**initial.assignments, **given}
-        self._starts: Mapping[str, Points] = initial.starts
+        self._starts: Mapping[str, Points]
+        if problem.activities:
+            starts = starts_of(problem, initial.starts, "initial")
+            self._starts = {name: points(-start) for name, start in starts.items()}
+        else:
+            self._starts = {x: y for x, y in initial.starts.items() if not isinstance(y, str)}
         if initial.sequences is not None and not self._starts and problem.clock:
             none = len(problem.data.values)
             entities = enumerate(problem.data.entities)

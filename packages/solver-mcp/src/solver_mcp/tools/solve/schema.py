@@ -34,7 +34,7 @@ def _lower(word: Any) -> Any:
 class SolveArguments(SearchArguments):
     initial: GivenSolution | None = Field(
         None,
-        description="Warm start: assignments or sequences, even partial, or a result.json's path",
+        description="Warm start: a result or its path, or assignments or sequences, even partial",
     )
     seed: Annotated[int, Field(ge=0, lt=2**31), StrictNumber] | None = None
     detail: Annotated[Literal["full", "brief"], BeforeValidator(_lower)] | None = None
