@@ -1,6 +1,7 @@
 import pytest
 
 from support.pddl import example, inline
+from support.trajectories import LAB, ROADS, lab_day, trip
 
 
 def refusal(server, name, *slips):
@@ -45,3 +46,59 @@ def test_every_repair_works_and_the_first_undoes_the_slip(server, name, old, new
         assert server.call("generate_plan", task=inline([domain, problem], quality="fast"))[
             "verified"
         ]
+
+
+def no_plan(server, domain, problem):
+    result = server.call("generate_plan", task=inline([domain, problem], quality="optimal"))
+    assert result["outcome"] == "unsolvable"
+    return result
+
+
+def test_facts_that_cannot_hold_together_are_named_and_the_world_is_mended_first(server):
+    domain = ROADS.replace("(road ?a ?b))\n", "(road ?a ?b) (key ?p) (has-key) (door ?p) (open))\n")
+    domain = f"""{domain[:-1]}
+      (:action take :parameters (?p) :precondition (and (at ?p) (key ?p)) :effect (has-key))
+      (:action unlock :parameters (?p) :precondition (and (at ?p) (door ?p) (has-key))
+        :effect (open)))"""
+    problem = trip(roads="sa sb", goal="(open)").replace("(at s)", "(at s) (key a) (door b)")
+    result = no_plan(server, domain, problem)
+    assert "needs (at b) and (has-key). Those never hold together." in result["reason"]
+    assert result["repairs"][0]["add"][0].split()[0] in ("(road", "(key", "(door")
+
+
+def test_a_battery_that_is_too_small_gets_the_least_size_that_works(server):
+    domain = ROADS.replace("(:action", "(:functions (charge)) (:action")
+    domain = domain.replace("(and (at ?a)", "(and (>= (charge) 18.5) (at ?a)")
+    domain = domain.replace("(at ?b))))", "(at ?b) (decrease (charge) 18.5))))")
+    result = no_plan(server, domain, trip().replace("(at s)", "(at s) (= (charge) 20)"))
+    assert "(>= (charge) 18.5)" in result["reason"]
+    assert result["repairs"][0]["add"] == ["(= (charge) 37)"]
+
+
+def test_constraints_at_fault_are_named_without_the_innocent_one(server):
+    rules = "(sometime (at b)) (always (not (at e))) (always (not (at c)))"
+    result = no_plan(server, ROADS, trip(f"(:constraints (and {rules}))"))
+    assert result["reason"].endswith("all of: (sometime (at b)), (always (not (at c))).")
+
+
+def test_a_deadline_that_no_schedule_meets_gets_the_earliest_time(server):
+    pytest.importorskip("kairos")
+    result = no_plan(server, LAB, lab_day(hours="(at 9 (open)) (at 13 (not (open)))"))
+    assert "(measure x) could run from 11 to 14 at the earliest" in result["reason"]
+    [repair] = result["repairs"]
+    assert repair["remove"] == ["(at 13 (not (open)))"]
+    assert 17 < float(repair["add"][0].split()[1]) < 17.1
+    result = no_plan(server, LAB, lab_day("(:constraints (within 12 (measured y)))"))
+    assert "(measured y) holds at time 14 at the earliest" in result["reason"]
+
+
+def test_a_reason_for_facts_speaks_of_them(server):
+    facts = {
+        "steps": {"bake": {"needs": ["flour"]}, "mill": {"needs": ["bake"], "gives": ["flour"]}},
+        "goal": ["bake"],
+    }
+    result = server.call("generate_plan", task={"template": "steps", "facts": facts})
+    [finding] = result["findings"]
+    assert finding["hint"] == 'A plan exists if you add the fact "you have flour".'
+    assert "(" not in result["reason"]
+    assert "line" not in finding

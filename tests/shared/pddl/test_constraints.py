@@ -1,9 +1,11 @@
+import random
 from itertools import product
 
 import pytest
 
 from mcp_shared.contract import InvalidInput
 from mcp_shared.pddl import TaskReader, check_pddl, read_plan, read_task, replay
+from mcp_shared.pddl.analysis.unreachable import find_unreachable_goal
 from support.trajectories import LAB, ROADS, lab_day, random_switches, trip
 
 BY_B = "(go s b) (go b c) (go c g)"
@@ -146,3 +148,16 @@ def test_the_replay_agrees_with_another_validator_on_random_tasks():
             assert ours.cost == (theirs.metric if theirs.valid else None), (seed, plan)
             verdicts.add(ours.fault and ours.fault.code)
     assert verdicts == {None, "constraint_broken", "goal_unmet", "unmet_condition"}
+
+
+def test_the_relaxed_schedule_rules_out_just_the_days_with_no_room():
+    """With one sample nothing waits, so only the order of its two steps matters."""
+    rng, verdicts = random.Random(0), set()
+    for _ in range(60):
+        a, b, c, d = sorted(rng.sample(range(1, 14), 4))
+        hours = f"(at {a} (open)) (at {b} (not (open))) (at {c} (open)) (at {d} (not (open)))"
+        task = read_task(LAB, lab_day(hours=hours).replace("(measured y)", ""))[0]
+        fits = max(b - a, d - c) >= 5 or (b - a >= 2 and d - c >= 3)
+        assert (find_unreachable_goal(task, 10_000) is None) == fits, hours
+        verdicts.add(fits)
+    assert verdicts == {True, False}

@@ -94,6 +94,8 @@ def _verdict_without_plan(given: EngineTask, result: "kairos.SolveResult") -> Cl
         return GaveUp(f"{status.lower()}: {said}"[:300], is_fault=status in _FAULTS)
     if any(note.code == "orchestrator.unreachable_goal" for note in result.diagnostics):
         return NoPlan(doubt=given.doubt(), exhausted=False)
+    if given.task.timed and status == "UNSOLVABLE":  # by a relaxed schedule of its own
+        return NoPlan(doubt=given.doubt(), exhausted=False)
     if given.task.kind is Kind.TEMPORAL:
         gap = "it tries only some schedules"  # it never lets a step overlap itself, for one
     elif status == "NO_PLAN_FOUND":

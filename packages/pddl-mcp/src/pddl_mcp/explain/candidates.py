@@ -22,6 +22,7 @@ from mcp_shared.pddl.formulas import (
     literals_in,
 )
 from mcp_shared.pddl.printing import group, show_ground
+from mcp_shared.pddl.task import Action
 from pddl_mcp.explain.repair import Repair
 
 
@@ -39,6 +40,10 @@ class Edit:
         """Whether this changes all that the other does, and so would be no news after it."""
         fluents = dict(self.values).keys() >= dict(other.values).keys()
         return self.add >= other.add and self.remove >= other.remove and fluents
+
+    def moves_something(self, task: Task) -> bool:
+        """It starts a thing elsewhere, as against changing what is fixed in the world."""
+        return bool(self.remove) and any(name in task.changing for name, _ in self.add)
 
     def size(self) -> int:
         return max(len(self.add), len(self.remove)) + len(self.values)
@@ -102,17 +107,22 @@ _MOST_ROOTS = 8
 _MOST_FACTS_IN_AN_EDIT = 4
 _MOST_OF_A_KIND = 12
 _MOST_GUESSES = 2000
+_NUMBERS_FIRST = 4
 
 
 def candidate_edits(task: Task, goals: Sequence[Condition], furthest: Replay) -> Iterator[Edit]:
     """`goals` are those at fault, and `furthest` is the plan that came nearest to them."""
     named = {term for goal in goals for literal in literals_in(goal) for term in literal.terms}
     editor = Editor(task)
-    guesses = zip_longest(_changed_numbers(task), _ways_back(editor), _single_facts(editor, named))
+    numbers = _changed_numbers(task)
+    guesses = zip_longest(
+        numbers, _ways_back(editor), _single_facts(editor, named), fillvalue=Edit()
+    )
     edits = chain(
         _unvalued(task),
         _missing_facts(editor, task),
         _missing_facts(editor, _starting_after(task, furthest)) if furthest.plan else (),
+        islice(numbers, _NUMBERS_FIRST),
         chain.from_iterable(guesses),
     )
     tried = {Edit()}
@@ -120,7 +130,8 @@ def candidate_edits(task: Task, goals: Sequence[Condition], furthest: Replay) ->
     wanted = {goal.ground({}) for goal in literals if goal.predicate in task.changing}
     for edit in edits:
         # Granting a goal outright is no advice, unless it is a fact that nothing could achieve.
-        if edit and edit not in tried and not edit.add & wanted:
+        is_made_up = any(" " in name for name, _ in edit.add | edit.remove)
+        if edit not in tried and not edit.add & wanted and not is_made_up:
             tried.add(edit)
             yield edit
 
@@ -165,12 +176,25 @@ def _ways_back(editor: Editor) -> Iterator[Edit]:
 
 
 def _is_connection(task: Task, predicate: str) -> bool:
-    """A static relation between things of one kind: by type or, with none, by where they stand."""
+    """A static relation between things of one kind: by type or, with none, by how they are used."""
     types = [each.types for each in task.predicates[predicate]]
     if len(types) != 2 or types[0] != types[1] or predicate in task.changing:
         return False
     firsts, seconds = (_seen_at(task, predicate, position) for position in (0, 1))
-    return not set(firsts).isdisjoint(seconds)
+    return not set(firsts).isdisjoint(seconds) or any(
+        _moves_along(action, need.terms)
+        for action in task.actions.values()
+        for need in action.needs
+        if need.predicate == predicate
+    )
+
+
+def _moves_along(action: Action, link: tuple[str, ...]) -> bool:
+    changes = [each.change for each in action.all_effects if isinstance(each.change, Literal)]
+    left = {each.predicate for each in changes if not each.positive and link[0] in each.terms}
+    return any(
+        each.positive and each.predicate in left and link[1] in each.terms for each in changes
+    )
 
 
 def _single_facts(editor: Editor, named: set[str]) -> Iterator[Edit]:
@@ -208,8 +232,9 @@ def _changed_numbers(task: Task) -> Iterator[Edit]:
         )
         if (name, row) in task.values or len(row) < 2
     ]
-    largest = max(task.values.values(), default=0) or 1
-    for change in (lambda v: v + 1, lambda v: v * 2, lambda v: v // 2, lambda _: largest * 10):
+    written = (each for each in task.quantities if isinstance(each, Number))
+    largest = max((*task.values.values(), *written), default=0) or 1
+    for change in (lambda _: largest * 10, lambda v: v + 1, lambda v: v * 2, lambda v: v // 2):
         for fluent in fluents:
             value = change(task.values.get(fluent, -1))
             if value >= 0 and value != task.values.get(fluent):

@@ -1,11 +1,7 @@
 """Which parts of a goal can be reached together, and which exclude each other."""
 
-import io
-import time
-from collections import deque
 from collections.abc import Iterator
-from contextlib import redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mcp_shared.contract import Outcome
 from mcp_shared.pddl import Replay, Task, replay
@@ -13,23 +9,8 @@ from mcp_shared.pddl.formulas import And, Condition, conjuncts, fluents_read
 from mcp_shared.pddl.printing import show, show_first
 from mcp_shared.planning.claims import NoPlan
 from mcp_shared.planning.evidence import Evidence, Source
-from pddl_mcp.config import Quality
-from pddl_mcp.engines.search import Planner, Resources
-
-_PART_OF_THE_TIME_LEFT = 0.3
-
-
-@dataclass(frozen=True)
-class Oracle:
-    resources: Resources
-    until: float
-
-    def ask(self, variant: Task) -> Evidence:
-        """Whether it has any plan."""
-        now, planner = time.monotonic(), Planner(variant, Quality.FAST, self.resources)
-        with planner.race, redirect_stdout(io.StringIO()):  # the log is about the task itself
-            deque(planner.run(now + (self.until - now) * _PART_OF_THE_TIME_LEFT), maxlen=0)
-        return planner.evidence
+from pddl_mcp.explain.oracle import Oracle
+from pddl_mcp.explain.preconditions import why_never
 
 
 class GoalAnalysis:
@@ -43,11 +24,18 @@ class GoalAnalysis:
         self.furthest: Replay = replay(task, ())
         """The plan that meets the most goals of those found."""
         self._is_minimal = False
+        self._story = ""
 
     def reasons(self) -> Iterator[str]:
         yield self._tell()
-        if len(self._goals) == 1:
-            return
+        if len(self._goals) > 1:
+            yield from self._find_conflict()
+        if len(self.conflict) == 1:
+            for story in why_never(self._task, self.conflict[0], self._oracle):
+                self._story = story
+                yield self._tell()
+
+    def _find_conflict(self) -> Iterator[str]:
         # Goals that hold at the start come last, or they would keep out all that must undo them.
         at_the_start, latest = self._reached(), self.furthest
         kept: list[Condition] = []
@@ -87,9 +75,7 @@ class GoalAnalysis:
 
     def _tell(self) -> str:
         if len(self.conflict) == 1:
-            reason = (
-                f"The goal {show(self.conflict[0])} holds in no reachable state{self._cause()}."
-            )
+            reason = f"The goal {show(self.conflict[0])} holds in no reachable state{self._cause()}"
         elif self._is_minimal:
             reason = (
                 f"The goals {show_first(self.conflict)} exclude each other: "
@@ -106,6 +92,6 @@ class GoalAnalysis:
 
     def _cause(self) -> str:
         limits = {fluent.function for c in self._task.conditions for fluent in fluents_read(c)}
-        if limits:
-            return f", given the conditions on {', '.join(sorted(limits))}"
-        return ": what it needs is never all true at the right time"
+        if self._story or not limits:
+            return f". {self._story}".rstrip()
+        return f", given the conditions on {', '.join(sorted(limits))}."

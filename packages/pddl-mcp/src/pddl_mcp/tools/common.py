@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, computed_field
+from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema, computed_field
 
 from mcp_shared.contract import Finding, InvalidInput, Result, Severity
 from mcp_shared.files.inputs import read_input
 from mcp_shared.tools import Arguments
 
 T = TypeVar("T")
-JsonNumber = int | float
+JsonNumber = Annotated[int | float, WithJsonSchema({"type": "number"})]
 
 MOST_LISTED = 100
 

@@ -14,7 +14,7 @@ class PlanFromText(Arguments):
 
 async def plan_from_text(arguments: PlanFromText) -> PlanResult:
     request = forms.from_text(arguments.text, "text")
-    return await plan_modelled(request, Call(arguments.options or Options(), "options", set()))
+    return await plan_modelled(request, Call(arguments.options or Options(), "options.", set()))
 
 
 PLAN_FROM_TEXT = Tool(

@@ -52,12 +52,12 @@ class _MeteredState(State):
     def _join(
         self, unbound: dict[str, tuple[str, ...]], parts: Sequence[Condition], binding: Binding
     ) -> Iterator[Binding]:
-        self._spend()
+        self.spend()
         for found in super()._join(unbound, parts, binding):
-            self._spend()
+            self.spend()
             yield found
 
-    def _spend(self) -> None:
+    def spend(self) -> None:
         self.effort -= 1
         if self.effort < 0:
             raise TooMuchWork

@@ -7,6 +7,7 @@ from heapq import heappop, heappush
 from itertools import combinations, count, islice
 from typing import assert_never
 
+from mcp_shared.pddl.analysis.deadlines import find_missed_deadline
 from mcp_shared.pddl.analysis.mutex_groups import MutexGroups
 from mcp_shared.pddl.analysis.relaxation import DELETED, Relaxation, TooMuchWork
 from mcp_shared.pddl.formulas import (
@@ -25,7 +26,7 @@ from mcp_shared.pddl.formulas import (
 )
 from mcp_shared.pddl.printing import group, printer_for, show, show_ground
 from mcp_shared.pddl.simulation.rules import match_atom
-from mcp_shared.pddl.task import Task
+from mcp_shared.pddl.task import Kind, Task
 
 _MOST_FACTS_TRACED = 300
 _MOST_ROOTS_TRIED = 30
@@ -63,11 +64,7 @@ class UnreachableGoal:
     goal: Condition
     roots: list[Need]
     """Where the chains from that goal end, the likeliest slip first."""
-    story: str
-
-    @property
-    def reason(self) -> str:
-        return f"The goal {show(self.goal)} can never hold. {self.story}"
+    reason: str
 
 
 def find_unreachable_goal(task: Task, effort: float) -> UnreachableGoal | None:
@@ -83,7 +80,10 @@ def find_unreachable_goal(task: Task, effort: float) -> UnreachableGoal | None:
                 roots = []
             roots = _sufficient_first(task, roots, relaxation.state.effort / 2)
             story = tracer.tell(roots[0]) if roots else "No sequence of actions makes it true."
-            return UnreachableGoal(goal, roots, story)
+            return UnreachableGoal(goal, roots, f"The goal {show(goal)} can never hold. {story}")
+    has_deadlines = task.kind is Kind.TEMPORAL and (task.timed or task.constraints)
+    if has_deadlines and (missed := find_missed_deadline(relaxation)):
+        return UnreachableGoal(missed[0], [], missed[1])
     return None
 
 

@@ -13,7 +13,7 @@ from pddl_mcp.tools.generate_plan.schema import PLAN, GeneratePlan, PlanRequest,
 
 async def generate_plan(arguments: GeneratePlan) -> PlanResult:
     request, used = forms.from_task(arguments.task)
-    call = Call(arguments.task, "task", used)
+    call = Call(arguments.task, "task.", used)
     if request:
         return await plan_modelled(request, call)
     texts = arguments.task.texts("domain", "problem", within="task.")
@@ -31,10 +31,11 @@ RUNNER.add_local_part(LocalPart(PLAN, _with_own_planner))
 
 GENERATE_PLAN = Tool(
     "generate_plan",
-    "Find a plan for a PDDL task (classical, numeric or temporal) or for a template's facts, and "
-    "replay it to check it. "
-    "outcome is optimal or solved (a checked plan), unsolvable (proved; see reason, and repairs "
-    "to :init that were tried), unknown (a limit was reached; a plan may exist) or invalid_input "
+    "Find a checked plan for a template's facts or for PDDL: numbers, durative actions, timed "
+    "literals such as (at 9 (open)), :constraints such as (always ...) and (within 12 ...), and "
+    "preferences weighed by (is-violated name) in the :metric. "
+    "outcome is optimal or solved (a checked plan), unsolvable (proved; see reason and "
+    "repairs), unknown (a limit was reached; a plan may exist) or invalid_input "
     "(findings give each fault's line and a fix).",
     GeneratePlan,
     PlanResult,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, computed_field
 
-from mcp_shared.contract import Failure, Omittable, Severity
+from mcp_shared.contract import Failure, Finding, Omittable, Severity
 from mcp_shared.jobs import Job
 from mcp_shared.tools import Arguments
 from pddl_mcp.config import OwnPlanner, Quality
@@ -18,9 +18,16 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-class Options(Arguments):
-    model_config = ConfigDict(extra="allow")
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
 
+
+MOST_PLANS, MOST_PATTERNS = 20, 200
+Texts = Annotated[list[str], BeforeValidator(_as_list)]
+AnyObject = WithJsonSchema({"type": "object"})
+
+
+class SearchOptions(Arguments):
     task_id: str | None = Field(
         None, max_length=200, coerce_numbers_to_str=True, description="Names the output folder"
     )
@@ -31,6 +38,23 @@ class Options(Arguments):
         None,
         description="fast: first plan. balanced (default): then up to 2 s to improve it. "
         "optimal: until proved best or out of time",
+    )
+    require: Texts | None = Field(
+        None,
+        max_length=MOST_PATTERNS,
+        description="Steps that the plan must have: sail, or (sail home ?any). "
+        "Compare cost with unconstrained_cost to learn why not that way",
+    )
+    forbid: Texts | None = Field(
+        None, max_length=MOST_PATTERNS, description="Steps to avoid, likewise"
+    )
+
+
+class Options(SearchOptions):
+    model_config = ConfigDict(extra="allow")
+
+    count: int | None = Field(
+        None, ge=1, le=MOST_PLANS, description="Up to this many different plans, cheapest first"
     )
 
 
@@ -52,20 +76,32 @@ class PlanStep(BaseModel):
     duration: Omittable[float] = None
 
 
+class ListedPlan(BaseModel):
+    plan_content: str
+    cost: JsonNumber
+    makespan: Omittable[JsonNumber] = None
+    violated: Omittable[dict[str, int]] = None
+
+
 class PlanResult(WithOlderKeys):
     task_id: str = ""
     explanation: str = ""
     plan_content: str = ""
-    plan: list[PlanStep] = []
+    plan: list[Annotated[PlanStep, AnyObject]] = []
     cost: JsonNumber | None = None
     makespan: Omittable[JsonNumber] = None
     violated: Omittable[dict[str, int]] = None
+    unconstrained_cost: Omittable[JsonNumber] = None
+    plans: Omittable[list[Annotated[ListedPlan, AnyObject]]] = None
+    kept: Omittable[int] = None
+    added: Omittable[int] = None
+    dropped: Omittable[int] = None
     engine: str | None = None
     reason: Omittable[str] = None
-    repairs: Omittable[list[Repair]] = None
-    understood: Annotated[Omittable[Understood], WithJsonSchema({"type": "object"})] = None
+    repairs: Omittable[list[Annotated[Repair, AnyObject]]] = None
+    understood: Annotated[Omittable[Understood], AnyObject] = None
     artifacts: dict[str, str] = {}
-    workflow_steps: list[dict[str, Any]] = []
+    workflow_steps: list[Annotated[dict[str, Any], AnyObject]] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -74,7 +110,7 @@ class PlanResult(WithOlderKeys):
 
     @classmethod
     def failed(cls, failure: Failure, arguments: Mapping[str, Any]) -> Self:
-        options = arguments.get("task", arguments.get("options"))
+        options = arguments.get("task", arguments.get("options", arguments))
         task_id = options.get("task_id") if isinstance(options, Mapping) else None
         return cls(
             outcome=failure.outcome,
@@ -90,10 +126,35 @@ def summarise(failure: Failure) -> str:
     return f"{first} ({len(others)} more in findings.)" if others else str(first)
 
 
+class OldPlan(BaseModel):
+    """The steps that a repair should keep."""
+
+    steps: str
+    resumes_at: str
+    """An exact number."""
+
+
+class Resumed(BaseModel):
+    """What is left of a task after the steps that were done."""
+
+    domain: str
+    problem: str
+    old_plan: OldPlan | None = None
+    warnings: list[Finding] = []
+    broken: Finding | None = None
+    """A constraint that no later step can mend."""
+
+
 class PlanRequest(BaseModel):
     domain: str
     problem: str
     quality: Quality
+    require: list[str] = []
+    forbid: list[str] = []
+    within: str = ""
+    """What leads the path of an option, in a finding."""
+    count: int | None = None
+    old_plan: OldPlan | None = None
     own_planner: OwnPlanner = OwnPlanner()
     """Filled in on the machine that runs the job."""
 

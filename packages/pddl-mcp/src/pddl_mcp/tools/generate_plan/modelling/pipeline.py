@@ -3,6 +3,7 @@
 import time
 
 from mcp_shared.contract import Failure, Finding, Outcome, Severity
+from pddl_mcp.explain.wording import Wording
 from pddl_mcp.runner import answer
 from pddl_mcp.tools.common import ReplayRequest
 from pddl_mcp.tools.generate_plan.call import Call
@@ -98,17 +99,31 @@ async def _plan(model: Model, call: Call) -> PlanResult:
     if model.understood.template:  # the caller did not write this PDDL, and cannot mend its style
         kept = [f for f in result.findings if f.severity is Severity.ERROR or not f.file]
         result = result.model_copy(update={"findings": kept})
+        if result.reason:
+            return _in_its_terms(result, Wording(model.understood.template, model.sentences))
     if not result.outcome.is_answer:
         return result
-    await _replay(model, result, call)
+    await _replay(result, call)
     call.exhibits.sentences = lines = _in_words(result, model.sentences)
     return result.model_copy(update={"explanation": _told(result, lines)})
 
 
-async def _replay(model: Model, result: PlanResult, call: Call) -> None:
+def _in_its_terms(result: PlanResult, wording: Wording) -> PlanResult:
+    repairs = [each for each in map(wording.repair, result.repairs or ()) if each]
+    reason = wording.text(result.reason or "")
+    hint = f"A plan exists if you {repairs[0]}." if repairs else "Check understood.facts."
+    others = [each for each in result.findings if each.code != "unsolvable"]
+    findings = [Finding.error("unsolvable", reason, hint), *others]
+    return result.model_copy(update={"reason": reason, "repairs": repairs, "findings": findings})
+
+
+async def _replay(result: PlanResult, call: Call) -> None:
     """The search has replayed its own plan. This replays the text that the caller gets."""
     started = time.monotonic()
-    request = ReplayRequest(domain=model.domain, problem=model.problem, plan=result.plan_content)
+    posed = call.exhibits.sources  # for a repair, what is left of the model's problem
+    request = ReplayRequest(
+        domain=posed["domain"], problem=posed["problem"], plan=result.plan_content
+    )
     try:
         check = await answer(CHECK_PLAN, request, call.deadline)
     except Failure as failure:
