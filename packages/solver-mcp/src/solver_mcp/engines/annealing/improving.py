@@ -15,6 +15,8 @@ _PILOT_SHARE = 0.05
 _PILOT_RANGE = 3000
 _HOT, _FROZEN = 0.6, 0.04
 """How far the penalty stands above the pilot's lowest, as a share of its range."""
+_TALLEST = 3
+"""A range of more times the lowest penalty comes of gross costs that no good answer has."""
 _COLDEST = 0.08
 """Penalties change by whole units, so nothing goes uphill below this."""
 _GENTLE = (0.06, 0.12, 0.2, 0.12)
@@ -23,6 +25,7 @@ _MOST_COOLINGS = 8
 _SQUARED_ENTITIES_PER_SECOND = 2000
 """A cooling that is longer than this allows gains less than a second one."""
 _WEIGHTING = Weighting(rise=1.02, fall=0.999, drift=1.0005, habit=20, urgency=50)
+_WEIGHTING_WITH_FACTORS = Weighting(rise=1.01, fall=0.998, drift=1, habit=0, urgency=10)
 _FIRST_SLACK = 0.1
 _PRICE_STEP = 0.0006
 
@@ -32,6 +35,8 @@ class Improver:
         self._trajectory = trajectory
         self._rank = rank
         self._hot = self._cold = 0.0
+        has_factors = len(trajectory.walker.arrays.layout.keeps)
+        self._weighting = _WEIGHTING_WITH_FACTORS if has_factors else _WEIGHTING
         self._cool: Callable[[float], None] = self._cool_plainly
 
     def improve(self, seconds: float) -> None:
@@ -50,7 +55,7 @@ class Improver:
         for share in _GENTLE:
             trajectory.resume()
             trajectory.walker.aim(
-                self._rank, (0, *trajectory.best[1:]), share * typical, _WEIGHTING
+                self._rank, (0, *trajectory.best[1:]), share * typical, self._weighting
             )
             trajectory.cool(share * typical, share * typical / 3, seconds / len(_GENTLE))
 
@@ -59,17 +64,21 @@ class Improver:
         trajectory, walker = self._trajectory, self._trajectory.walker
         trajectory.resume()
         start, top = trajectory.choice, 2 * self._typical_change()
-        walker.aim(self._rank, trajectory.best, top, _WEIGHTING)
+        walker.aim(self._rank, trajectory.best, top, self._weighting)
         totals = walker.state.levels["total"]
         steps = trajectory.cooling(top, max(_COLDEST, top / _PILOT_RANGE), seconds)
         trace = [(temperature, totals[self._rank]) for temperature, _ in steps] or [(top, 0)]
         lowest, highest = min(x for _, x in trace), max(x for _, x in trace)
 
-        def coldest_above(share: float) -> float:
-            return min(t for t, total in trace if total >= lowest + share * (highest - lowest))
+        def coldest_above(excess: float) -> float:
+            return min(t for t, total in trace if total - lowest >= excess)
 
-        self._hot = coldest_above(_HOT) if highest > lowest else top
-        self._cold = max(_COLDEST, min(coldest_above(_FROZEN) / 2, self._hot / 5))
+        height, frozen = highest - lowest, _FROZEN * (highest - lowest)
+        size = max(lowest, trajectory.model.entities / 4)
+        if height > _TALLEST * size and lowest >= 0:
+            height, frozen = _TALLEST * size, _FROZEN / 2 * size
+        self._hot = coldest_above(_HOT * height) if height else top
+        self._cold = max(_COLDEST, min(coldest_above(frozen) / 2, self._hot / 5))
         self._hot = max(self._hot, 5 * self._cold)
         if self._has_priced_capacity() and self._is_linear():
             self._cool = self._cool_with_prices
@@ -81,7 +90,7 @@ class Improver:
                 self._cool = self._cool_with_prices
 
     def _cool_plainly(self, seconds: float) -> None:
-        self._trajectory.walker.aim(self._rank, self._trajectory.best, self._hot, _WEIGHTING)
+        self._trajectory.walker.aim(self._rank, self._trajectory.best, self._hot, self._weighting)
         self._trajectory.cool(self._hot, self._cold, seconds)
 
     def _cool_with_prices(self, seconds: float) -> None:
@@ -132,10 +141,11 @@ class Improver:
             self._trajectory.walker.state,
             self._trajectory.walker.arrays.layout.members,
         )
-        costs = state.costs[self._rank, :, :-1]
+        costs = self._trajectory.walker.costs(self._rank)
         changes = abs(costs - costs[np.arange(len(costs)), state.value][:, None])[state.allowed]
         members = members[:: 1 + len(members) // 10_000]
         groups, sizes = state.groups[members["group"]], abs(members["amount"])
+        sizes = np.where(groups["kind"] >= records.RUNS, 1, sizes)
         sizes = np.where(groups["kind"] == records.SQUARED, 4 * sizes**2, sizes)
         sizes = np.where(groups["kind"] == records.OPENING, abs(groups["low"]) / 4, sizes)
         sizes = (sizes * groups["unit"])[groups["level"] == self._rank]

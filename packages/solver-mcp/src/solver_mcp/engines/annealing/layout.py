@@ -1,24 +1,24 @@
 """The model as the flat arrays of `records`."""
 
 from fractions import Fraction
-from typing import assert_never
 
 import numpy as np
 
-from solver_mcp.engines.annealing import records
+from solver_mcp.engines.annealing import factors, records
+from solver_mcp.engines.annealing.groups import flatten_groups
 from solver_mcp.engines.annealing.records import Layout, State
 from solver_mcp.engines.records import Array, starts_of
 from solver_mcp.levels import Level
 from solver_mcp.model import (
-    BoundedSums,
-    Clashes,
     Costs,
-    GroupTerm,
     Model,
-    Openings,
     Pairs,
-    SquaredSums,
     Stretches,
+)
+from solver_mcp.model.equivalence import (
+    entity_classes,
+    refined,
+    value_classes,
 )
 from solver_mcp.model.scaling import common_unit
 
@@ -38,21 +38,40 @@ class Arrays:
             for penalty in model.on(level)
         ]
         self.domains = model.domains
-        self._groups, self._marks, member_start, members = self._flatten_groups()
-        luck = -np.log((np.arange(_QUANTILES) + 0.5) / _QUANTILES)
-        self.layout = Layout(*self._flatten_pairs(), member_start, members, self._moments(), luck)
+        terms, values = [term for _, _, term in self._terms], model.values
+        classes = [None if isinstance(x, Costs) else value_classes(x, model) for x in terms]
+        found = factors.find_factors([x for x in classes if x is not None], values)
+        of_pairs = (x for x, term in zip(classes, terms, strict=True) if isinstance(term, Pairs))
+        pair_class = refined((x for x in of_pairs if x is not None), values)
+        with_nowhere = np.append(pair_class, pair_class.max() + 1)
+        own = np.zeros((len(Level), model.entities, values + 1))
+        for rank, unit, term in self._terms:
+            if isinstance(term, Costs):
+                own[rank, :, :values] += unit * term.table
+        self._groups, self._marks, members = flatten_groups(model, self._terms, classes, found)
+        self.layout = Layout(
+            *self._flatten_pairs(np.unique(pair_class, return_index=True)[1]),
+            with_nowhere.astype(np.uint32),
+            factors.ranks_within(with_nowhere).astype(np.uint32),
+            factors.across(with_nowhere),
+            own,
+            *members,
+            *factors.peers(found, pair_class),
+            model.derived(entity_classes).astype(np.uint32),
+            self._moments(),
+            -np.log((np.arange(_QUANTILES) + 0.5) / _QUANTILES),
+        )
 
     def new_state(self, seed: int) -> State:
         entities, values = self.model.entities, self.model.values
-        costs = np.zeros((records.BLAME + 1, entities, values + 1))
+        costs = np.zeros((records.BLAME + 1, entities, len(self.layout.across)))
         levels = np.zeros(records.BLAME + 1, records.LEVEL)
+        levels["owned"][: len(Level)] = [x[:, :-1].any(where=self.domains) for x in self.layout.own]
         groups = self._groups.copy()
         np.add.at(levels["total"], groups["level"], groups["cost"] * groups["unit"])
         for rank, unit, term in self._terms:
-            levels["tabled"][rank] |= isinstance(term, Costs | Pairs)
-            if isinstance(term, Costs):
-                costs[rank, :, :values] += unit * term.table
-            elif isinstance(term, Stretches):
+            levels["paired"][rank] |= isinstance(term, Pairs)
+            if isinstance(term, Stretches):
                 levels["total"][rank] -= unit * term.excused
         control = np.zeros(1, records.CONTROL)
         control["random"] = np.random.default_rng(seed).integers(1, 2**63)
@@ -80,7 +99,7 @@ class Arrays:
             troubled=per_entity(),
             moves=np.zeros(entities, records.MOVE),
             moving=per_entity(),
-            touched=np.zeros(len(groups), np.uint32),
+            touched=np.zeros(len(groups) + 1, np.uint32),
             kinds=np.zeros(records.LOAD + 1, records.KIND),
             levels=levels,
             control=control,
@@ -93,14 +112,16 @@ class Arrays:
         state.option_start[1:] = np.cumsum(allowed.sum(axis=1))
         state.options[: state.option_start[-1]] = np.flatnonzero(allowed) % allowed.shape[1]
 
-    def _flatten_pairs(self) -> tuple[Array, Array, Array, Array]:
-        size = self.model.values + 1
+    def _flatten_pairs(self, examples: Array) -> tuple[Array, Array, Array, Array]:
+        """`examples` has one value of each pair class."""
+        size = len(examples) + 1
         owners, arcs = [np.zeros(0, np.int64)], [np.zeros(0, records.ARC)]
         tables = [np.zeros((0, size, size))]
         for rank, unit, term in self._terms:
             if not isinstance(term, Pairs):
                 continue
-            padded = np.pad(term.tables, ((0, 0), (0, 1), (0, 1))).astype(float)
+            by_class = term.tables[:, examples[:, None], examples]
+            padded = np.pad(by_class, ((0, 0), (0, 1), (0, 1))).astype(float)
             turned = padded.transpose(0, 2, 1)
             start = sum(map(len, tables))
             tables += [padded] if np.array_equal(padded, turned) else [padded, turned]
@@ -122,37 +143,6 @@ class Arrays:
         spans = np.stack([costly.argmax(axis=2), ends], axis=2).astype(np.uint32)
         return starts_of(owner, self.model.entities), every[order], stacked, spans
 
-    def _flatten_groups(self) -> tuple[Array, int, Array, Array]:
-        size = self.model.values + 1
-        groups, members = [np.zeros(0, records.GROUP)], [np.zeros(0, records.MEMBER)]
-        placements = [np.zeros(0, np.int64)]
-        marks = 0
-        for rank, unit, term in self._terms:
-            if isinstance(term, Costs | Pairs):
-                continue
-            given, own = term.groups, _describe(term)
-            own["level"], own["unit"] = rank, unit * own["unit"]
-            kept = self.domains[given.entity, given.value]
-            part = np.zeros(kept.sum(), records.MEMBER)
-            part["group"] = given.group[kept] + sum(map(len, groups))
-            part["amount"], part["mark"] = given.amount[kept], -1
-            if isinstance(term, Stretches) and given.label is not None:
-                width = term.settled.shape[1]
-                own["first_mark"], own["marks"] = marks + width * np.arange(given.count), width
-                part["mark"] = marks + (given.group * width + given.label)[kept]
-                marks += term.settled.size
-            elif given.label is not None:
-                keys = (given.label * given.count + given.group)[kept]
-                distinct, mark = np.unique(keys, return_inverse=True)
-                part["mark"], marks = marks + mark, marks + len(distinct)
-            groups.append(own)
-            members.append(part)
-            placements.append((given.entity * size + given.value)[kept])
-        placement = np.concatenate(placements)
-        every = np.concatenate(members, dtype=records.MEMBER)[np.argsort(placement, kind="stable")]
-        starts = starts_of(placement, self.model.entities * size)
-        return np.concatenate(groups, dtype=records.GROUP), marks, starts, every
-
     def _moments(self) -> Array:
         """Positions where a rule gives each entity one, else the order of the entities."""
         moment = np.arange(self.model.entities, dtype=np.int32)
@@ -163,32 +153,6 @@ class Arrays:
                 if found.min() >= 0 and (found[term.groups.entity] == label).all():
                     return found
         return moment
-
-
-def _describe(term: GroupTerm) -> Array:
-    """The groups while empty. `least_weight` makes a typical entity's worth of excess cost 1."""
-    groups = np.zeros(term.groups.count, records.GROUP)
-    groups["unit"] = 1
-    sizes = abs(term.groups.amount)
-    groups["least_weight"] = 1 / sizes[sizes > 0].mean() if sizes.any() else 1
-    match term:
-        case BoundedSums(low=low, high=high, standing=standing):
-            groups["kind"] = np.where(standing, records.STANDING, records.BOUNDED)
-            groups["low"], groups["high"] = low, high
-            groups["cost"] = standing * (np.maximum(0, low) + np.maximum(0, -high))
-        case SquaredSums():
-            groups["kind"] = records.SQUARED
-        case Clashes(pinned=pinned):
-            groups["kind"], groups["low"] = records.CLASHING, pinned * (pinned - 1) // 2
-        case Openings(cost=cost):
-            groups["kind"], groups["low"] = records.OPENING, cost
-            groups["floor"] = np.minimum(0, cost)
-        case Stretches(low=low, high=high, gaps=gaps):
-            groups["kind"] = records.GAPS if gaps else records.RUNS
-            groups["low"], groups["high"] = low, high
-        case _:
-            assert_never(term)
-    return groups
 
 
 def _unit(model: Model, level: Level) -> Fraction:

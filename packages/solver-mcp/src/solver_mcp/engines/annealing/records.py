@@ -16,6 +16,9 @@ BLAME = 3
 HABITS = 4
 """How many of its latest values an entity remembers, to try them more often."""
 
+BITS = 52
+"""Stretches of at most this many positions keep them as the bits of their group's total."""
+
 ARC = record(other="u4", table="u4", level="u4", weight="f8")
 MEMBER = record(group="u4", mark="i4", amount="f8")
 GROUP = record(
@@ -36,10 +39,18 @@ GROUP = record(
     first_mark="u4",
     marks="u4",
 )
-MOVE = record(entity="u4", source="u4", target="u4")
+MOVE = record(entity="u4", source="u4", target="u4", leaves="u4", enters="u4")
+"""The last two are the pair classes of `source` and `target`."""
 KIND = record(budget="f8", credit="f8", work="f8", gain="f8")
 LEVEL = record(
-    total="f8", best="f8", target="f8", weight="f8", least_weight="f8", change="f8", tabled="u4"
+    total="f8",
+    best="f8",
+    target="f8",
+    weight="f8",
+    least_weight="f8",
+    change="f8",
+    paired="u4",
+    owned="u4",
 )
 CONTROL = record(
     random="u8",
@@ -50,6 +61,7 @@ CONTROL = record(
     blame="f8",
     rebate="f8",
     relief="f8",
+    hard_relief="f8",
     focus="u4",
     troubled="u4",
     touched="u4",
@@ -57,6 +69,7 @@ CONTROL = record(
     single_moves="u4",
     habit="u4",
     urgency="u4",
+    exclusive="u4",
 )
 
 
@@ -67,12 +80,29 @@ class Layout(NamedTuple):
     arcs: Array
     """Each entity's pairs, sorted by the other entity."""
     tables: Array
-    """By table, own value and the other's value."""
+    """By table, own pair class and the other's."""
     spans: Array
-    """By table and own value: where the row's costs begin and end."""
+    """By table and own pair class: where the row's costs begin and end."""
+    pair_class: Array
+    """Equal for values that no pair rule tells apart."""
+    rank: Array
+    across: Array
+    """Value `v` is `across[pair_class[v], rank[v]]`."""
+    own: Array
+    """Costs by level, entity and value."""
+    member_row: Array
+    member_column: Array
+    """By entity, or value, and factor. Their sum is an index into `member_start`."""
     member_start: Array
     members: Array
     """What each placement adds to groups. Members that share a `mark` count once."""
+    keeps: Array
+    """To draw from: the factor that a move keeps, or -1. Empty where values have no factors."""
+    peer_spans: Array
+    peers: Array
+    """By value and factor, the start and count of the `peers` that agree with it there."""
+    twin: Array
+    """Equal for entities that gain nothing by trading values."""
     moment: Array
     """Each entity's place in time, by which stretches of two values are exchanged."""
     luck: Array
@@ -84,7 +114,7 @@ class State(NamedTuple):
     best: Array
     goal: Array
     costs: Array
-    """By level, entity and value: its own cost and its pairs', with the others where they are."""
+    """By level, entity and pair class: what its pairs cost, with the others where they are."""
     blame: Array
     """By arc."""
     groups: Array

@@ -50,9 +50,10 @@ class Walker:
         self._round = max(200, 2 * (len(state.value) + len(state.groups)))
         self._rounds_per_second = 1e7 / self._round
         self._useful = _useful_moves(arrays)
-        self._is_full = any(
-            _leaves_no_room(x.term, arrays.model) for x in arrays.model.on(Level.HARD)
-        )
+        rooms = [_room_by_value(x.term, arrays.model) for x in arrays.model.on(Level.HARD)]
+        self._is_full = any(room.sum() == arrays.model.entities for room in rooms)
+        """Whether every value must stay full, as in a permutation, so that none can move alone."""
+        self.control["exclusive"] = any(room.max() == 1 for room in rooms)
         self._has_pair_costs = [
             level is not Level.HARD
             and any(isinstance(x.term, Pairs) for x in arrays.model.on(level))
@@ -71,6 +72,12 @@ class Walker:
         """Whether its best is."""
         return bool(self.state.levels["best"][0] <= _TOLERANCE)
 
+    def costs(self, rank: int, entities: Array | slice = slice(None)) -> Array:
+        """By entity and value: its own cost and its pairs', with the others where they are."""
+        layout = self.arrays.layout
+        paired = self.state.costs[rank, entities][:, layout.pair_class]
+        return np.asarray(paired + layout.own[rank, entities])[:, :-1]
+
     def restrict(self, allowed: Array) -> None:
         self.arrays.restrict(self.state, allowed)
 
@@ -79,7 +86,7 @@ class Walker:
         state = self.state
         state.goal[:] = choice
         barred = np.flatnonzero(~state.allowed[np.arange(len(state.goal)), state.goal])
-        conflicts = np.where(state.allowed[barred], state.costs[0, barred, :-1], np.inf)
+        conflicts = np.where(state.allowed[barred], self.costs(0, barred), np.inf)
         state.goal[barred] = (conflicts + 1e-3 * state.held[:-1]).argmin(axis=1)
         state.kinds["budget"] = state.kinds["credit"] = 0
         state.kinds["budget"][records.LOAD] = len(state.goal)
@@ -106,7 +113,7 @@ class Walker:
             self.state.blame[:] = self.state.costs[records.BLAME] = 0
         self.control["blame"] = step
         extra = self.state.levels[records.BLAME]
-        extra["weight"] = extra["tabled"] = step > 0
+        extra["weight"] = extra["paired"] = step > 0
 
     def set_weighting(self, weighting: Weighting) -> None:
         for name, setting in weighting._asdict().items():
@@ -121,6 +128,9 @@ class Walker:
             useful[records.CHANGE + 1 :] = False
         elif not control["focus"][0]:
             useful[[records.EMPTY, records.FILL]] = False
+        elif control["exclusive"][0]:  # a change to a value that is taken is then a swap
+            useful[[records.SWAP, records.EXCHANGE]] = False
+            useful[records.PUSH] = not (self._is_full or useful[records.KEMPE])
         elif self._is_full and not self.state.levels["total"][0]:
             useful[[records.CHANGE, records.PUSH]] = False
         merit = useful * (np.sqrt(self._success) + 1e-30)
@@ -147,16 +157,15 @@ def _useful_moves(arrays: Arrays) -> Array:
     return useful
 
 
-def _leaves_no_room(term: Term, model: Model) -> bool:
-    """Whether every value must stay full, as in a permutation, so that none can move alone."""
-    if not isinstance(term, Clashes | BoundedSums):
-        return False
-    groups = term.groups
-    if len(groups.entity) < model.allowed.size or groups.count != model.values:
-        return False
-    room = groups.count if isinstance(term, Clashes) else term.high.clip(0, model.entities).sum()
-    by_value = (groups.group == groups.group[groups.value]).all()
-    return bool(by_value and (groups.amount == 1).all() and room == model.entities)
+def _room_by_value(term: Term, model: Model) -> Array:
+    """How many entities the term lets each value hold, if that is all it says; else -1."""
+    if isinstance(term, Clashes | BoundedSums) and term.groups.count == model.values:
+        groups = term.groups
+        is_total = len(groups.entity) == model.allowed.size and (groups.amount == 1).all()
+        if is_total and groups.label is None and (groups.group == groups.group[groups.value]).all():
+            ones = np.ones(groups.count, np.int64)
+            return ones if isinstance(term, Clashes) else term.high.clip(0, model.entities)
+    return np.array([-1])
 
 
 def load_kernel() -> None:

@@ -45,7 +45,9 @@ def _try_move(layout: Layout, state: State, number: int, step: int) -> int:
         allowance = 1e300
     energy, more = weigh_tables(layout, state, count)
     work += more
-    if energy - control.relief > allowance and not control.rebate:
+    # Lower levels' groups seldom pay for a newly broken pair, so that is not worked out.
+    relief = control.hard_relief if state.levels[0].change > 0 else control.relief
+    if energy - relief > allowance and not control.rebate:
         return work
     accepted = True
     for sign in (1, -1):
@@ -88,7 +90,7 @@ def _review(layout: Layout, state: State) -> None:
         missed = medium.total > medium.target + _TOLERANCE
         medium.weight *= control.rise if missed and sound else control.fall
         medium.weight = min(_HEAVIEST, max(medium.least_weight, medium.weight))
-    in_tables, control.relief = hard.total, 0.0
+    in_tables, control.relief, control.hard_relief = hard.total, 0.0, 0.0
     otherwise = control.fall if sound else control.drift
     for index in range(len(state.groups)):
         group = state.groups[index]
@@ -98,6 +100,7 @@ def _review(layout: Layout, state: State) -> None:
             in_tables -= group.unit * group.cost
             weight = group.weight * (control.rise if group.cost and not sound else otherwise)
             group.weight = min(_HEAVIEST, max(group.least_weight * hard.least_weight, weight))
+            control.hard_relief += group.weight * group.cost
         control.relief += group.weight * (group.cost - group.floor)
     if control.focus:
         hard.weight *= control.rise if in_tables > _TOLERANCE and not sound else otherwise
@@ -112,16 +115,19 @@ def _list_troubled(layout: Layout, state: State) -> None:
     control = state.control[0]
     for entity in range(len(state.value)):
         value = state.value[entity]
-        troubled = state.costs[0, entity, value] > _TOLERANCE
+        own = layout.pair_class[value]
+        troubled = state.costs[0, entity, own] > _TOLERANCE
         if troubled and control.blame:
             for place in range(layout.arc_start[entity], layout.arc_start[entity + 1]):
                 arc = layout.arcs[place]
-                if not arc.level and layout.tables[arc.table, value, state.value[arc.other]]:
+                there = layout.pair_class[state.value[arc.other]]
+                if not arc.level and layout.tables[arc.table, own, there]:
                     state.blame[place] += control.blame
-                    charge_partner(layout, state, arc, BLAME, value, control.blame)
-        placement = entity * len(state.held) + value
-        for place in range(layout.member_start[placement], layout.member_start[placement + 1]):
-            group = state.groups[layout.members[place].group]
-            troubled |= (group.level == 0) & (group.cost > 0)
+                    charge_partner(layout, state, arc, BLAME, own, control.blame)
+        for factor in range(layout.member_row.shape[1]):
+            cell = layout.member_row[entity, factor] + layout.member_column[value, factor]
+            for place in range(layout.member_start[cell], layout.member_start[cell + 1]):
+                group = state.groups[layout.members[place].group]
+                troubled |= (group.level == 0) & (group.cost > 0)
         state.troubled[control.troubled] = entity
         control.troubled += troubled

@@ -3,6 +3,7 @@
 from typing import Any
 
 from solver_mcp.engines.annealing.records import (
+    BITS,
     BLAME,
     CLASHING,
     GAPS,
@@ -21,11 +22,16 @@ def weigh_tables(layout: Layout, state: State, count: int) -> tuple[float, int]:
     """The change in own and pair costs, noted on each level; and the work done."""
     for rank in range(BLAME + 1):
         level, change = state.levels[rank], 0.0
-        if level.tabled:
+        if level.paired:
             for index in range(count):
                 move = state.moves[index]
-                change += state.costs[rank, move.entity, move.target]
-                change -= state.costs[rank, move.entity, move.source]
+                change += state.costs[rank, move.entity, move.enters]
+                change -= state.costs[rank, move.entity, move.leaves]
+        if level.owned:
+            for index in range(count):
+                move = state.moves[index]
+                change += layout.own[rank, move.entity, move.target]
+                change -= layout.own[rank, move.entity, move.source]
         level.change = change
     work = _correct_for_pairs_within(layout, state, count) if count > 1 and len(layout.arcs) else 0
     energy = 0.0
@@ -42,6 +48,8 @@ def _correct_for_pairs_within(layout: Layout, state: State, count: int) -> int:
         state.moving[state.moves[index].entity] = index + 1
     for index in range(count - 1):
         move = state.moves[index]
+        if move.leaves == move.enters:
+            continue
         start, end = int(layout.arc_start[move.entity]), int(layout.arc_start[move.entity + 1])
         if count == 2:  # partners are sorted, so guess the place and look around it
             partner = state.moves[1].entity
@@ -60,10 +68,10 @@ def _correct_for_pairs_within(layout: Layout, state: State, count: int) -> int:
             if state.moving[arc.other] > index:
                 other = state.moves[state.moving[arc.other] - 1]
                 overlap = (
-                    layout.tables[arc.table, move.target, other.target]
-                    - layout.tables[arc.table, move.target, other.source]
-                    - layout.tables[arc.table, move.source, other.target]
-                    + layout.tables[arc.table, move.source, other.source]
+                    layout.tables[arc.table, move.enters, other.enters]
+                    - layout.tables[arc.table, move.enters, other.leaves]
+                    - layout.tables[arc.table, move.leaves, other.enters]
+                    + layout.tables[arc.table, move.leaves, other.leaves]
                 )
                 state.levels[arc.level].change += arc.weight * overlap
                 state.levels[BLAME].change += state.blame[place] * overlap
@@ -75,24 +83,32 @@ def _correct_for_pairs_within(layout: Layout, state: State, count: int) -> int:
 @helper
 def shift_groups(layout: Layout, state: State, count: int, sign: int) -> None:
     """Make the move in the groups' totals, or with `sign` -1 take it back."""
-    control, width = state.control[0], len(state.held)
-    for index in range(2 * count):
-        move, arrives = state.moves[index >> 1], index & 1
-        placement = move.entity * width + (move.target if arrives else move.source)
-        step = sign if arrives else -sign
-        for place in range(layout.member_start[placement], layout.member_start[placement + 1]):
-            member = layout.members[place]
-            if member.mark >= 0:
-                state.marks[member.mark] += step
-                if state.marks[member.mark] != (step > 0):
-                    continue
-            group = state.groups[member.group]
-            group.total += step * member.amount
-            group.count += step
-            if not group.touched:
-                group.touched = 1
-                state.touched[control.touched] = member.group
-                control.touched += 1
+    for index in range(count):
+        move = state.moves[index]
+        for factor in range(layout.member_row.shape[1]):
+            row = layout.member_row[move.entity, factor]
+            old = row + layout.member_column[move.source, factor]
+            new = row + layout.member_column[move.target, factor]
+            if old != new:
+                _shift_members(layout, state, old, -sign)
+                _shift_members(layout, state, new, sign)
+
+
+@helper
+def _shift_members(layout: Layout, state: State, cell: int, step: int) -> None:
+    control = state.control[0]
+    for place in range(layout.member_start[cell], layout.member_start[cell + 1]):
+        member = layout.members[place]
+        if member.mark >= 0:
+            state.marks[member.mark] += step
+            if state.marks[member.mark] != (step > 0):
+                continue
+        group = state.groups[member.group]
+        group.total += step * member.amount
+        group.count += step
+        state.touched[control.touched] = member.group
+        control.touched += 1 - group.touched
+        group.touched = 1
 
 
 @helper
@@ -110,7 +126,7 @@ def weigh_groups(state: State) -> tuple[float, int]:
         ):
             filled = min(group.total, group.high) - min(group.filled, group.high)
             energy += state.control[0].rebate * group.weight * filled
-        work += 1 + (group.marks >> 3)
+        work += 1 + (group.marks >> 3) * (group.marks > BITS)
     return energy, work
 
 
@@ -125,6 +141,8 @@ def _cost(state: State, group: Any) -> float:
         return float(max(0.0, group.total * (group.total - 1) / 2 - group.low))
     if group.kind == OPENING:
         return float(group.low if group.count else 0.0)
+    if group.marks <= BITS:
+        return _cost_of_bits(group)
     cost, length, begun, gaps = 0.0, 0, False, group.kind == GAPS
     for mark in range(group.first_mark, group.first_mark + group.marks):
         taken = state.marks[mark] > 0
@@ -140,6 +158,37 @@ def _cost(state: State, group: Any) -> float:
 
 
 @helper
+def _cost_of_bits(group: Any) -> float:
+    """Of stretches, all at once: a stretch of k or more still starts a bit after k - 1 shifts."""
+    bits = int(group.total)
+    if group.kind == GAPS:
+        up_to_last = bits
+        for power in range(6):
+            up_to_last |= up_to_last >> (1 << power)
+        bits = ~bits & up_to_last & (bits | -bits)
+    starts = bits & ~(bits << 1)
+    cost = max(0.0, group.low - 1) * _count_bits(starts)
+    for shift in range(1, int(min(group.low, BITS + 1.0))):
+        starts &= bits >> shift
+        cost -= _count_bits(starts)
+    if group.high < BITS:
+        for _ in range(int(group.high)):
+            bits &= bits >> 1
+        cost += _count_bits(bits)
+    return float(cost)
+
+
+@helper
+def _count_bits(bits: int) -> int:
+    """LLVM turns this loop into one instruction."""
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count
+
+
+@helper
 def release_groups(state: State, accepted: bool) -> None:
     control = state.control[0]
     for index in range(control.touched):
@@ -148,6 +197,8 @@ def release_groups(state: State, accepted: bool) -> None:
         if accepted:
             state.levels[group.level].change += group.unit * (group.trial_cost - group.cost)
             control.relief += group.weight * (group.trial_cost - group.cost)
+            if not group.level:
+                control.hard_relief += group.weight * (group.trial_cost - group.cost)
             group.cost, group.filled = group.trial_cost, group.total
     control.touched = 0
 
@@ -168,12 +219,14 @@ def commit(layout: Layout, state: State, count: int) -> int:
         state.held[move.target] += 1
         state.value[entity] = move.target
         _remember(state, entity, move.target)
+        if move.leaves == move.enters:
+            continue
         for place in range(layout.arc_start[entity], layout.arc_start[entity + 1]):
             arc = layout.arcs[place]
             for step in range(4 if state.blame[place] else 2):
                 rank = arc.level if step < 2 else BLAME
                 weight = arc.weight if step < 2 else state.blame[place]
-                value = move.target if step & 1 else move.source
+                value = move.enters if step & 1 else move.leaves
                 work += charge_partner(
                     layout, state, arc, rank, value, weight if step & 1 else -weight
                 )
