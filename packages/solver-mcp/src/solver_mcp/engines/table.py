@@ -12,6 +12,7 @@ from solver_mcp.engines.projects import (
     ProjectShop,
 )
 from solver_mcp.engines.routing import VehicleRouting
+from solver_mcp.engines.rows import ColumnGeneration
 from solver_mcp.engines.shops import ShopBound, ShopTabuSearch
 from solver_mcp.engines.tours import SingleTour
 
@@ -25,6 +26,7 @@ ENGINES: tuple[Engine, ...] = (
     VehicleRouting(),
     ShopTabuSearch(),
     ProjectShop(),
+    ColumnGeneration(),
     Annealing(),
     ListAnnealing(),
     ActivityListSearch(),
