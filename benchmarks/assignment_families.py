@@ -33,13 +33,16 @@ class Instance(Protocol):
     def spec(self) -> Json: ...
 
     def textbook(self, model: CpModel) -> list[LinearExpr]:
-        """Fill the model, and give each entity's value."""
+        """Fill the model, and give what `choice_of` reads: by default, each entity's value."""
+
+    def choice_of(self, solution: Sequence[int]) -> Sequence[int]:
+        return solution
 
     def cost(self, choice: Sequence[int]) -> float:
         """Infinite where a hard rule is broken."""
 
 
-class Colouring:
+class Colouring(Instance):
     def __init__(self, path: Path) -> None:
         lines = [line.split() for line in path.read_text().splitlines() if line.strip()]
         self.size = next(int(words[2]) for words in lines if words[0] == "p")
@@ -53,10 +56,10 @@ class Colouring:
         for a, b in self.edges:
             later[a]["later"].append(str(b))
         edge = {"type": "pair_rule", "pairFilter": "b.id in a.attrs.later", "forbid": SAME_VALUE}
-        return _spec(later, [{}] * self.colours, [edge, {"type": "used_values"}])
+        return numbered_spec(later, [{}] * self.colours, [edge, {"type": "used_values"}])
 
     def textbook(self, model: CpModel) -> list[LinearExpr]:
-        on, values = _one_value_each(model, self.size, self.colours)
+        on, values = one_value_each(model, self.size, self.colours)
         used = _minimise_used(model, self.colours)
         for a, b in self.edges:
             for colour, is_used in enumerate(used):
@@ -67,7 +70,7 @@ class Colouring:
         return math.inf if any(choice[a] == choice[b] for a, b in self.edges) else len(set(choice))
 
 
-class GeneralisedAssignment:
+class GeneralisedAssignment(Instance):
     def __init__(self, path: Path) -> None:
         agents, jobs, *numbers = map(int, path.read_text().split())
         rows = [numbers[row * jobs : (row + 1) * jobs] for row in range(2 * agents)]
@@ -81,10 +84,10 @@ class GeneralisedAssignment:
             _capacity("entity.attrs.need[value.attrs.number]", "value.attrs.limit"),
             {"type": "objective", "expr": "entity.attrs.price[value.attrs.number]"},
         ]
-        return _spec(jobs, [{"limit": limit} for limit in self.limits], rules)
+        return numbered_spec(jobs, [{"limit": limit} for limit in self.limits], rules)
 
     def textbook(self, model: CpModel) -> list[LinearExpr]:
-        on, values = _one_value_each(model, len(self.needs), len(self.limits))
+        on, values = one_value_each(model, len(self.needs), len(self.limits))
         for agent, limit in enumerate(self.limits):
             model.add(
                 sum(x[agent] * y[agent] for x, y in zip(on, self.needs, strict=True)) <= limit
@@ -100,17 +103,17 @@ class GeneralisedAssignment:
         return total if min(room) >= 0 else math.inf
 
 
-class BinPacking:
+class BinPacking(Instance):
     def __init__(self, path: Path) -> None:
         _, self.limit, *self.sizes = map(int, path.read_text().split())
         self.bins = math.ceil(1.3 * sum(self.sizes) / self.limit)
 
     def spec(self) -> Json:
         rules = [_capacity("entity.attrs.size", self.limit), {"type": "used_values"}]
-        return _spec([{"size": size} for size in self.sizes], [{}] * self.bins, rules)
+        return numbered_spec([{"size": size} for size in self.sizes], [{}] * self.bins, rules)
 
     def textbook(self, model: CpModel) -> list[LinearExpr]:
-        on, values = _one_value_each(model, len(self.sizes), self.bins)
+        on, values = one_value_each(model, len(self.sizes), self.bins)
         for box, is_used in enumerate(_minimise_used(model, self.bins)):
             load = LinearExpr.weighted_sum([row[box] for row in on], self.sizes)
             model.add(load <= self.limit * is_used)
@@ -123,7 +126,7 @@ class BinPacking:
         return len(loads) if max(loads.values()) <= self.limit else math.inf
 
 
-class QuadraticAssignment:
+class QuadraticAssignment(Instance):
     def __init__(self, path: Path) -> None:
         size, *numbers = map(int, path.read_text().split())
         rows = [numbers[row * size : (row + 1) * size] for row in range(2 * size)]
@@ -139,7 +142,9 @@ class QuadraticAssignment:
             {"type": "all_different", "expr": "value.id"},
             {"type": "pair_rule", "level": "SOFT", "amount": amount},
         ]
-        return _spec([{"flow": x} for x in self.flow], [{"to": x} for x in self.distance], rules)
+        return numbered_spec(
+            [{"flow": x} for x in self.flow], [{"to": x} for x in self.distance], rules
+        )
 
     def textbook(self, model: CpModel) -> list[LinearExpr]:
         sites = [model.new_int_var(0, self.size - 1, "") for _ in range(self.size)]
@@ -158,7 +163,7 @@ class QuadraticAssignment:
         return total if len(set(choice)) == self.size else math.inf
 
 
-class Examinations:
+class Examinations(Instance):
     """Carter's cost: 16, 8, 4, 2 or 1 for two exams of a student that are 1 to 5 slots apart."""
 
     def __init__(self, path: Path) -> None:
@@ -176,7 +181,7 @@ class Examinations:
         pair = {"type": "pair_rule", "pairFilter": "b.id in a.attrs.shared"}
         near = "tables.closeness[abs(a.value.attrs.number - b.value.attrs.number)]"
         spread = pair | {"level": "SOFT", "amount": f"a.attrs.shared[b.id] * {near}"}
-        spec = _spec(exams, [{}] * self.slots, [pair | {"forbid": SAME_VALUE}, spread])
+        spec = numbered_spec(exams, [{}] * self.slots, [pair | {"forbid": SAME_VALUE}, spread])
         return spec | {"tables": {"closeness": self.closeness}}
 
     def textbook(self, model: CpModel) -> list[LinearExpr]:
@@ -195,7 +200,7 @@ class Examinations:
         return total / self.students if all(slots for slots, _ in apart) else math.inf
 
 
-FAMILIES: dict[str, Callable[[Path], Instance]] = {
+TEXTBOOK: dict[str, Callable[[Path], Instance]] = {
     "coloring": Colouring,
     "gap": GeneralisedAssignment,
     "binpacking": BinPacking,
@@ -204,7 +209,7 @@ FAMILIES: dict[str, Callable[[Path], Instance]] = {
 }
 
 
-def _spec(entities: Sequence[Json], values: Sequence[Json], rules: Sequence[Json]) -> Json:
+def numbered_spec(entities: Sequence[Json], values: Sequence[Json], rules: Sequence[Json]) -> Json:
     def numbered(rows: Sequence[Json]) -> list[Json]:
         return [{"id": str(x), "attrs": {"number": x, **row}} for x, row in enumerate(rows)]
 
@@ -216,7 +221,7 @@ def _capacity(load: str, limit: str | int) -> Json:
     return {"type": "group_sum", "groupBy": "value.id", "sumExpr": load, "max": limit}
 
 
-def _one_value_each(
+def one_value_each(
     model: CpModel, entities: int, values: int
 ) -> tuple[list[list[IntVar]], list[LinearExpr]]:
     on = [[model.new_bool_var("") for _ in range(values)] for _ in range(entities)]
