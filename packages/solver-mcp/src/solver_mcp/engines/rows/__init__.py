@@ -31,7 +31,7 @@ class ColumnGeneration(Engine):
 
     def objections(self, model: Model) -> list[Objection]:
         fits = model.entities >= _FEWEST_ENTITIES and model.allowed.size <= _MOST_PLACEMENTS
-        is_roster = not model.order and fits and model.derived(find_items)
+        is_roster = not (model.order or model.project) and fits and model.derived(find_items)
         return unless(is_roster, "the model has no rows")
 
     def prepare(self, model: Model) -> None:
