@@ -41,13 +41,13 @@ def test_a_missing_nurse_is_placed_and_each_local_repair_mends_it(
     assert conflict["entities"] == ["icu9#1", "icu9#2", "icu9#3"]
     assert (conflict["within"], conflict["minimal"]) == ("day 9, skill icu", True)
     repairs = result["localRepairs"]
-    assert [x["kind"] for x in repairs] == ["exempt"] * 3 + ["leave_open", "add_value"]
+    assert [x["kind"] for x in repairs] == ["exempt"] * 3 + ["leave_open", "add_one"]
     assert result["message"].index("exception") < result["message"].index("Change max")
     for repair in repairs:
         assert solve(patched(spec, repair)).outcome == "optimal", repair
 
 
-def test_cover_that_falls_short_is_lowered_on_that_day_alone(diagnose, patched):
+def test_cover_that_falls_short_is_lowered_on_that_day_alone(diagnose, solve, patched):
     nurses = [{"id": name, "attrs": attrs} for name, attrs in NURSES.items()]
     away = "value.id == 'on' && entity.attrs.day.n in entity.attrs.nurse.leave"
     cover = {"id": "cover", "type": "group_count", "groupBy": "entity.attrs.day.id", "min": 3}
@@ -64,6 +64,9 @@ def test_cover_that_falls_short_is_lowered_on_that_day_alone(diagnose, patched):
     assert "day d9 has 2 assigned (the least allowed is 3)" in repair["text"]
     rule = read_spec(json.dumps(patched(spec, repair))).rules[0]
     assert [load.low for load in rule.loads([])] == [3 - (day == 9) for day in DAYS]
+    hire = result["localRepairs"][-1]
+    assert hire["text"].startswith(("Add one more nurse like N2", "Add one more nurse like N3"))
+    assert solve(patched(spec, hire)).outcome == "optimal"
 
 
 def test_a_match_is_said_in_the_words_of_the_spec(make_spec, diagnose):

@@ -151,6 +151,18 @@ def test_a_cell_without_a_value_is_named(read, tmp_path, cell, words):
     assert words in refused.value.findings[0].message
 
 
+def test_a_cover_table_needs_no_id_column(read, tmp_path):
+    headings = "".join(map(text, ["Day", "Shift", "Needed"]))
+    save_workbook(
+        tmp_path, [text("Cover"), headings, f"<c><v>3</v></c>{text('late')}<c><v>2</v></c>"]
+    )
+    cover = {"file": "book.xlsx", "id": ["day", "shift"], "count": "needed"}
+    entities = read(entities=cover).data.entities
+    assert [(x["id"], x["attrs"]["Day"]) for x in entities] == [("3|late#1", 3), ("3|late#2", 3)]
+    with pytest.raises(InvalidInput, match="no day and skill column"):
+        read(entities=cover | {"id": ["day", "skill"]})
+
+
 def test_thousands_typed_as_text_in_a_workbook_are_warned_of(read, tmp_path):
     save_workbook(tmp_path, [text("id") + text("x"), text("a") + text("1.200")])
     assert [each.code for each in read(name="book.xlsx").warnings] == ["ambiguous_number"]

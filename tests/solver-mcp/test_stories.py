@@ -100,7 +100,7 @@ def test_the_walk_through(server):
     spec = json.loads(json.dumps(spec).replace("attrs.huors", "attrs.hours"))
     said.append(server.call("solve", spec=spec)["message"])
     diagnosis = server.call("diagnose_infeasible", spec=spec)
-    assert [x["kind"] for x in diagnosis["localRepairs"]] == ["exempt", "leave_open", "add_value"]
+    assert [x["kind"] for x in diagnosis["localRepairs"]] == ["exempt", "leave_open", "add_one"]
     [change] = diagnosis["repairs"][0]["changes"]
     spec["constraints"][0][change["field"]] = change["to"]
     solved = server.call("solve", spec=spec)

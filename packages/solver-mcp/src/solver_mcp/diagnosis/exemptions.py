@@ -4,10 +4,10 @@ import json
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
+from solver_mcp.expr import Scope
 from solver_mcp.expr.values import Number, text_of, text_of_key
 from solver_mcp.primitives.base import Match, Rule
 from solver_mcp.primitives.groups import RangedRule
-from solver_mcp.primitives.per_entity import ConditionRule
 
 
 def exempting(rule: Rule, matches: Sequence[Match]) -> dict[str, str]:
@@ -23,7 +23,7 @@ def exempting(rule: Rule, matches: Sequence[Match]) -> dict[str, str]:
     tests = []
     for match in matches:
         entity, value = min(match.placements, key=lambda each: each[0]["id"] in rule.data.pins)
-        is_pair = isinstance(rule, ConditionRule) and not rule.is_ordered
+        is_pair = rule.filter_scope is Scope.PLACEMENT and not rule.is_ordered
         on_value = f" && value.id == {literal(value['id'])}" if is_pair else ""
         tests.append(f"entity.id == {literal(entity['id'])}{on_value}")
     return {"filter": _unless(tests, rule.fields.filter)}

@@ -4,28 +4,29 @@ Each is a patch of the spec, and is offered only once the patched spec has a che
 """
 
 import json
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from itertools import count
+from itertools import islice
 from typing import Any, Literal
 
 from mcp_shared.contract import InvalidInput
+from solver_mcp.diagnosis.additions import additions, unused
 from solver_mcp.diagnosis.exemptions import exempting, literal
 from solver_mcp.diagnosis.trials import Trials
 from solver_mcp.inputs import SpecRequest
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement, Rule
 from solver_mcp.results import LocalRepair, PatchStep, name_some
-from solver_mcp.score import RuleScore, score
+from solver_mcp.score import RuleScore, Scoring, score
 from solver_mcp.spec import Problem
 from solver_mcp.spec.json_text import load_json
 from solver_mcp.spec.reader import read_content
 
 _MOST_EXCEPTIONS = 10
 _MOST_LEFT_OPEN = 50
-_VALUES_COPIED = 3
+_ADDITIONS_TRIED = 3
 
 
 class LocalRepairs:
@@ -67,13 +68,13 @@ class LocalRepairs:
             return None
         taken = {rule.id for rule in self._problem.rules}
         allow = PatchStep(path="/allowUnassigned", value=True)
-        few = {"id": _unused("few left open", taken), "type": "unassigned"}
+        few = {"id": unused("few left open", taken), "type": "unassigned"}
         price = PatchStep(path="/constraints/-", value=few)
         with suppress(InvalidInput):
             problem = self._patched([allow, price], also=few["id"])
             if best := self._trials.best_of(problem, near, share, must_cost=self._is_refuted):
                 names = [entity["id"] for entity in problem.unassigned(best.placements)]
-                rest = {"id": _unused("no others left open", taken), "type": "unassigned"}
+                rest = {"id": unused("no others left open", taken), "type": "unassigned"}
                 rest |= {"level": "HARD", "filter": f"!(entity.id in {literal(names)})"}
                 patch = [allow, PatchStep(path="/constraints/-", value=rest)]
                 if 0 < len(names) <= _MOST_LEFT_OPEN:
@@ -82,49 +83,14 @@ class LocalRepairs:
                     return self._checked("leave_open", text, patch, best.placements)
         return None
 
-    def add_value(
-        self, near: Sequence[Placement], offenders: Collection[int], share: float
-    ) -> LocalRepair | None:
-        for name, patch in self._copies_of_values(near, offenders):
+    def add_one(self, near: Scoring, share: float) -> LocalRepair | None:
+        likeliest = additions(self._problem, self._content, self._trials.grounding.model, near)
+        for name, patch in islice(likeliest, _ADDITIONS_TRIED):
             with suppress(InvalidInput):  # as where a table has no row for it
-                if self._trials.best_of(self._patched([patch]), near, share):
+                if self._trials.best_of(self._patched([patch]), near.placements, share):
                     text = f"Add one more {name}, with the same attributes."
-                    return LocalRepair(kind="add_value", text=text, patch=[patch])
+                    return LocalRepair(kind="add_one", text=text, patch=[patch])
         return None
-
-    def _copies_of_values(
-        self, near: Sequence[Placement], offenders: Collection[int]
-    ) -> Iterator[tuple[str, PatchStep]]:
-        """First of the values open to most offenders, that hold one, and suit most entities."""
-        values, lawful = self._problem.data.values, self._trials.grounding.model.lawful
-        blamed = {self._problem.data.entities[index]["id"] for index in offenders}
-        held = [value["id"] for entity, value in near if entity["id"] in blamed]
-        needed, suited = lawful[list(offenders)].sum(axis=0), lawful.sum(axis=0)
-        ranked = sorted(
-            (x for x in range(len(values)) if needed[x]),
-            key=lambda x: (-needed[x], values[x]["id"] not in held, -suited[x]),
-        )
-        seen: set[tuple[str, str]] = set()
-        source = self._content.get("values")
-        factors = source.get("product") if isinstance(source, dict) else None
-        for value in (values[index] for index in ranked if source):
-            for factor in factors or [""]:
-                attrs = dict(value["attrs"][factor] if factors else value["attrs"])
-                like = attrs.pop("id") if factors else value["id"]
-                if (kind := (factor, str(attrs))) in seen or len(seen) >= _VALUES_COPIED:
-                    continue
-                seen.add(kind)
-                taken = {x["attrs"][factor]["id"] if factors else x["id"] for x in values}
-                new = {"id": _unused(f"another {like}", taken), "attrs": attrs}
-                escaped = factor.replace("~", "~0").replace("/", "~1")
-                path, old = (
-                    (f"/values/product/{escaped}", factors[factor])
-                    if factors
-                    else ("/values", source)
-                )
-                path, added = (f"{path}/-", new) if isinstance(old, list) else (path, [old, new])
-                plain = json.loads(json.dumps(added, default=float))
-                yield f"{factor or 'value'} like {like}", PatchStep(path=path, value=plain)
 
     def _checked(
         self,
@@ -166,7 +132,3 @@ def _added(content: Any, keys: Sequence[str], value: Any) -> Any:
 
 def _exception_in_words(scored: RuleScore) -> str:
     return f'to "{scored.rule.id}" so that {"; ".join(map(scored.rule.in_words, scored.matches))}'
-
-
-def _unused(name: str, taken: Container[str]) -> str:
-    return next(x for x in (f"{name} {n}" if n > 1 else name for n in count(1)) if x not in taken)

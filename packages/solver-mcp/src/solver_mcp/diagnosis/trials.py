@@ -74,9 +74,12 @@ class Trials:
             return None
         is_same = problem.data is self.problem.data
         grounding = self._ground(problem.rules) if is_same else ground(problem)
-        if grounding.impossible or self._try_part(grounding.model, self.part, self.part).refuted:
+        part = self.part if len(problem.entity_index) == len(self.problem.entity_index) else ()
+        if grounding.impossible or self._try_part(grounding.model, part, part).refuted:
             return None
         start = dict(enumerate(problem.choice_of(near)))
+        for name in problem.entity_index.keys() - self.problem.entity_index.keys():
+            del start[problem.entity_index[name]]
         incumbent = Incumbent(problem, start)
         if must_cost:  # which only ends the search sooner: nothing is claimed from it
             units = [each.unit for each in grounding.model.on(Level.MEDIUM)]

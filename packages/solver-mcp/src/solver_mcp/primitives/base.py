@@ -113,11 +113,17 @@ class Rule(ABC):
     def in_words(self, match: Match) -> str:
         """What happens in the match, as a clause with the spec's own names."""
         placed = " and ".join(
-            f"{x['id']} is " + ("unassigned" if value["id"] is None else f"on {value['id']}")
+            f"{x['id']} is unassigned" if value["id"] is None else self._placed(x, value)
             for x, value in match.placements
         )
         facts = ", ".join(fact.replace(":", " ", 1) for fact in match.facts)
         return f"{placed} ({facts})" if placed and facts else placed or facts
+
+    def _placed(self, entity: Element, value: Element) -> str:
+        start, end = (getattr(entity, name, None) for name in ("start", "end"))
+        is_timed = self.is_ordered and start is not None and (start or end)
+        when = f" from {text_of(start)} to {text_of(end)}" if is_timed else ""
+        return f"{entity['id']} is on {value['id']}{when}"
 
     def cost_of_adding(self, placements: Sequence[Placement]) -> Callable[[Placement], Number]:
         """For a rule that reads no order: how much one more placement adds to its penalty."""

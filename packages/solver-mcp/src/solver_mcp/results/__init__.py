@@ -127,7 +127,7 @@ class PatchStep(BaseModel):
 
 
 class LocalRepair(CamelCase):
-    kind: Literal["exempt", "leave_open", "add_value"]
+    kind: Literal["exempt", "leave_open", "add_one"]
     text: str
     patch: list[PatchStep]
 

@@ -34,7 +34,7 @@ class Record(NamedTuple):
 
 def read_records(sheet: Sheet, findings: list[Finding], as_text: str = "") -> list[Record]:
     """`as_text` heads a column that holds ids, in any letter case."""
-    records = [Record(line, cells[sheet.id_column], {}) for line, cells in sheet.rows]
+    records = [Record(line, sheet.id_of(cells), {}) for line, cells in sheet.rows]
     marks = cache(partial(_decimal_marks, sheet))
     for place, heading in enumerate(sheet.header.cells):
         if not heading or place == sheet.id_column:

@@ -75,7 +75,7 @@ def _copies(entry: Entry, count: int, findings: list[Finding]) -> Iterator[Entry
     if len(pins) > count:
         findings.append(_too_many_pins(entry, len(pins), count))
     for copy, pin in zip_longest(range(1, count + 1), pins[:count]):
-        element = {"id": f"{name}#{copy}", "attrs": {"copyOf": name, "copy": copy} | attrs}
+        element = {"id": f"{name}#{copy}", "attrs": attrs | {"copyOf": name, "copy": copy} | attrs}
         yield Entry(entry.where, entry.path, element, pin)
 
 

@@ -34,6 +34,7 @@ class EntityShape(ElementShape):
 class FileShape(SpecObject):
     file: str
     sheet: Text | None = None
+    id: Text | list[Text] | None = None
 
 
 class EntityFileShape(FileShape):

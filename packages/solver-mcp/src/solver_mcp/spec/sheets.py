@@ -36,8 +36,15 @@ class Sheet:
     rows: list[Row]
     """As wide as the header. None is empty."""
     id_column: int
+    """-1 where the spec names the `id_parts`, which are attributes too."""
+    id_parts: list[int]
     separator: str | None
     """None for a workbook."""
+
+    def id_of(self, cells: list[str]) -> str:
+        """Blank if any part is, as under a merged cell."""
+        parts = [cells[place] for place in self.id_parts]
+        return "|".join(parts) if all(parts) else ""
 
     def fault(self, code: str, line: int, message: str, hint: str) -> Finding:
         message = f"{self.file}, line {line}: {message}"
@@ -48,7 +55,8 @@ def read_sheet(
     reference: dict[str, Any], attachment: Attachment | None, path: str, *, needs_id: bool
 ) -> Sheet:
     """Without `needs_id`, the first column may hold the ids under any heading."""
-    file = reference["file"]
+    file, named = reference["file"], reference.get("id") or "id"
+    ids = [name.strip().lower() for name in ([named] if isinstance(named, str) else named)]
 
     def refusal(code: str, problem: str, hint: str) -> InvalidInput:
         return InvalidInput(Finding.error(code, f"{file} {problem}.", hint, file=file, path=path))
@@ -60,7 +68,7 @@ def read_sheet(
     separator = None
     try:
         if attachment.workbook is None:
-            separator = _separator_of(attachment.text)
+            separator = _separator_of(attachment.text, ids)
             rows = list(_split(attachment.text, separator, strict=True))
         else:
             content = base64.b64decode(attachment.workbook)
@@ -68,21 +76,24 @@ def read_sheet(
             if (name := reference.get("sheet")) not in (None, *book.sheet_names):
                 hint = did_you_mean(str(name), book.sheet_names) or f"It has {book.sheet_names}."
                 raise refusal("unknown_sheet", f'has no sheet "{name}"', hint)
-            rows = _workbook_rows(book, content, [name] if name else book.sheet_names)
+            rows = _workbook_rows(book, content, [name] if name else book.sheet_names, ids)
     except (csv.Error, CalamineError, BadZipFile, ParseError, KeyError, ValueError) as fault:
         hint = "Check its quotes, or save it again as CSV or xlsx."
         raise refusal("unreadable_table", f"cannot be read: {fault}", hint) from None
-    start = _row_with_id(rows)
-    if start is None and (needs_id or not rows):
+    start = _row_with_id(rows, ids)
+    if start is None and (needs_id or not rows or ids != ["id"]):
         found = f"its first row is {', '.join(rows[0].cells)[:80]}" if rows else "it is empty"
-        raise refusal("missing_id_column", f"has no id column: {found}", 'Head one column "id".')
+        hint = 'Head one column "id", or name those that tell rows apart: "id": ["day", "shift"].'
+        raise refusal("missing_id_column", f"has no {' and '.join(ids)} column: {found}", hint)
     if start is None:
         widest = max(len(row.cells) for row in rows)
         start = next(x for x, row in enumerate(rows) if len(row.cells) >= min(2, widest))
-    return _shape(file, path, rows[start], rows[start + 1 :], separator)
+    return _shape(file, path, rows[start], rows[start + 1 :], separator, ids)
 
 
-def _shape(file: str, path: str, header: Row, body: list[Row], separator: str | None) -> Sheet:
+def _shape(
+    file: str, path: str, header: Row, body: list[Row], separator: str | None, ids: list[str]
+) -> Sheet:
     names, width = [cell.lower() for cell in header.cells], len(header.cells)
     rows = [
         Row(line, cells + [""] * (width - len(cells)))
@@ -90,9 +101,8 @@ def _shape(file: str, path: str, header: Row, body: list[Row], separator: str | 
         if cells != header.cells
     ]
     first_in_use = next((x for x in range(width) if any(row.cells[x] for row in rows)), 0)
-    sheet = Sheet(
-        file, path, header, rows, names.index("id") if "id" in names else first_in_use, separator
-    )
+    parts = [names.index(name) if name in names else first_in_use for name in ids]
+    sheet = Sheet(file, path, header, rows, parts[0] if ids == ["id"] else -1, parts, separator)
     faults = []
     for name, count in Counter(cell.removesuffix("[]").strip() for cell in header.cells).items():
         if name and count > 1:
@@ -128,18 +138,18 @@ def _error_cells(sheet: Sheet) -> Iterator[Finding]:
             yield sheet.fault("error_cell", line, f"{column} holds {what}{more}.", hint)
 
 
-def _row_with_id(rows: list[Row]) -> int | None:
+def _row_with_id(rows: list[Row], ids: list[str]) -> int | None:
     heads = enumerate(rows[:_LINES_SAMPLED])
-    return next((x for x, row in heads if any(cell.lower() == "id" for cell in row.cells)), None)
+    return next((x for x, row in heads if set(ids) <= set(map(str.lower, row.cells))), None)
 
 
-def _separator_of(text: str) -> str:
+def _separator_of(text: str, ids: list[str]) -> str:
     lines = text.splitlines(keepends=True)
     sample = "".join(lines[:_LINES_SAMPLED])
 
     def fit(separator: str) -> tuple[bool, int, int]:
         rows = list(_split(sample, separator, strict=False))
-        start = _row_with_id(rows)
+        start = _row_with_id(rows, ids)
         wide = sum(len(row.cells) > 1 for row in rows)
         return start is not None, len(rows[start].cells) if start is not None else 0, wide
 
@@ -158,13 +168,15 @@ def _split(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
         raise csv.Error(f"{fault} at line {reader.line_num}") from None
 
 
-def _workbook_rows(book: CalamineWorkbook, content: bytes, names: list[str]) -> list[Row]:
+def _workbook_rows(
+    book: CalamineWorkbook, content: bytes, names: list[str], ids: list[str]
+) -> list[Row]:
     """Of the first sheet that has an id column, else of the first."""
     sheets = []
     for name in names:
         texts = map(_trimmed, read_cells(book, content, name))
         sheets.append([Row(line, row) for line, row in enumerate(texts, 1) if row])
-        if _row_with_id(sheets[-1]) is not None:
+        if _row_with_id(sheets[-1], ids) is not None:
             return sheets[-1]
     return next(filter(None, sheets), [])
 

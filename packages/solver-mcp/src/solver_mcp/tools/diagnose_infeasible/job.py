@@ -9,7 +9,7 @@ from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import Handler, JobContext
 from solver_mcp.diagnosis.conflicts import pare, shrink
 from solver_mcp.diagnosis.local_repairs import LocalRepairs
-from solver_mcp.diagnosis.parts import Part, offenders_of, smallest_refuted
+from solver_mcp.diagnosis.parts import Part, smallest_refuted
 from solver_mcp.diagnosis.repairs import joint_repair, repairs_of
 from solver_mcp.diagnosis.suspects import by_suspicion, neighbourhoods
 from solver_mcp.diagnosis.trials import Trial, Trials
@@ -132,8 +132,7 @@ class _Diagnosis:
         suspects = sorted(self._rules, key=lambda each: each not in broken)[:_RULES_EXEMPTED]
         suspects = suspects if self._incumbent.refuted_by else broken[:_RULES_EXEMPTED]
         share = 1 / (len(suspects) + 1)
-        offenders = offenders_of(self._problem, self._scoring)
-        others = [local.leave_open(near, share), local.add_value(near, offenders, share)]
+        others = [local.leave_open(near, share), local.add_one(self._scoring, share)]
         for index, rule in enumerate(suspects):
             witness = local.least_breaking(rule, near, 1 / (len(suspects) - index))
             if witness is not None:
