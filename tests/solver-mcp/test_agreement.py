@@ -10,6 +10,7 @@ import pytest
 from solver_mcp.diagnosis.trials import Trials
 from solver_mcp.engines.annealing.layout import Arrays
 from solver_mcp.engines.annealing.walker import Walker, Weighting
+from solver_mcp.engines.shortages import find_shortage
 from solver_mcp.grounding import ground
 from solver_mcp.levels import Level
 from solver_mcp.model.merging import merged
@@ -294,6 +295,20 @@ def test_each_conflict_is_true_and_minimal_and_each_repair_works(
             )
     assert conflicts
     assert patches
+
+
+@pytest.mark.parametrize("kind", ["all_different", "group_count", "group_sum", "window"])
+def test_a_shortage_is_true_of_the_entities_that_it_names(kind, random_spec):
+    shortages = 0
+    for seed in range(6 * SEEDS):
+        spec = random_spec(kind, seed)
+        spec["constraints"][0]["level"] = "HARD"
+        spec["constraints"].append({"id": "likes", "type": "require", "when": CONDITIONS[1]})
+        if shortage := find_shortage(ground(read_spec(json.dumps(spec))).model):
+            shortages += 1
+            names = {spec["entities"][index]["id"] for index in shortage.entities}
+            assert not can_be_met(spec, {x["id"] for x in spec["constraints"]}, names), spec
+    assert shortages > 5
 
 
 @pytest.mark.parametrize("kind", [x for x in KINDS if Level.HARD in PRIMITIVES[x].levels])

@@ -69,6 +69,22 @@ def test_cover_that_falls_short_is_lowered_on_that_day_alone(diagnose, solve, pa
     assert solve(patched(spec, hire)).outcome == "optimal"
 
 
+def test_a_week_with_more_shifts_than_hours_is_refuted_by_counting(make_spec, diagnose, solve):
+    hours = {"type": "group_sum", "groupBy": ["value.id", "entity.attrs.week"], "max": 44}
+    spec = make_spec(
+        {f"d{day}": {"day": day, "week": (day + 6) // 7} for day in DAYS},
+        NURSES,
+        hours | {"id": "hours", "sumExpr": 8},
+        {"id": "course", "type": "forbid", "when": "entity.attrs.week == 2 && value.id == 'N0'"},
+    )
+    for entity in spec["entities"]:
+        entity["count"] = 7
+    assert "counting" in solve(spec, seconds=5).message
+    conflict = diagnose(spec, seconds=8).conflict
+    assert (conflict.constraints, conflict.within) == (["course", "hours"], "week 2")
+    assert "they bring 392, and the groups open to them hold 360" in conflict.text
+
+
 def test_a_match_is_said_in_the_words_of_the_spec(make_spec, diagnose):
     rule = {"id": "contract", "type": "group_sum", "sumExpr": "entity.attrs.hours", "max": 40}
     rule["groupBy"] = ["value.id", "entity.attrs.week"]

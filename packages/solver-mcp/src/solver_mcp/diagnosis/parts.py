@@ -1,7 +1,7 @@
 """Small parts of a large spec that may be infeasible by themselves: one day, one skill."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from solver_mcp.score import Scoring
 from solver_mcp.spec import Problem
 
 _MOST_ATTRIBUTES = 12
+_OF_COPIES = ("copy", "copyOf")
 _CHEAP = 64
 """Up to this many entities, a trial costs about the same whatever their number."""
 
@@ -44,6 +45,18 @@ def smallest_refuted(
     return found
 
 
+def named_part(problem: Problem, entities: Sequence[int]) -> Part:
+    """Named by what its entities have in common, and not all others."""
+    rows = [dict(_flat(entity["attrs"])) for entity in problem.data.entities]
+    words: list[str] = []
+    alike = set(range(len(rows)))
+    for name, content in rows[entities[0]].items():
+        same = {index for index in alike if rows[index].get(name) == content}
+        if same >= set(entities) and same < alike and name not in _OF_COPIES:
+            words, alike = [*words, f"{name} {text_of_key(key_of(content))}"], same
+    return Part(", ".join(words[:2]), frozenset(entities))
+
+
 def offenders_of(problem: Problem, scoring: Scoring) -> frozenset[int]:
     """Those in broken matches, and those that could join a group that falls short."""
     names, entities = set(), problem.data.entities
@@ -70,7 +83,7 @@ def _parts(problem: Problem, offenders: frozenset[int]) -> Iterator[Part]:
     slices = {
         name: {x: frozenset(own) for x, own in column.items() if own & offenders}
         for name, column in columns.items()
-        if 1 < len(column) < len(entities) and name not in ("copy", "copyOf")
+        if 1 < len(column) < len(entities) and name not in _OF_COPIES
     }
     slices = dict(list(slices.items())[:_MOST_ATTRIBUTES])
     named = [

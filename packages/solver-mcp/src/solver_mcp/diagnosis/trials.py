@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from solver_mcp.engines import cpsat
 from solver_mcp.engines.context import Found, SearchContext
+from solver_mcp.engines.shortages import Shortage, find_shortage
 from solver_mcp.grounding import Grounding, ground
 from solver_mcp.levels import Level
 from solver_mcp.model import Model
@@ -48,6 +49,8 @@ class Trials:
         """A few entities that cannot all be served, where the whole is too large to refute."""
         self.part: Collection[int] = ()
         """Entities that cannot be served even with all the help that the others could give."""
+        self.is_short = False
+        """Whether counting alone refutes that part."""
         self._patience = max(1, _SHARE_FOR_POLISH * (budget.deadline - time.monotonic()))
 
     def allot(self, share: float) -> None:
@@ -95,9 +98,14 @@ class Trials:
         """Quick, but only a refutation says anything of the whole: its witness is empty."""
         return self._try_part(self._ground(rules).model, part, part if needed is None else needed)
 
+    def shortage(self, rules: Sequence[Rule], needed: Collection[int]) -> Shortage | None:
+        return find_shortage(self._ground(rules).model, self._optional(needed))
+
     def _try_part(self, model: Model, part: Collection[int], needed: Collection[int]) -> Trial:
         if not part or not self.seconds_left():
             return Trial()
+        if self.is_short:  # then a part is too large for a search to be quick
+            return Trial(refuted=bool(find_shortage(model, self._optional(needed))))
         inside, end = ~self._optional(part), time.monotonic() + self._patience
         cores, memory = self._budget.cores, self._budget.memory_bytes
         search = SearchContext(min(end, self._end_of_trial()), cores, memory, 0, lambda _: None)

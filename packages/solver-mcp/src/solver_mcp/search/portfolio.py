@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
 from typing import assert_never
 
-from solver_mcp.engines import greedy
+from solver_mcp.engines import greedy, shortages
 from solver_mcp.engines.context import (
     Bound,
     Enumerated,
@@ -110,6 +110,9 @@ class Portfolio:
         if is_needed and (first := greedy.construct(model, search, start)):
             incumbent.consider(incumbent.problem.place(first.choice), first.engine)
             self._on_news()
+        is_in_doubt = model.entities >= _ENGINE_MATTERS and not incumbent.is_feasible
+        if is_in_doubt and not incumbent.refuted_by and shortages.find_shortage(model):
+            incumbent.refuted_by.add(shortages.NAME)
         if model.entities >= _ENGINE_MATTERS and not incumbent.is_settled:
             incumbent.findings += engine_notes(incumbent.problem, model)
         pins, fallback = len(incumbent.problem.data.pins), incumbent.choice

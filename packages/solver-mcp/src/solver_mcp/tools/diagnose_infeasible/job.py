@@ -9,11 +9,12 @@ from mcp_shared.contract import Finding, Outcome
 from mcp_shared.jobs import Handler, JobContext
 from solver_mcp.diagnosis.conflicts import pare, shrink
 from solver_mcp.diagnosis.local_repairs import LocalRepairs
-from solver_mcp.diagnosis.parts import Part, smallest_refuted
+from solver_mcp.diagnosis.parts import Part, named_part, smallest_refuted
 from solver_mcp.diagnosis.repairs import joint_repair, repairs_of
 from solver_mcp.diagnosis.suspects import by_suspicion, neighbourhoods
-from solver_mcp.diagnosis.trials import Trial, Trials
-from solver_mcp.engines import cpsat
+from solver_mcp.diagnosis.trials import Trials
+from solver_mcp.engines import cpsat, shortages
+from solver_mcp.expr.values import text_of
 from solver_mcp.grounding import ground
 from solver_mcp.inputs import Solution, SpecRequest
 from solver_mcp.levels import Level
@@ -102,16 +103,24 @@ class _Diagnosis:
         if not refuted_by:
             few = neighbourhoods(self._problem, self._scoring, trials.grounding.model)
             trials.core = next((x for x in few if trials.try_entities(self._hard, x).refuted), ())
-        is_counted = bool(trials.grounding.impossible)
-        if not trials.core and not is_counted and len(self._entities) > _FEW_CULPRITS:
-
-            def attempt(part: Part) -> Trial | None:
-                return trials.try_part(self._hard, part.entities) if trials.seconds_left() else None
-
-            if part := smallest_refuted(self._problem, self._scoring, attempt):
+        if not trials.core and not trials.grounding.impossible:
+            part = self._refuted_part() if len(self._entities) > _FEW_CULPRITS else None
+            if part:
                 self._within, trials.part = part.name, part.entities
                 self._entities = sorted(part.entities.intersection(self._entities))
-        refuted_by.update([cpsat.NAME] if trials.core or trials.part else [])
+        if trials.core or trials.part:
+            refuted_by.add(shortages.NAME if trials.is_short else cpsat.NAME)
+
+    def _refuted_part(self) -> Part | None:
+        trials = self._trials
+        if (shortage := trials.shortage(self._hard, self._entities)) and shortage.entities:
+            trials.is_short = True
+            return named_part(self._problem, shortage.entities)
+        return smallest_refuted(
+            self._problem,
+            self._scoring,
+            lambda x: trials.try_part(self._hard, x.entities) if trials.seconds_left() else None,
+        )
 
     def blame_rules(self) -> None:
         if self._incumbent.refuted_by:
@@ -176,11 +185,13 @@ class _Diagnosis:
         if known and trials.try_entities(rules, known).refuted:
             self._entities = sorted(set(known).intersection(self._entities))
         needed, minimal = by_suspicion(self._problem, self._scoring, self._entities), False
-        if not culprits or len(needed) <= _FEW_CULPRITS:
+        if not (culprits or trials.is_short) or len(needed) <= _FEW_CULPRITS:
             needed, minimal = shrink(needed, lambda x: trials.try_entities(rules, x))
         trials.allot(0.6)
         if len(needed) == len(self._entities) or trials.try_entities(rules, needed).refuted:
             self._entities, self._entities_are_minimal = sorted(needed), minimal
+            if trials.part and len(needed) > 1:
+                self._within = named_part(self._problem, needed).name or self._within
         trials.allot(1)
         if len(self._incumbent.refuted_by) < 2:
             self._seek_second_opinion()
@@ -234,7 +245,7 @@ class _Diagnosis:
         scope = f"for {name_some(entities)}" if entities else "whichever entities take part"
         pins = ", with the pinned entities where they are" if self._problem.data.pins else ""
         within = f", within {self._within}" * bool(self._within)
-        because = "".join(map(self._reason, rules))
+        because = "".join(map(self._reason, rules)) or self._shortage_in_words()
         nulls = "".join(
             f' A null from "{x.id}" forbids that choice.'
             for x in self._rules
@@ -247,6 +258,19 @@ class _Diagnosis:
             within=self._within or None,
             text=f"{subject} {scope}{within}{pins}{because}.{nulls}",
         )
+
+    def _shortage_in_words(self) -> str:
+        if not (
+            self._trials.is_short and (x := self._trials.shortage(self._rules, self._entities))
+        ):
+            return ""
+        [rule] = [each for each in self._rules if each.id == x.penalty.rule]
+        need, supply = (text_of(n * x.penalty.unit / rule.weight) for n in (x.need, x.supply))
+        if x.of_room:
+            return (
+                f': under "{rule.id}" they bring {need}, and the groups open to them hold {supply}'
+            )
+        return f': "{rule.id}" needs {need} there, and the entities can bring at most {supply}'
 
     def _reason(self, rule: str) -> str:
         grounding = self._trials.grounding.only({each.id for each in self._rules})
