@@ -1,11 +1,13 @@
 import random
 
 import pytest
+from pypddl_datasets.generators.classical.ipc_learning.blocksworld.generator import make_problem
 
 from mcp_shared.pddl import read_task, replay
 from mcp_shared.pddl.simulation.successors import reachable_states
 from mcp_shared.planning.claims import Found, GaveUp
 from mcp_shared.planning.fragment import EngineTask
+from pytyr_mcp.generators.catalogue import find_generator
 from pytyr_mcp.search.width import search_by_width
 
 pytest.importorskip("pytyr")
@@ -46,3 +48,10 @@ def test_most_plans_are_found_all_are_valid_and_none_is_denied():
 
 def test_running_out_of_new_states_denies_no_plan(lamps):
     assert by_width(read_task(*lamps(5))[0]) == GaveUp("it met no more new states")
+
+
+@pytest.mark.parametrize(("blocks", "seed"), [(14, 5), (14, 9), (14, 10), (22, 5)])
+def test_towers_are_built_from_the_bottom(tmp_path, blocks, seed):
+    domain = find_generator(tmp_path, "blocksworld").domain_path.read_text()
+    task = read_task(domain, make_problem(blocks, seed))[0]
+    assert replay(task, by_width(task).plan).valid

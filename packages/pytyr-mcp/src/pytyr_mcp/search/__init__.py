@@ -1,1 +1,1 @@
-"""The portfolio of searches, and the width search that is this package's own."""
+"""The portfolio of searches, and those that are this package's own."""

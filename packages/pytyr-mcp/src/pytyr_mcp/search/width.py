@@ -6,102 +6,20 @@ with a pair of facts that is new, and drops the rest. So it can find a plan but 
 """
 
 import gc
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
+from collections import defaultdict
+from collections.abc import Callable
 from heapq import heappop, heappush
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mcp_shared.planning.claims import OUT_OF_STATES, Claim, Found, GaveUp
 from mcp_shared.planning.fragment import EngineTask
 from mcp_shared.planning.pytyr_adapter import instantiate, out_of_reach, step_of, without_metric
-
-
-class ConditionalEffect(NamedTuple):
-    needs: int
-    forbids: int
-    adds: int
-    deletes: int
-
-
-class Operator(NamedTuple):
-    tests: int
-    """The facts that its precondition mentions."""
-    needs: int
-    keeps: int
-    adds: int
-    conditional: tuple[ConditionalEffect, ...]
-    number: int
-
-    def apply(self, state: int) -> int:
-        keeps, adds = self.keeps, self.adds
-        for outcome in self.conditional:
-            if state & outcome.needs == outcome.needs and not state & outcome.forbids:
-                keeps, adds = keeps & ~outcome.deletes, adds | outcome.adds
-        return state & keeps | adds
-
-
-@dataclass(frozen=True)
-class BitTask:
-    facts: int
-    start: int
-    goal: int
-    forbidden_in_goal: int
-    operators: list[Operator]
-
-    def triggers(self) -> list[list[Operator]]:
-        """For each fact, the operators worth testing when it is true. The last list always is."""
-        needs = [members(each.needs) for each in self.operators]
-        demand = Counter(fact for facts in needs for fact in facts)
-        triggers: list[list[Operator]] = [[] for _ in range(self.facts + 1)]
-        for operator, facts in zip(self.operators, needs, strict=True):
-            triggers[min(facts, key=demand.__getitem__, default=-1)].append(operator)
-        return triggers
-
-
-def members(bits: int) -> list[int]:
-    found = []
-    while bits:
-        found.append(highest := bits.bit_length() - 1)
-        bits ^= 1 << highest
-    return found
-
-
-def bit_task(ground: Any) -> BitTask:
-    """`ground` must have binary variables only, and neither axioms nor numeric conditions."""
-    bit = cache(lambda fact: 1 << int(fact.get_variable().get_index()) if fact.has_value() else 0)
-
-    def bits(facts: Iterable[Any]) -> int:
-        total = 0
-        for fact in facts:
-            total |= bit(fact)
-        return total
-
-    @cache
-    def test(condition: Any) -> tuple[int, int]:
-        return bits(condition.get_positive_facts()), bits(condition.get_negative_facts())
-
-    def operator(number: int, action: Any) -> Operator:
-        needs, forbids = test(action.get_condition())
-        adds, deletes, conditional = 0, 0, []
-        for effect in action.get_effects():
-            (when, unless), change = test(effect.get_condition()), effect.get_effect()
-            added, deleted = bits(change.get_add_facts()), bits(change.get_del_facts())
-            if not unless and (not when or (when == deleted and not added)):
-                adds, deletes = adds | added, deletes | deleted
-            else:
-                conditional.append(ConditionalEffect(when, unless, added, deleted))
-        return Operator(needs | forbids, needs, everything ^ deletes, adds, (*conditional,), number)
-
-    count = len(ground.get_fluent_variables())
-    everything = (1 << count) - 1
-    operators = [operator(*each) for each in enumerate(ground.get_ground_actions())]
-    return BitTask(count, bits(ground.get_fluent_facts()), *test(ground.get_goal()), operators)
-
+from pytyr_mcp.search.bit_task import BitTask, Operator, bit_task, members
+from pytyr_mcp.search.goal_order import GoalOrder
 
 _STALE = 1 << 48
 """Added to the priority of a state with no new fact."""
+_MOST_STATES_IN_ORDER = 5000
 
 
 def search_by_width(given: EngineTask, max_states: int) -> Claim:
@@ -112,8 +30,15 @@ def search_by_width(given: EngineTask, max_states: int) -> Claim:
     if len(grounded.get_ground_axioms()):
         return GaveUp("the grounded task has axioms")
     gc.disable()  # millions of small objects and no cycles
-    width = WidthSearch(bit_task(grounded))
-    plan, is_full = width.run(max_states), len(width.visited) >= max_states
+    task, plan, is_full = bit_task(grounded), None, False
+    # The order of the goals is a guess, so it gets two short tries before the plain count.
+    order, few = GoalOrder(task), min(max_states, _MOST_STATES_IN_ORDER)
+    for aim in (order.due, None) if order.later else ():
+        if plan is None:
+            plan = WidthSearch(task, order.unmet, aim).run(few)
+    if plan is None:
+        width = WidthSearch(task)
+        plan, is_full = width.run(max_states), len(width.visited) >= max_states
     gc.enable()
     if plan is None:
         return OUT_OF_STATES if is_full else GaveUp("it met no more new states")
@@ -133,8 +58,15 @@ class _Node(NamedTuple):
 
 
 class WidthSearch:
-    def __init__(self, task: BitTask) -> None:
+    def __init__(
+        self,
+        task: BitTask,
+        goal_count: Callable[[int], int] = int.bit_count,
+        aim: Callable[[int], int] | None = None,
+    ) -> None:
+        """Of the false goals, `goal_count` says how many are unmet, and `aim` which to plan for."""
         self._task, self._triggers = task, task.triggers()
+        self._goal_count, self._aim = goal_count, aim
         self._relaxation = _Relaxation(task)
         self._wanted: dict[int, int] = {}
         self._singles: dict[int, int] = defaultdict(int)
@@ -159,12 +91,13 @@ class WidthSearch:
 
     def _node(self, state: int, parent: _Node | None, operator: int) -> _Node:
         task = self._task
-        unmet = (state & (task.goal | task.forbidden_in_goal) ^ task.goal).bit_count()
+        unmet = self._goal_count(state & (task.goal | task.forbidden_in_goal) ^ task.goal)
         if parent and unmet >= parent.unmet:
             passed = parent.passed | state & parent.wanted
             return _Node(state, unmet, parent.wanted, passed, parent, operator)
         if unmet not in self._wanted:
-            self._wanted[unmet] = self._relaxation.plan_facts(state)
+            goals = self._aim(task.goal & ~state) if self._aim else task.goal
+            self._wanted[unmet] = self._relaxation.plan_facts(state, goals)
         return _Node(state, unmet, self._wanted[unmet] & ~state, 0, parent, operator)
 
     def _next(self) -> _Node | None:
@@ -187,14 +120,14 @@ class WidthSearch:
     def _expand(self, node: _Node) -> None:
         state, unmet_before, wanted, passed, _, _ = node
         goal, singles, queue = self._task.goal, self._singles, self._queue
-        judged = goal | self._task.forbidden_in_goal
+        judged, goal_count = goal | self._task.forbidden_in_goal, self._goal_count
         self.visited.add(state)
         for fact in (*members(state), -1):
             for operator in self._triggers[fact]:
                 if state & operator.tests != operator.needs:
                     continue
                 after = operator.apply(state)
-                unmet = (after & judged ^ goal).bit_count()
+                unmet = goal_count(after & judged ^ goal)
                 progress = 0 if unmet < unmet_before else (passed | after & wanted).bit_count()
                 group = unmet << 16 | progress
                 priority = (unmet << 16) - progress
@@ -210,7 +143,6 @@ class _Relaxation:
     """Plans for the easier task in which no fact is ever lost."""
 
     def __init__(self, task: BitTask) -> None:
-        self._goal = members(task.goal)
         self._rules = [(members(each.needs), members(each.adds)) for each in task.operators]
         self._rules += [
             (members(each.needs | outcome.needs), members(outcome.adds))
@@ -224,7 +156,7 @@ class _Relaxation:
             for fact in needs or [-1]:
                 self._users[fact].append(rule)
 
-    def plan_facts(self, state: int) -> int:
+    def plan_facts(self, state: int, goals: int) -> int:
         """The facts that such a plan makes true and uses."""
         lacking, rules = list(self._lacking), self._rules
         reached = [*members(state), -1]
@@ -238,7 +170,7 @@ class _Relaxation:
                         if added not in support:
                             support[added] = needs
                             reached.append(added)
-        used, pending = 0, list(self._goal)
+        used, pending = 0, members(goals)
         while pending:
             fact = pending.pop()
             used |= 1 << fact
