@@ -1,5 +1,6 @@
 """The PYTYR_MCP_ settings, and the roles that they can name."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal
@@ -57,9 +58,17 @@ class Config(GeneratorTree):
             raise ValueError(f"It must be set to one of {', '.join(ROLES)}")
         return role
 
-    def may_read_runs_of(self, role: str) -> bool:
-        """Even a sample made under a wider role may hold a solution, in a generator's comment."""
-        return ROLES.get(role.strip(), set(Right)) <= ROLES[self.role]
+    def may_read(self, path: Path, roles: Sequence[str]) -> bool:
+        """`roles` made the runs around the path, innermost first.
+
+        Even a sample made under a wider role may hold a solution, in a generator's comment. A
+        caller can start a run in a subfolder of another's, so the outer runs count too, unless
+        all that they could have left there is what this role may know: plans and labels.
+        """
+        own = ROLES[self.role]
+        is_sampled = path.suffix == ".pddl" or path.name == "configs.json"
+        deciding = roles[:1] if Right.SOLVABILITY in own and not is_sampled else roles
+        return all(ROLES.get(role.strip(), set(Right)) <= own for role in deciding)
 
     @property
     def workspace_folder(self) -> Path:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 INSTRUCTIONS = (
     "Tools for PDDL planning tasks, limited by this server's role. Read `outcome` first: "
     "`unknown` means that a limit was reached, and says nothing about whether a plan exists. "
-    "`findings` say what is wrong and how to fix it."
+    "`findings` say what is wrong and how to fix it. `detail: brief` repeats nothing."
 )
 
 
@@ -28,7 +28,7 @@ def _build() -> "FastMCP":
     from pytyr_mcp.tools.table import Toolbox
 
     toolbox = Toolbox.for_server(config)
-    artifacts = Artifacts(SERVICE.output_folder, MARKER, config.may_read_runs_of)
+    artifacts = Artifacts(SERVICE.output_folder, MARKER, config.may_read)
     server = build_server(NAME, version(NAME), INSTRUCTIONS, toolbox.tools, artifacts)
     server.add_middleware(EitherSpelling(toolbox, config.role))
     return server

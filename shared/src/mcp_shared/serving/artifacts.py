@@ -3,7 +3,7 @@
 import json
 import mimetypes
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from mcp_shared.files.inputs import MAX_INPUT_BYTES
 HOW_TO_READ = "A file or folder in a reply is the resource artifact:// plus its absolute path."
 
 _TYPES = {".jsonl": "application/jsonl", ".md": "text/markdown", ".csv": "text/csv"}
+_BINARY_TYPES = {".parquet": "application/vnd.apache.parquet", ".sqlite": "application/vnd.sqlite3"}
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Artifacts:
     root: Callable[[], Path]
     marker: str
     """The file that makes a folder a run's."""
-    may_read: Callable[[str], bool] = lambda _marker: True
-    """Whether this server's callers may see a run, by the text of its marker."""
+    may_read: Callable[[Path, Sequence[str]], bool] = lambda _path, _markers: True
+    """Whether callers may see a path, by the text of the markers around it, innermost first."""
 
     def offer_on(self, server: FastMCP) -> None:
         @server.resource("artifact:///{path*}", name="artifact", description=HOW_TO_READ)
@@ -50,18 +51,20 @@ class Artifacts:
         if (size := path.stat().st_size) > MAX_INPUT_BYTES:
             limit = MAX_INPUT_BYTES // 2**20
             raise ResourceError(f"{path} holds {size:,} bytes; a resource may hold {limit} MiB.")
+        if path.suffix in _BINARY_TYPES:
+            return ResourceContent(path.read_bytes(), mime_type=_BINARY_TYPES[path.suffix])
         kind = _TYPES.get(path.suffix) or mimetypes.guess_type(path)[0] or "text/plain"
         return ResourceContent(path.read_bytes().decode(errors="replace"), mime_type=kind)
 
     def _is_offered(self, path: Path, root: Path) -> bool:
-        """Every run around it must be readable: a caller can start a run inside another's."""
+        """A run's own name may start with a dot, but the hidden files in it are withheld."""
         if not path.is_relative_to(root) or not (path.is_dir() or path.is_file()):
             return False
-        if any(part.startswith(".") for part in path.relative_to(root).parts):
-            return False
         folders = (each for each in (path, *path.parents) if each.is_relative_to(root))
-        markers = [each / self.marker for each in folders if (each / self.marker).exists()]
-        return bool(markers) and all(self.may_read(each.read_text("utf-8")) for each in markers)
+        runs = [each for each in folders if (each / self.marker).exists()]
+        if not runs or any(part.startswith(".") for part in path.relative_to(runs[0]).parts):
+            return False
+        return self.may_read(path, [(each / self.marker).read_text("utf-8") for each in runs])
 
 
 class _WindowsPaths(Middleware):
