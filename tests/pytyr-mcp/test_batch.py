@@ -108,6 +108,16 @@ def test_finished_labels_survive(server, lamp_tasks, tmp_path, interruption):
     assert [each["outcome"] for each in resumed["items"]] == ["solved", "unsolvable", "unknown"]
 
 
+def test_a_batch_that_is_cut_short_names_the_fullest_run_to_go_on_from(server, lamp_tasks):
+    arguments = lamp_tasks(2, 4) | {"max_time_seconds": 60}
+    cut = server.call(BATCH, **arguments, max_total_seconds=1e-9)
+    whole = server.call(BATCH, **arguments, resume=cut["output_dir"])
+    again = server.call(BATCH, **arguments, resume=whole["output_dir"], max_total_seconds=1e-9)
+    assert [each["outcome"] for each in (cut, whole, again)] == ["unknown", "ok", "unknown"]
+    for result, fullest in ((cut, cut), (again, whole)):
+        assert f'resume set to "{fullest["output_dir"]}"' in result["findings"][1]["hint"]
+
+
 def test_a_bad_call_says_why_and_claims_no_folder(server, lamp_tasks, tmp_path, workspace):
     def fault(arguments):
         return server.call(BATCH, **arguments)["findings"][0]

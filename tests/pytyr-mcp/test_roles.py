@@ -13,6 +13,7 @@ SAMPLING = [
     f"tyr.planning.{n}" for n in ("list_generators", "describe_generator", "sample_generator")
 ]
 PROVING = [PROVE, "tyr.planning.prove_batch", "tyr.planning.state_space"]
+EVERY = [*SAMPLING, *PROVING, "tyr.planning.build_dataset"]
 UNDERSCORED = "tyr_planning_prove_solvability"
 
 
@@ -23,8 +24,8 @@ UNDERSCORED = "tyr_planning_prove_solvability"
         ("planning.sample", SAMPLING),
         ("planning/solvability", PROVING),
         ("planning.solvability", PROVING),
-        ("planning", SAMPLING + PROVING),
-        ("all", SAMPLING + PROVING),
+        ("planning", EVERY),
+        ("all", EVERY),
     ],
 )
 def test_a_role_has_the_same_tools_in_both_programs(role, tools):
@@ -59,7 +60,7 @@ def test_a_bad_setting_stops_the_start_and_no_env_file_supplies_a_role(tmp_path,
 def test_the_sampling_role_can_obtain_no_plan_or_label(tmp_path, detour, sample):
     with StdioServer("pytyr-mcp", tmp_path, PYTYR_MCP_ROLE="planning/sample") as server:
         assert list(server.tools) == [*SAMPLING, INFO]
-        for name in (*PROVING, *(each.replace(".", "_") for each in PROVING)):
+        for name in (*PROVING, EVERY[-1], *(each.replace(".", "_") for each in PROVING)):
             reply = server.reply(server.start(name, **detour))
             assert f"role, planning/sample, forbids {name}" in json.dumps(reply)
         assert "forbids" not in json.dumps(server.reply(server.start("no_such_tool")))
@@ -75,14 +76,14 @@ def test_the_sampling_role_can_obtain_no_plan_or_label(tmp_path, detour, sample)
 
 def test_server_info_gives_the_role_and_the_default_folders(server, workspace):
     assert server.info["serverInfo"]["name"] == "pytyr-mcp"
-    assert list(server.tools) == [*SAMPLING, *PROVING, INFO]
+    assert list(server.tools) == [*EVERY, INFO]
     assert server.call(INFO) == {
         "outcome": "ok",
         "verified": False,
         "findings": [],
         "name": "pytyr-mcp",
         "role": "all",
-        "allowed_tools": SAMPLING + PROVING,
+        "allowed_tools": EVERY,
         "workspace_root": str(workspace),
         "output_root": str(workspace / "pytyr-mcp-output"),
     }

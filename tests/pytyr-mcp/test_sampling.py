@@ -50,6 +50,7 @@ def test_a_reply_and_its_folder_hold_every_key_and_file(sample, workspace, own_t
         "primary": brief
         | {"successful": False, "generated_count": 1, "invalid_count": 1, "prompt_summary": prompt},
         "summary": summary,
+        "dropped": {},
         "artifacts": places
         | origin
         | files

@@ -12,6 +12,8 @@ from wording import problem
 def make_problem(size: int = 3, deed: str = "", seed: int = 0) -> str:
     if deed == "print":
         print("chatter")
+    elif deed == "dawdle":
+        time.sleep(0.1)
     elif deed == "hang":
         time.sleep(600)
     elif deed == "swell":

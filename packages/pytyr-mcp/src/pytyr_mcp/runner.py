@@ -8,6 +8,8 @@ from pytyr_mcp.config import GeneratorTree
 JOB_VARIABLES = {
     # So that a generator that walks a set of names does so the same way every time.
     "PYTHONHASHSEED": "0",
+    # Jobs fork after NumPy has loaded, and share out the cores themselves.
+    "OPENBLAS_NUM_THREADS": "1",
     # Made absolute, because a job has a working directory of its own.
     "PYTYR_MCP_BENCHMARK_ROOT": str(GeneratorTree().benchmark_folder),
 }

@@ -1,6 +1,6 @@
 """The arguments that several tools share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -14,9 +14,21 @@ OutputDir = Annotated[
 GeneratorName = Annotated[
     str, Field(description="Such as ferry (of ipc_learning first) or ipc/ferry.")
 ]
+Resume = Annotated[str | None, Field(description="An earlier output_dir, to go on from.")]
 
 
-class TaskArguments(Arguments):
+class DetailArguments(Arguments):
+    detail: Literal["full", "brief"] = Field(default="full", exclude=True)
+
+
+class SeriesArguments(DetailArguments):
+    """Of a tool that works through many tasks."""
+
+    max_total_seconds: float | None = Field(default=None, gt=0)
+    resume: Resume = None
+
+
+class TaskArguments(DetailArguments):
     domain_file: str
     problem_file: str
     output_dir: OutputDir

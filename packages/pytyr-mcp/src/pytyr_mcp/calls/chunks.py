@@ -1,9 +1,11 @@
 """A folder of tasks goes to jobs a chunk at a time, so that memory does not grow with it."""
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeVar
 
 from mcp_shared.contract import Finding
@@ -15,6 +17,7 @@ ItemT = TypeVar("ItemT")
 
 MOST_TASKS_A_CHUNK = 500
 _MOST_CHARACTERS = 4 * 2**20
+_MOST_SECONDS_KEPT = 2
 
 
 async def in_chunks(
@@ -37,12 +40,25 @@ def _fill(source: Iterator[ItemT], characters: Callable[[ItemT], int]) -> list[I
 
 
 class JobSeries:
-    """The jobs of one call, which share its time."""
+    """The jobs of one call, which share its time. A little is kept for writing the reply."""
 
-    def __init__(self, seconds: float) -> None:
-        self._deadline = time.monotonic() + seconds
+    def __init__(self, cap: float, asked: float | None) -> None:
+        seconds = min(cap, asked or cap)
+        self._halfway = time.monotonic() + seconds / 2
+        self._setting = "max_total_seconds" if seconds < cap else "PYTYR_MCP_TIMEOUT"
+        self._deadline = time.monotonic() + seconds - min(_MOST_SECONDS_KEPT, seconds / 20)
         message = f"The time limit of {seconds:g} s was reached."
-        self._overdue = Finding.warning("time_limit", message, "PYTYR_MCP_TIMEOUT sets it.")
+        self._overdue = Finding.warning("time_limit", message, f"{self._setting} sets it.")
+
+    def keep_back(self, seconds: float) -> None:
+        """For work that follows the jobs. They lose at most half of their time."""
+        self._deadline = max(self._deadline - seconds, self._halfway)
+
+    def how_to_go_on(self, folder: Path, *, has_advanced: bool = True) -> str:
+        again = f"Repeat this call with resume set to {json.dumps(str(folder), ensure_ascii=False)}"
+        if has_advanced:
+            return f"{again}."
+        return f"{again}. No new task ended in time, so raise {self._setting} or ask less of each."
 
     async def run(
         self,

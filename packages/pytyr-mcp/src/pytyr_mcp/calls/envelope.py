@@ -17,6 +17,12 @@ Part = Annotated[dict[str, Any], WithJsonSchema({"type": "object"})]
 
 MOST_LISTED = 100
 
+_WRAPPING = {
+    *("schema_version", "tool", "status", "successful", "primary", "summary", "prompt_summary"),
+    *("summary_path", "summary_md_path", "task_path"),
+}
+"""Keys that only repeat others. Neither a brief reply nor the output schema has them."""
+
 
 def list_cut(what: str, shown: int, total: int, whole: str) -> list[Finding]:
     message = f"The reply lists the first {shown:,} of {total:,} {what}."
@@ -25,6 +31,8 @@ def list_cut(what: str, shown: int, total: int, whole: str) -> list[Finding]:
 
 def _abridge(schema: Part, result: type[Result]) -> None:
     """Keep of each key only its type, and no null for one that is left out instead."""
+    for name in _WRAPPING:
+        schema["properties"].pop(name, None)
     for name, described in schema["properties"].items():
         described.pop("items", None)
         if "enum" in described:
@@ -33,10 +41,16 @@ def _abridge(schema: Part, result: type[Result]) -> None:
             described["type"] = described["type"][0]
 
 
+class Brief(Result):
+    model_config = ConfigDict(extra="allow")
+
+
 class Envelope(Result):
     model_config = ConfigDict(json_schema_extra=_abridge)
 
     TOOL: ClassVar[str]
+    NOT_IN_BRIEF: ClassVar[tuple[str, ...]] = ()
+    """What its files or findings hold too."""
 
     schema_version: int = SCHEMA_VERSION
     tool: str = ""
@@ -72,6 +86,17 @@ class Envelope(Result):
             **keys,
         )
 
+    def in_brief(self) -> Brief:
+        keys = self.model_dump(mode="json", exclude={*_WRAPPING, *self.NOT_IN_BRIEF})
+        keys["findings"] = [each for each in self.findings if each.code != "list_cut"]
+        keys["artifacts"] = {
+            name: path
+            for name, path in self.artifacts.items()
+            if name not in type(self).model_fields
+        }
+        note = self.prompt_summary.get("note")
+        return Brief(**keys, **({"note": note} if note else {}))
+
     @property
     def verdict(self) -> Part:
         return self.model_dump(mode="json", include={"outcome", "verified", "findings"})
@@ -97,14 +122,14 @@ def write_summaries(
     blocks = [
         f"# {result.outcome.capitalize()}",
         result.prompt_summary["note"],
-        _verbatim("\n".join(f"{name}: {value}" for name, value in facts.items())),
-        *(f"## {title}\n\n{_verbatim(text)}" for title, text in sections.items() if text),
+        verbatim("\n".join(f"{name}: {value}" for name, value in facts.items())),
+        *(f"## {title}\n\n{verbatim(text)}" for title, text in sections.items() if text),
     ]
     run.write_text(SUMMARY_MD, "\n\n".join(blocks) + "\n")
     run.write_json(SUMMARY_JSON, result.summary | result.verdict)  # last: the run is now whole
 
 
-def _verbatim(text: str) -> str:
+def verbatim(text: str) -> str:
     """A code block whose fence no name in a user's files can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}\n{text}\n{fence}"

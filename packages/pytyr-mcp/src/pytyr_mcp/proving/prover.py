@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from mcp_shared.contract import Finding, Outcome
@@ -16,7 +17,13 @@ from mcp_shared.planning.fragment import EngineTask
 from mcp_shared.processes import Crash, Limit, Race
 from pytyr_mcp.proving.proof import Effort, Proof, Status
 from pytyr_mcp.proving.verdict import verdict
-from pytyr_mcp.search.portfolio import OwnMethod, Strategy, portfolio, quick_searches
+from pytyr_mcp.search.portfolio import (
+    OwnMethod,
+    Strategy,
+    optimal_search,
+    portfolio,
+    quick_searches,
+)
 from pytyr_mcp.search.width import search_by_width
 
 _STATES_CONFIRMED_QUICKLY = 300
@@ -35,17 +42,35 @@ def prove_task(
     if prover.given.doubt(plan_steps=0 if prover.seeks_optimum else None):
         strategies.insert(1, _EXACT_SEARCH)
     prover.race(strategies, context)
-    if prover.evidence.denials or prover.evidence.doubt or not prover.limit:
-        prover.race([_EXACT_SEARCH, _REACHABILITY], context)
-    return prover.proof(is_final=True)
+    return prover.conclude(context)
 
 
-def prove_quickly(task: Task, warnings: list[Finding], effort: Effort) -> Proof | None:
+def prove_in_turn(task: Task, effort: Effort, context: JobContext[Proof]) -> Proof:
+    """One search after another, so that the plan does not depend on which is the quicker."""
+    prover = _Prover(task, [], effort)
+    strategies = sorted(portfolio(task, optimal=False), key=lambda each: -each.share)
+    if prover.given.doubt(plan_steps=0 if prover.seeks_optimum else None):
+        strategies.append(_EXACT_SEARCH)
+    elif prover.seeks_optimum:
+        strategies.append(optimal_search(task))
+    for strategy in strategies:
+        part = 1 if strategy is strategies[-1] else 1 / 4 if prover.seeks_optimum else 1 / 2
+        until = time.monotonic() + part * context.seconds_left()
+        prover.race([strategy], replace(context, deadline=until))
+    return prover.conclude(context)
+
+
+def prove_quickly(
+    task: Task,
+    warnings: list[Finding],
+    effort: Effort,
+    searches: Iterable[tuple[Strategy, int]] | None = None,
+) -> Proof | None:
     """A verified verdict from short searches in this very process, which is enough for a small
     task. They count states rather than seconds, so a task always gets the same plan."""
     prover = _Prover(task, warnings, effort)
     evidence = prover.evidence
-    for strategy, states in quick_searches(task, prover.seeks_optimum):
+    for strategy, states in searches or quick_searches(task, prover.seeks_optimum):
         prover.run(strategy, states)
         if evidence.denials or evidence.doubt:
             prover.run(_EXACT_SEARCH, _STATES_CONFIRMED_QUICKLY)
@@ -68,6 +93,11 @@ class _Prover:
         proof = verdict(self.evidence, self._effort, self.limit, is_final)
         proof.findings += self._warnings
         return proof
+
+    def conclude(self, context: JobContext[Proof]) -> Proof:
+        if self.evidence.denials or self.evidence.doubt or not self.limit:
+            self.race([_EXACT_SEARCH, _REACHABILITY], context)
+        return self.proof(is_final=True)
 
     def run(self, strategy: Strategy, states: int) -> None:
         for claim in self._claims(strategy, min(states, self._effort.max_states)):

@@ -64,6 +64,14 @@ def portfolio(task: Task, optimal: bool) -> list[Strategy]:
     ]
 
 
+def optimal_search(task: Task) -> Strategy:
+    """The one that reaches furthest."""
+    if _may_never_ground(task):
+        return Strategy(Algorithm.ASTAR_BLIND, grounded=False)
+    method = Algorithm.ASTAR_LMCUT if _lmcut_is_admissible(task) else Algorithm.ASTAR_BLIND
+    return Strategy(method, grounded=True)
+
+
 def quick_searches(task: Task, optimal: bool) -> list[tuple[Strategy, int]]:
     """The searches that are quickest on a small task, and the states that each may store."""
     if _may_never_ground(task):

@@ -3,7 +3,8 @@
 from pydantic import Field
 
 from mcp_shared.contract import Outcome, Result
-from mcp_shared.tools import Arguments, Tool
+from mcp_shared.tools import Tool
+from pytyr_mcp.calls.arguments import DetailArguments
 from pytyr_mcp.config import NAME, Config
 
 
@@ -15,8 +16,8 @@ class ServerInfo(Result):
     output_root: str = ""
 
 
-def server_info(config: Config, allowed_tools: list[str]) -> Tool[Arguments, ServerInfo]:
-    async def describe(_: Arguments) -> ServerInfo:
+def server_info(config: Config, allowed_tools: list[str]) -> Tool[DetailArguments, ServerInfo]:
+    async def describe(_: DetailArguments) -> ServerInfo:
         return ServerInfo(
             outcome=Outcome.OK,
             role=config.role,
@@ -27,5 +28,5 @@ def server_info(config: Config, allowed_tools: list[str]) -> Tool[Arguments, Ser
 
     description = "This server's role, the tools that the role allows, and where output goes."
     return Tool(
-        "pytyr_mcp.server_info", description, Arguments, ServerInfo, describe, read_only=True
+        "pytyr_mcp.server_info", description, DetailArguments, ServerInfo, describe, read_only=True
     )

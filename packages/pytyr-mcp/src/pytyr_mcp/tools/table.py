@@ -1,12 +1,14 @@
 """The one table that decides what a role may list and call."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
 from mcp_shared.tools import Tool
+from pytyr_mcp.calls.envelope import Envelope
 from pytyr_mcp.calls.host import Host
 from pytyr_mcp.config import ROLES, Config, Right
+from pytyr_mcp.tools.build_dataset import build_dataset
 from pytyr_mcp.tools.describe_generator import describe_generator
 from pytyr_mcp.tools.list_generators import list_generators
 from pytyr_mcp.tools.prove_batch import prove_batch
@@ -17,14 +19,22 @@ from pytyr_mcp.tools.state_space import state_space
 
 AnyTool = Tool[Any, Any]
 
-TABLE: list[tuple[Right, Callable[[Host], AnyTool]]] = [
-    (Right.SAMPLE, list_generators),
-    (Right.SAMPLE, describe_generator),
-    (Right.SAMPLE, sample_generator),
-    (Right.SOLVABILITY, prove_solvability),
-    (Right.SOLVABILITY, prove_batch),
-    (Right.SOLVABILITY, state_space),
+TABLE: list[tuple[set[Right], Callable[[Host], AnyTool]]] = [
+    ({Right.SAMPLE}, list_generators),
+    ({Right.SAMPLE}, describe_generator),
+    ({Right.SAMPLE}, sample_generator),
+    ({Right.SOLVABILITY}, prove_solvability),
+    ({Right.SOLVABILITY}, prove_batch),
+    ({Right.SOLVABILITY}, state_space),
+    ({Right.SAMPLE, Right.SOLVABILITY}, build_dataset),
 ]
+
+
+class _ToolWithDetail(AnyTool):
+    async def call(self, arguments: Mapping[str, Any]) -> Any:
+        result = await super().call(arguments)
+        is_brief = arguments.get("detail") == "brief" and isinstance(result, Envelope)
+        return result.in_brief() if is_brief else result
 
 
 class Toolbox:
@@ -35,7 +45,7 @@ class Toolbox:
         self.tools: list[AnyTool] = []
         self._by_name: dict[str, AnyTool] = {}
         for tool in tools:
-            listed = replace(tool, name=_listed_name(tool, config))
+            listed = replace(_ToolWithDetail(**vars(tool)), name=_listed_name(tool, config))
             self.tools.append(listed)
             self._by_name |= {tool.name: listed, _underscored(tool): listed}
 
@@ -60,7 +70,7 @@ class Toolbox:
 
 
 def _granted(host: Host) -> list[AnyTool]:
-    return [build(host) for right, build in TABLE if right in ROLES[host.config.role]]
+    return [build(host) for rights, build in TABLE if rights <= ROLES[host.config.role]]
 
 
 def _listed_name(tool: AnyTool, config: Config) -> str:

@@ -4,18 +4,18 @@ from pydantic import BaseModel, Field
 
 from mcp_shared.contract import Finding, Omittable
 from mcp_shared.jobs import Job
-from mcp_shared.tools import Arguments
-from pytyr_mcp.calls.arguments import GeneratorName
+from pytyr_mcp.calls.arguments import DetailArguments, GeneratorName
 from pytyr_mcp.calls.envelope import Envelope, Part
 from pytyr_mcp.generators.catalogue import GeneratorId, Profile, Settings
 
 
-class DescribeArguments(Arguments):
+class DescribeArguments(DetailArguments):
     domain_name: GeneratorName
 
 
 class DescribeResult(Envelope):
     TOOL = "tyr.planning.describe_generator"
+    NOT_IN_BRIEF = ("domain_name", "signature", "items")
 
     domain_name: Omittable[str] = None
     full_name: Omittable[str] = None

@@ -36,7 +36,7 @@ async def _list(host: Host, arguments: ListArguments) -> ListResult:
         findings,
         primary=count,
         summary=count,
-        prompt_summary=count | {"note": "describe_generator gives a config to start from."},
+        prompt_summary=count | {"note": "describe_generator gives a licence and a config."},
         items=[_item(each.name, profiles[each.name]) for each in chosen],
     )
 

@@ -33,7 +33,7 @@ async def _label(host: Host, arguments: BatchArguments) -> BatchResult:
     host.locate(arguments.output_dir)
     seconds, notes = host.allow(arguments.max_time_seconds)
     problem_dir = host.find_folder(arguments.problem_dir, "problem_dir")
-    jobs = JobSeries(host.config.timeout)
+    jobs = JobSeries(host.config.timeout, arguments.max_total_seconds)
     tasks = await asyncio.to_thread(TaskFolder.survey, host, arguments.domain_file, problem_dir)
     earlier = None
     if arguments.resume:
@@ -53,9 +53,22 @@ async def _label(host: Host, arguments: BatchArguments) -> BatchResult:
         outcome, findings = await _label_chunks(request, problems, folder, jobs)
     except asyncio.CancelledError:
         if folder.counts:
-            report(folder, Outcome.UNKNOWN, [INTERRUPTED])
+            report(folder, Outcome.UNKNOWN, [INTERRUPTED, *_unfinished(folder, earlier, jobs)])
         raise
-    return await asyncio.to_thread(report, folder, outcome, findings + notes)
+    unfinished = _unfinished(folder, earlier, jobs)
+    return await asyncio.to_thread(report, folder, outcome, findings + notes + unfinished)
+
+
+def _unfinished(folder: LabelFolder, earlier: EarlierRun | None, jobs: JobSeries) -> list[Finding]:
+    names, labelled = folder.tasks.names, folder.counts.total()
+    if labelled == len(names):
+        return []
+    # If the time ran out while verdicts were copied, the earlier run is the one to go on from.
+    known = sum(map(earlier.has_verdict, names)) if earlier else 0
+    fullest = earlier.folder if earlier and labelled < known else folder.run.folder
+    message = f"{len(names) - labelled:,} tasks have no label yet."
+    hint = jobs.how_to_go_on(fullest, has_advanced=labelled > known)
+    return [Finding.warning("batch_unfinished", message, hint)]
 
 
 async def _label_chunks(
@@ -65,7 +78,7 @@ async def _label_chunks(
     async for chunk in in_chunks(problems, lambda each: len(each.text)):
         request.problems, request.done = chunk, folder.counts.total()
         end = await jobs.run(LABEL, request, folder.receive)
-        if end.answer or not folder.counts:
+        if end.answer or not (folder.counts or end.ending is Ending.DEADLINE):
             with placing_faults(domain=folder.tasks.domain_path):
                 notes = end.require_answer().findings or notes
         if end.ending is not Ending.FINISHED:

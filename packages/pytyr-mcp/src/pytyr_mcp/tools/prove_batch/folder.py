@@ -117,7 +117,7 @@ def report(folder: LabelFolder, outcome: Outcome, findings: list[Finding]) -> Ba
     note = f"{labelled:,} of {len(tasks.names):,} tasks have a label, {verified:,} verified."
     result = BatchResult.wrap(
         outcome,
-        [*findings, *_unsettled(folder, remaining), *folder.faults],
+        [*findings, *_unsettled(folder), *folder.faults],
         verified=verified == len(tasks.names),
         primary=headline,
         summary=headline
@@ -136,12 +136,9 @@ def report(folder: LabelFolder, outcome: Outcome, findings: list[Finding]) -> Ba
     return result.with_findings(*list_cut("labels", len(first), labelled, LABELS_JSONL))
 
 
-def _unsettled(folder: LabelFolder, remaining: int) -> list[Finding]:
+def _unsettled(folder: LabelFolder) -> list[Finding]:
     again = "Call again with resume set to this output_dir"
     findings = []
-    if remaining:
-        message = f"{remaining:,} tasks have no label yet."
-        findings.append(Finding.warning("batch_unfinished", message, f"{again}."))
     if unknown := folder.counts[Outcome.UNKNOWN]:
         message = f"{unknown:,} tasks reached a limit, and may or may not have a plan."
         findings.append(Finding.warning("tasks_unknown", message, f"{again}, and higher limits."))

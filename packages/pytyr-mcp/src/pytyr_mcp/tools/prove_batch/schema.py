@@ -5,7 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from mcp_shared.contract import Finding, Omittable, Outcome
 from mcp_shared.jobs import Job
 from mcp_shared.tools import Arguments
-from pytyr_mcp.calls.arguments import OutputDir, SearchArguments
+from pytyr_mcp.calls.arguments import OutputDir, SearchArguments, SeriesArguments
 from pytyr_mcp.calls.envelope import Envelope, Part
 from pytyr_mcp.proving.proof import Effort
 
@@ -21,13 +21,13 @@ class _Places(Arguments):
     output_dir: OutputDir
 
 
-class BatchArguments(SearchArguments, _Places):
-    resume: str | None = Field(default=None, description="An earlier output_dir, to go on from.")
+class BatchArguments(SeriesArguments, SearchArguments, _Places):
     include_states: bool = Field(default=False, description="Write plans' states and cost-to-go.")
 
 
 class BatchResult(Envelope):
     TOOL = "tyr.planning.prove_batch"
+    NOT_IN_BRIEF = ("items",)
 
     counts: Part = Field(default_factory=dict)
     resumed: int = 0

@@ -58,7 +58,7 @@ def _refusal(code: str, message: str, hint: str) -> InvalidInput:
 
 class EarlierRun:
     def __init__(self, folder: Path) -> None:
-        self._folder, file = folder, locate_input(folder / LABELS_JSONL, "resume")
+        self.folder, file = folder, locate_input(folder / LABELS_JSONL, "resume")
         if not file.is_file():
             message = f"{folder} holds no {LABELS_JSONL}."
             hint = "Give the output_dir that an earlier prove_batch returned."
@@ -80,7 +80,7 @@ class EarlierRun:
             return None
         labelled = Labelled(label=Label.model_validate_json(self._lines[task]))
         with suppress(InvalidInput):
-            labelled.plan = read_input(self._folder / plan_path(task), "resume", errors="replace")
+            labelled.plan = read_input(self.folder / plan_path(task), "resume", errors="replace")
         return labelled
 
 

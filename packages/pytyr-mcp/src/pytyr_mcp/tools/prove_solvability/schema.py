@@ -20,6 +20,7 @@ class ProveArguments(SearchArguments, TaskArguments):
 
 class ProveResult(Envelope):
     TOOL = "tyr.planning.prove_solvability"
+    NOT_IN_BRIEF = ("solved",)
 
     successful: bool = False
     solved: bool = False

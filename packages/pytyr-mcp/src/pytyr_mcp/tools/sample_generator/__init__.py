@@ -15,7 +15,8 @@ from pytyr_mcp.calls.envelope import INTERRUPTED
 from pytyr_mcp.calls.host import Host
 from pytyr_mcp.calls.inputs import placing_faults, problems_under
 from pytyr_mcp.config import ROLES, Right
-from pytyr_mcp.generators.catalogue import Generator, Profile, find_generator
+from pytyr_mcp.generators.catalogue import Generator, find_generator
+from pytyr_mcp.tools.sample_generator.checkpoint import go_on_from, save_checkpoint
 from pytyr_mcp.tools.sample_generator.folder import SampleFolder, report
 from pytyr_mcp.tools.sample_generator.schema import (
     DESCRIPTION,
@@ -42,24 +43,35 @@ async def _sample(host: Host, arguments: SampleArguments) -> SampleResult:
     generator = find_generator(host.config.benchmark_folder, arguments.domain_name)
     request = _request(host, arguments, generator)
     folder = SampleFolder(host, arguments, generator, request.domain)
-    jobs = JobSeries(host.config.timeout)
+    jobs = JobSeries(host.config.timeout, arguments.max_total_seconds)
     with placing_faults(domain=generator.domain_path):
         warnings = await _exclude_folders(host, arguments, request, jobs)
+    if arguments.resume:
+        earlier = host.find_folder(arguments.resume, "resume")
+        await asyncio.to_thread(go_on_from, earlier, folder, request)
+    copied = len(folder.items)
     try:
         end = await jobs.run(SAMPLE, request, folder.receive)
     except asyncio.CancelledError:
         if folder.generated:  # their seeds must not be lost
-            report(folder, SampleEnd(profile=Profile(), findings=[INTERRUPTED]), Outcome.UNKNOWN)
+            save_checkpoint(folder, request)
+            report(folder, SampleEnd(findings=[INTERRUPTED]), Outcome.UNKNOWN)
         raise
     host.on_print(end.stdout)
     with placing_faults(domain=generator.domain_path, generator=generator.path):
-        summary = end.require_answer()
-    summary.findings = warnings + summary.findings + end.findings
+        is_late = end.answer is None and end.ending is Ending.DEADLINE
+        summary = SampleEnd() if is_late else end.require_answer()
+    # A job may have delivered its last task, and been ended before it could say so.
+    is_cut = end.ending is not Ending.FINISHED and folder.remaining
+    summary.findings = warnings + summary.findings + (end.findings if is_cut else [])
     outcome = Outcome.INVALID_INPUT if folder.invalid else Outcome.OK
-    cut_short = end.ending is not Ending.FINISHED
-    return await asyncio.to_thread(
-        report, folder, summary, end.outcome_without_answer if cut_short else outcome
-    )
+    if is_cut:
+        outcome = end.outcome_without_answer
+        await asyncio.to_thread(save_checkpoint, folder, request)
+        message = f"{folder.remaining:,} tasks are still to be drawn."
+        hint = jobs.how_to_go_on(folder.run.folder, has_advanced=len(folder.items) > copied)
+        summary.findings.append(Finding.warning("sample_unfinished", message, hint))
+    return await asyncio.to_thread(report, folder, summary, outcome)
 
 
 async def _exclude_folders(

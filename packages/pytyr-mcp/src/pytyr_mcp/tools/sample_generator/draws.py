@@ -5,7 +5,7 @@ import sqlite3
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 from itertools import chain, islice
@@ -76,6 +76,7 @@ class Candidate:
     text: str
     trivial: bool
     form: Form
+    context: Form
     objects: int
 
 
@@ -102,7 +103,16 @@ def make_candidate(
     text, task = drawn
     text = text if request.keep_comments else _COMMENT.sub("", text)
     trivial = request.skip_trivial and replay(task, ()).valid
-    return Candidate(text, trivial, form_of(task) if form_of else b"", len(task.objects))
+    form = form_of(task) if form_of else b""
+    context = form_of(context_of(task)) if form_of and request.with_contexts else b""
+    return Candidate(text, trivial, form, context, len(task.objects))
+
+
+def context_of(task: Task) -> Task:
+    """Less all that actions can change."""
+    facts = tuple(fact for fact in task.facts if fact[0] not in task.changing)
+    values = {key: value for key, value in task.values.items() if key[0] not in task.updated}
+    return replace(task, facts=facts, values=values)
 
 
 class Draws:
@@ -150,6 +160,8 @@ class Filter:
         self._store.execute("CREATE TABLE seen (form BLOB PRIMARY KEY, kind TEXT) WITHOUT ROWID")
         for form in request.excluded:
             self._remember(form, "excluded")
+        for form in request.kept if request.unique else ():
+            self._remember(form, "duplicate")
 
     def objection_to(self, candidate: Candidate) -> str | None:
         """Why it is dropped. One that is not dropped is remembered."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from functools import cached_property
 from itertools import chain, count
 
@@ -21,6 +22,7 @@ from pytyr_mcp.calls.host import Host
 from pytyr_mcp.generators.catalogue import Generator
 from pytyr_mcp.pictures.sample import sample_sections
 from pytyr_mcp.tools.sample_generator.schema import (
+    Cursor,
     SampleArguments,
     Sampled,
     SampleEnd,
@@ -37,11 +39,19 @@ class SampleFolder:
     ) -> None:
         self._host, self._domain = host, domain
         self.arguments, self.generator = arguments, generator
-        self._reached = (0, 0.0)
         self._slug = re.sub(r"[^A-Za-z0-9_-]+", "_", arguments.batch_name).strip("_") or "batch"
         self.generated: list[Part] = []
         self.invalid: list[Part] = []
-        self.sizes: list[tuple[int, int]] = []
+        self.dropped: Counter[str] = Counter()
+        self.shortfalls: list[Finding] = []
+        self.items: list[Yield] = []
+        """All that was delivered, less the problems' text."""
+
+    @property
+    def remaining(self) -> int:
+        count = self.arguments.count
+        start = self.items[-1].next_draw(count) if self.items else Cursor()
+        return start.remaining(len(self.arguments.configs), count)
 
     @cached_property
     def run(self) -> Run:
@@ -57,12 +67,18 @@ class SampleFolder:
         return next(name for name in names if self._is_free(name))
 
     def receive(self, item: str) -> None:
-        delivered = Yield.model_validate_json(item)
-        if delivered.position <= self._reached:  # a job that is run again starts over
-            return
-        self._reached = delivered.position
+        self.add(Yield.model_validate_json(item))
+
+    def add(self, delivered: Yield) -> None:
+        if self.items and delivered.position <= self.items[-1].position:
+            return  # a job that is run again starts over
         if delivered.task:
             self._write(delivered.task)
+            delivered.task.text = ""
+        self.items.append(delivered)
+        self.dropped.update(delivered.dropped)
+        if delivered.shortfall:
+            self.shortfalls.append(delivered.shortfall.finding)
         if rejected := delivered.rejected:
             config = self.arguments.configs[rejected.index - 1]
             self.invalid.append(
@@ -74,7 +90,6 @@ class SampleFolder:
         name = f"{self._slug}-{task.index:03}{number}.pddl"
         path = f"{self.batch}/{name}"
         self.run.write_text(path, task.text)
-        self.sizes.append((task.index, task.objects))
         self.generated.append(
             {
                 "kind": "generated_problem",
@@ -111,7 +126,8 @@ def report(folder: SampleFolder, summary: SampleEnd, outcome: Outcome) -> Sample
     whole = result.summary | {"generated": generated, "invalid": folder.invalid}
     facts = {"generator": folder.generator.name, "licence": result.licence} | result.counts
     figures = {"Tasks": len(generated), "Bad configs": len(folder.invalid)}
-    sections = sample_sections(folder.arguments.configs, folder.sizes, summary.dropped)
+    sizes = [(each.task.index, each.task.objects) for each in folder.items if each.task]
+    sections = sample_sections(folder.arguments.configs, sizes, folder.dropped)
     add_page(folder.run, result, f"Sample of {folder.generator.name}", figures, sections)
     write_summaries(folder.run, result.model_copy(update={"summary": whole}), facts)
     return result.with_findings(*_cuts(folder))
@@ -133,7 +149,12 @@ def _result(folder: SampleFolder, summary: SampleEnd, outcome: Outcome) -> Sampl
     }
     return SampleResult.wrap(
         outcome,
-        [*map(_finding, invalid), *summary.findings, *_config_warnings(folder, summary)],
+        [
+            *map(_finding, invalid),
+            *summary.findings,
+            *folder.shortfalls,
+            *_config_warnings(folder, summary),
+        ],
         verified=bool(generated),
         primary=headline | {"generated_count": len(generated), "invalid_count": len(invalid)},
         summary=headline | {"counts": counts, "generated": repeated, "invalid": diagnostics},
@@ -142,7 +163,8 @@ def _result(folder: SampleFolder, summary: SampleEnd, outcome: Outcome) -> Sampl
         counts=counts,
         items=generated[:MOST_LISTED],
         diagnostics=diagnostics,
-        dropped=summary.dropped or None,
+        dropped=dict(folder.dropped),
+        remaining=folder.remaining if outcome is Outcome.UNKNOWN else None,
         licence=summary.profile.licence,
         output_dir=str(root),
         summary_path=SUMMARY_JSON,

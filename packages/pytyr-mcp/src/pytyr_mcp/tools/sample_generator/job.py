@@ -2,11 +2,11 @@
 
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
-from mcp_shared.contract import MAX_FINDINGS, Finding
+from mcp_shared.contract import Finding
 from mcp_shared.jobs import Handler, JobContext
 from mcp_shared.pddl import TaskReader, read_domain
 from mcp_shared.processes import Pool
@@ -26,10 +26,12 @@ from pytyr_mcp.tools.sample_generator.draws import (
 from pytyr_mcp.tools.sample_generator.schema import (
     FORMS,
     SAMPLE,
+    Cursor,
     Rejected,
     Sampled,
     SampleEnd,
     SampleRequest,
+    Shortfall,
     Yield,
 )
 
@@ -51,11 +53,10 @@ def sample(request: SampleRequest, context: JobContext[SampleEnd]) -> SampleEnd:
     cores, window = (context.cores, _AHEAD_PER_CORE) if summary.profile.takes_seed else (1, 1)
     make = partial(make_candidate, request, generator, TaskReader(request.domain), form_of)
     with Pool(make, cores, context.memory_bytes) as pool:
-        sampler = _Sampler(
-            request, context, summary, task_filter, Draws(request, pool, cores * window)
-        )
-        for index in range(1, len(request.configs) + 1):
-            if not sampler.sample_config(index) and not request.allow_invalid:
+        sampler = _Sampler(request, context, task_filter, Draws(request, pool, cores * window))
+        for index in range(request.start.index, len(request.configs) + 1):
+            start = request.start if index == request.start.index else Cursor(index=index)
+            if not sampler.sample_config(start) and not request.allow_invalid:
                 break
     return summary
 
@@ -64,19 +65,18 @@ def sample(request: SampleRequest, context: JobContext[SampleEnd]) -> SampleEnd:
 class _Sampler:
     _request: SampleRequest
     _context: JobContext[SampleEnd]
-    _summary: SampleEnd
     _filter: Filter
     _draws: Draws
-    _delivered: int = 0
+    _undelivered_drops: Counter[str] = field(default_factory=Counter)
     _next_report: float = 0
 
-    def sample_config(self, index: int) -> bool:
+    def sample_config(self, start: Cursor) -> bool:
         """Whether the config was valid."""
-        request = self._request
+        request, index, found = self._request, start.index, start.found
         pinned = request.count == 1 and request.configs[index - 1].get("seed") is not None
         dropped: Counter[str] = Counter()
-        found = drops = refusals = 0
-        for attempt in count():
+        drops = refusals = 0
+        for attempt in count(start.attempt):
             ticket = Ticket(index, attempt)
             drawn = self._draws.take(ticket, request.count - found)
             refusals = refusals + 1 if isinstance(drawn, Fault) else 0
@@ -90,27 +90,38 @@ class _Sampler:
                 self._accept(ticket, found, drawn)
             if objection:
                 dropped[objection] += 1
+                self._undelivered_drops[objection] += 1
                 drops += 1
             if found == request.count or pinned or drops >= _patience(found):
                 break
         self._draws.leave(index)
-        self._summary.dropped = dict(Counter(self._summary.dropped) + dropped)
-        if found < request.count and len(self._summary.findings) <= MAX_FINDINGS:
-            self._summary.findings.append(_shortfall(index, found, request.count, dropped, pinned))
+        if found < request.count:
+            finding = _shortfall(index, found, request.count, dropped, pinned)
+            self._deliver(Yield(shortfall=Shortfall(index=index, finding=finding)))
         return True
 
+    def _deliver(self, item: Yield) -> None:
+        item.dropped, self._undelivered_drops = self._undelivered_drops, Counter()
+        self._context.deliver(item)
+
     def _accept(self, ticket: Ticket, number: int, drawn: Candidate) -> None:
-        request, seed = self._request, seed_of(self._request, ticket)
+        request = self._request
         task = Sampled(
-            index=ticket.config, number=number, seed=seed, text=drawn.text, objects=drawn.objects
+            index=ticket.config,
+            number=number,
+            attempt=ticket.attempt,
+            seed=seed_of(request, ticket),
+            text=drawn.text,
+            objects=drawn.objects,
+            form=drawn.form,
+            context=drawn.context,
         )
-        self._context.deliver(Yield(task=task))
-        self._delivered += 1
+        self._deliver(Yield(task=task))
         if time.monotonic() >= self._next_report:
             self._next_report = time.monotonic() + _REPORT_SECONDS
+            done = request.count * (ticket.config - 1) + number
             total = request.count * len(request.configs)
-            self._context.progress(f"Sampled {self._delivered:,} of {total:,} tasks.")
-            self._context.offer(self._summary)
+            self._context.progress(f"Sampled {done:,} of {total:,} tasks.")
 
     def _reject(self, ticket: Ticket, fault: Fault) -> None:
         rejected = Rejected(
@@ -120,7 +131,7 @@ class _Sampler:
             error_type=fault.error_type,
             reason=fault.reason,
         )
-        self._context.deliver(Yield(rejected=rejected))
+        self._deliver(Yield(rejected=rejected))
         self._draws.leave(ticket.config)
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from mcp_shared.contract import Finding, Omittable
 from mcp_shared.jobs import Job
 from mcp_shared.tools import Arguments
-from pytyr_mcp.calls.arguments import GeneratorName, OutputDir
+from pytyr_mcp.calls.arguments import GeneratorName, OutputDir, SeriesArguments
 from pytyr_mcp.calls.envelope import Envelope, Part
 from pytyr_mcp.generators.catalogue import GeneratorId, Profile, Settings
 
@@ -17,11 +17,14 @@ DESCRIPTION = "Write checked PDDL problems from a generator. The same call gives
 MOST_TASKS = 100_000
 
 
-class SampleArguments(Arguments):
+class _Batch(Arguments):
     domain_name: GeneratorName
     output_dir: OutputDir
     batch_name: str = Field(max_length=200)
     configs: list[Part] = Field(description="Each is the generator's keyword arguments.")
+
+
+class SampleArguments(SeriesArguments, _Batch):
     allow_invalid: bool = Field(default=False, description="Go on after a bad config.")
     count: int = Field(default=1, ge=1, description="Tasks a config.")
     seed: int = 0
@@ -37,11 +40,13 @@ class CommandLineSampleArguments(SampleArguments):
 
 class SampleResult(Envelope):
     TOOL = "tyr.planning.sample_generator"
+    NOT_IN_BRIEF = ("items", "diagnostics", "generator_path", "signature")
 
     counts: Part = Field(default_factory=dict)
     items: list[Part] = Field(default_factory=list)
     diagnostics: list[Part] = Field(default_factory=list)
-    dropped: Omittable[Part] = None
+    dropped: Part = Field(default_factory=dict)
+    remaining: Omittable[int] = None
     domain_path: Omittable[str] = None
     problem_dir: Omittable[str] = None
     generator_path: Omittable[str] = None
@@ -71,6 +76,17 @@ class Forms(BaseModel):
     """In the order of the problems. None for one that cannot be read."""
 
 
+class Cursor(BaseModel):
+    """The next draw, and how many tasks its config has so far."""
+
+    index: int = 1
+    attempt: int = 0
+    found: int = 0
+
+    def remaining(self, configs: int, count: int) -> int:
+        return (configs - self.index + 1) * count - self.found
+
+
 class SampleRequest(BaseModel):
     model_config = _FORMS_AS_TEXT
 
@@ -85,9 +101,15 @@ class SampleRequest(BaseModel):
     keep_comments: bool
     excluded: list[Form]
     seconds_each: float
+    start: Cursor = Cursor()
+    kept: list[Form] = []
+    """Of the tasks that were kept before `start`."""
+    with_contexts: bool = False
 
 
 class Sampled(BaseModel):
+    model_config = _FORMS_AS_TEXT
+
     index: int
     """The position of its config, from 1."""
     number: int
@@ -95,6 +117,10 @@ class Sampled(BaseModel):
     seed: Any
     text: str
     objects: int
+    attempt: int = 0
+    form: Form = b""
+    context: Form = b""
+    """The form of what all its states share: objects, static facts and goal."""
 
 
 class Rejected(BaseModel):
@@ -105,24 +131,38 @@ class Rejected(BaseModel):
     reason: str
 
 
+class Shortfall(BaseModel):
+    index: int
+    finding: Finding
+
+
 class Yield(BaseModel):
     """An item that the job delivers."""
 
+    model_config = _FORMS_AS_TEXT
+
     task: Sampled | None = None
     rejected: Rejected | None = None
+    shortfall: Shortfall | None = None
+    dropped: dict[str, int] = {}
+    """The draws that were dropped since the item before."""
 
     @property
     def position(self) -> tuple[int, float]:
-        """It grows from item to item. A rejection is the last of its config."""
-        if self.rejected:
-            return self.rejected.index, inf
+        """It grows from item to item. A rejection or a shortfall is the last of its config."""
+        if last := self.rejected or self.shortfall:
+            return last.index, inf
         assert self.task
         return self.task.index, self.task.number
 
+    def next_draw(self, count: int) -> Cursor:
+        if (task := self.task) and task.number < count:
+            return Cursor(index=task.index, attempt=task.attempt + 1, found=task.number)
+        return Cursor(index=self.position[0] + 1)
+
 
 class SampleEnd(BaseModel):
-    profile: Profile
-    dropped: dict[str, int] = {}
+    profile: Profile = Profile()
     findings: list[Finding] = []
 
 

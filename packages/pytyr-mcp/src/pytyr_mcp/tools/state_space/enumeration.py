@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from mcp_shared.contract import Finding
 from mcp_shared.pddl import Number, Task, read_plan
 from mcp_shared.pddl.analysis.costs import cost_never_falls
-from mcp_shared.pddl.formulas import Effect, Update, fluents_in, whole
+from mcp_shared.pddl.formulas import Effect, Ground, Update, fluents_in, whole
 from mcp_shared.pddl.printing import group, show_ground
 from mcp_shared.pddl.simulation.execution import bind
 from mcp_shared.pddl.simulation.state import State
@@ -125,12 +125,17 @@ def exactly(task: Task, max_states: int, deadline: float) -> Space:
         return [(str(step), successor) for step, successor in walker.successors(snapshot)]
 
     def node(snapshot: Snapshot) -> Node:
-        state = walker.enter(snapshot)
-        facts = (text(fact) for fact in state.facts() if fact[0] in task.changing)
-        values = ((text(f), value) for f, value in snapshot[1] if f[0] in task.counters)
-        return Node(tuple(sorted(facts)), tuple(sorted(values)), state.holds(task.goal, {}))
+        return node_of(walker.enter(snapshot), snapshot, text)
 
     return _breadth_first(walker.start, successors, lambda each: each, node, max_states, deadline)
+
+
+def node_of(entered: State, snapshot: Snapshot, text: Callable[[Ground], str]) -> Node:
+    task = entered.task
+    derived = ((name, row) for name in task.derived for row in entered.relations[name].rows)
+    facts = map(text, (*snapshot[0], *derived))
+    values = ((text(f), value) for f, value in snapshot[1] if f[0] in task.counters)
+    return Node(tuple(sorted(facts)), tuple(sorted(values)), entered.holds(task.goal, {}))
 
 
 def _breadth_first(
