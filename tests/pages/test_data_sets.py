@@ -78,6 +78,19 @@ def test_a_cheapest_plan_is_listed_and_its_line_meets_only_its_own_states(space,
     assert sorted(map(int, texts(page, "circle + text"))) == list(range(space["counts"]["states"]))
 
 
+def test_a_data_set_shows_each_splits_sizes_costs_and_overlap(labeller, show):
+    split = {"configs": [{"num_blocks": 3}], "count": 3}
+    call = {"domain_name": "blocksworld", "states": "all", "max_time_seconds": 60}
+    splits = {"train": split, "<b>test": split}
+    result = labeller.call("tyr.planning.build_dataset", **call, splits=splits, output_dir="data")
+    page, counts = show(result), result["splits"]["train"]
+    assert list(boxes(section(page, "Sizes: train"))) == ["objects 3: 3"]
+    assert boxes(section(page, "Costs: train"))
+    shared = counts["seen_in"]["<b>test"]
+    assert ["train", str(3 * 22 - shared), "", str(shared)] in rows(section(page, "Overlap"))
+    assert fits_a_phone(page)
+
+
 def test_a_small_state_space_is_a_graph_to_walk_by_keyboard(space, show):
     result = space
     graph = section(show(result), "Graph")

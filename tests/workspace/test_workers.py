@@ -86,6 +86,16 @@ def test_a_sample_is_labelled_on_a_worker_that_is_sent_no_path(start, redis, tmp
     assert [each for each in tickets if str(tmp_path) in each or "site-packages" in each] == []
 
 
+def test_a_data_set_is_built_on_a_worker(start):
+    worker = start(Worker, PYTYR, "worker")
+    server = start(StdioServer, PYTYR, "server", **PYTYR.settings)
+    worker.ready()
+    splits = {"train": {"configs": [{"num_blocks": 3}], "count": 2}}
+    call = {"domain_name": "blocksworld", "splits": splits, "states": "all", "max_time_seconds": 60}
+    result = server.call("tyr.planning.build_dataset", output_dir="set", **call)
+    assert (result["verified"], result["splits"]["train"]["exact"]) == (True, 2 * 22)
+
+
 def test_a_solve_runs_on_a_worker_and_the_server_runs_nothing(start, tmp_path):
     worker, server = start(Worker, SOLVER, "worker"), start(StdioServer, SOLVER, "server")
     worker.ready()
