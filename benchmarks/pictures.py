@@ -1,4 +1,4 @@
-"""What a page adds to a call, beside what checking the same answer takes."""
+"""What the page and the files add to a call, beside what checking the same answer takes."""
 
 import json
 import math
@@ -10,6 +10,7 @@ from statistics import median
 
 from assignment_roster import repeated
 from client import Server
+from mcp_shared.files.spreadsheets import csv_text
 from mcp_shared.pages.allowance import Allowance
 from mcp_shared.pages.page import Page
 from mcp_shared.pages.rendering import body_of, document
@@ -17,7 +18,14 @@ from mcp_shared.pages.tracing import trace_plan
 from mcp_shared.pddl import read_plan, read_task, replay
 from pddl_mcp.tools.generate_plan.page import Exhibits, plan_page
 from pddl_mcp.tools.generate_plan.schema import PlanResult
+from solver_mcp.handouts.calendars import calendars
+from solver_mcp.handouts.table import assignment_rows
+from solver_mcp.handouts.workbook import workbook
+from solver_mcp.pictures.answer import Answer
+from solver_mcp.pictures.cataloguing import catalogue
+from solver_mcp.pictures.lists import Lists
 from solver_mcp.pictures.page import answer_page
+from solver_mcp.pictures.sketch import Delivery
 from solver_mcp.pictures.sketching import sketch
 from solver_mcp.score import score
 from solver_mcp.search.incumbent import Incumbent
@@ -35,16 +43,13 @@ def milliseconds(work: Callable[[], object]) -> str:
     return f"{median(times):,.0f} ms"
 
 
-def row(
-    name: str, check: Callable[[], object], gather: Callable[[], str], draw: Callable[[str], Page]
-) -> None:
-    gathered = gather()
+def row(name: str, page: str, *works: Callable[[], object] | None) -> None:
+    times = " | ".join(milliseconds(work) if work else "" for work in works)
+    print(f"| {name} | {times} | {len(page.encode()) / 1000:,.0f} kB |", flush=True)
 
-    def html() -> str:
-        return document(name, body_of(draw(gathered)))
 
-    times = " | ".join(map(milliseconds, (check, gather, html)))
-    print(f"| {name} | {times} | {len(html().encode()) / 1000:,.0f} kB |", flush=True)
+def html(page: Page) -> str:
+    return document(page.title, body_of(page))
 
 
 def hanoi(planner: Server, disks: int) -> None:
@@ -53,26 +58,39 @@ def hanoi(planner: Server, disks: int) -> None:
     files = (Path(result.artifacts[f"{part}_path"]) for part in ("domain", "problem"))
     model, _ = read_task(*(file.read_text() for file in files))
     plan = read_plan(result.plan_content)
-    row(
-        f"Hanoi, {len(result.plan):,} steps",
-        lambda: replay(model, plan),
-        lambda: trace_plan(model, plan, math.inf).model_dump_json(),
-        lambda trace: plan_page(result, Exhibits(traces=[trace])),
-    )
+
+    def gather() -> str:
+        return trace_plan(model, plan, math.inf).model_dump_json()
+
+    def draw(trace: str = gather()) -> str:
+        return html(plan_page(result, Exhibits(traces=[trace])))
+
+    name = f"Hanoi, {len(result.plan):,} steps"
+    row(name, draw(), lambda: replay(model, plan), gather, draw, None, None, None)
 
 
 def first_answer(name: str, spec: str) -> None:
-    """It breaks many rules, which makes the most work for a page."""
+    """It breaks many rules, which makes the most work. The files reuse what the page has read."""
     problem = read_spec(spec)
     incumbent = Incumbent(problem, {})
     result = verdict(incumbent, 1)
+
+    def gather() -> list[str]:
+        drawn = sketch(problem, incumbent.best, incumbent.history, Allowance(math.inf))
+        parts = Delivery(catalogue=catalogue(problem)), Delivery(sketch=drawn)
+        return [each.model_dump_json() for each in parts]
+
+    delivered = gather()
+    lists = Lists(Answer.read(result, delivered))
     row(
         name,
+        html(answer_page(lists)),
         lambda: score(problem, problem.place(incumbent.choice)),
-        lambda: sketch(
-            problem, incumbent.best, incumbent.history, Allowance(math.inf)
-        ).model_dump_json(),
-        lambda sketched: answer_page(result, [sketched]),
+        gather,
+        lambda: html(answer_page(Lists(Answer.read(result, delivered)))),
+        lambda: csv_text(assignment_rows(lists)),
+        lambda: workbook(lists),
+        (lambda: list(calendars(lists))) if lists.has_dates else None,
     )
 
 
@@ -83,7 +101,12 @@ def routing(stops: int) -> str:
     load = {"id": "load", "type": "running_sum", "sumExpr": "1", "max": 20}
     spec = {
         "archetype": "SEQUENCE",
-        "sequence": {"travel": travel, "duration": "10", "closed": True},
+        "sequence": {
+            "travel": travel,
+            "duration": "10",
+            "closed": True,
+            "start": "minutes('08:00')",
+        },
         "entities": [{"id": f"stop{n}", "attrs": place} for n, place in enumerate(places)],
         "values": [{"id": f"van{n}", "attrs": places[0]} for n in range(stops // 25)],
         "constraints": [{"id": "km", "type": "travel"}, load],
@@ -92,13 +115,16 @@ def routing(stops: int) -> str:
 
 
 def main() -> None:
-    print("| Answer | Checking it | Gathering, in the job | Drawing, in the server | Page |")
-    print("|---|---|---|---|---|")
+    print(
+        "| Answer | Checking it | Gathering | Page | CSV | Workbook | Calendars | Page's size |"
+    )
+    print("|---" * 8 + "|")
     with Server("pddl-mcp") as planner:
         for disks in (3, 9):
             hanoi(planner, disks)
     first_answer("Roster, 501 shifts", repeated(1))
-    for stops in (100, 1000, 10_000):
+    first_answer("Roster, 5,010 shifts", repeated(10))
+    for stops in (100, 1000, 5000):
         first_answer(f"Routes, {stops:,} stops", routing(stops))
 
 

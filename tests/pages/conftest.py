@@ -60,7 +60,7 @@ def tab(_tab):
     for event, listener in listeners.items():
         _tab.on(event, listener)
     _tab.set_viewport_size({"width": 1100, "height": 800})
-    _tab.emulate_media(color_scheme="light")
+    _tab.emulate_media(color_scheme="light", media="null")
     yield _tab
     _tab.goto("about:blank")
     for event, listener in listeners.items():

@@ -115,7 +115,8 @@ def test_a_late_stop_and_an_overloaded_van_are_marked(solve, show):
         assert list(boxes(section(page, title), ".broken[data-tip]")) == ["far"]
     page.press("section:has(rect.broken) [role=group]", "End")
     told = section(page, "Schedule").locator("output").inner_text()
-    assert told == "far → van · no. 2 · 09:45 to 10:00 · against: by nine, load"
+    assert told == "far → van · no. 2 · 09:45 to 10:00 · against: by nine\nkg 3"
+    assert texts(section(page, "Order"), "th .remark") == ["against: load"]
     assert texts(page, ".meters .warn .number") == ["7 / 5"]
 
 
@@ -155,15 +156,15 @@ def test_one_of_a_thousand_entities_is_found_from_the_keyboard(solve, show):
     assert fits_a_phone(page)
 
 
-def test_a_page_that_cannot_be_drawn_costs_only_itself(tmp_path):
+def test_a_sketch_that_cannot_be_read_costs_only_what_it_would_add(tmp_path):
     answer = SolveResult(outcome="solved", assignments={"a": "x"})
-    saved = save_run(tmp_path, "{}", answer, sketches=["not a sketch"])
-    assert "report" not in saved.artifacts
+    saved = save_run(tmp_path, "{}", answer, ["not a sketch"])
+    assert Path(saved.artifacts["assignments"]).read_text().split() == ["entity,value", "a,x"]
     assert json.loads(Path(saved.artifacts["result"]).read_text())["assignments"] == {"a": "x"}
 
 
 def test_a_job_that_had_no_time_for_marks_says_so(tmp_path, show):
     answer = SolveResult(outcome="unknown", assignments={"a": "x"})
-    page = show(save_run(tmp_path, "{}", answer, sketches=[]).model_dump())
+    page = show(save_run(tmp_path, "{}", answer, []).model_dump())
     assert "no time to mark" in section(page, "Assignment").inner_text()
     assert texts(page, ".badge") == ["Unknown: a limit was reached"]

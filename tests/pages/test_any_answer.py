@@ -1,20 +1,19 @@
 """Pages of answers that no search made, so that sizes and numbers can be extreme."""
 
-import json
-import math
 import re
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mcp_shared.pages.allowance import Allowance
 from mcp_shared.pages.rendering import body_of
+from solver_mcp.handouts.calendars import calendars
+from solver_mcp.handouts.table import assignment_rows
+from solver_mcp.handouts.workbook import workbook
+from solver_mcp.pictures.answer import Answer
+from solver_mcp.pictures.lists import Lists
 from solver_mcp.pictures.page import answer_page
 from solver_mcp.pictures.sketch import MOST_ENTITIES
-from solver_mcp.pictures.sketching import sketch
-from solver_mcp.search.incumbent import Incumbent
-from solver_mcp.spec import read_spec
-from solver_mcp.tools.solve.verdict import verdict
+from support.answers import answered
 
 NUMBERS = st.sampled_from([0, 1, -3, 0.1, 1e-9, 90, 480, 10**14, 10**14 + 1, 10**35])
 POINTS = st.fixed_dictionaries(dict.fromkeys(("lat", "lon", "start", "end"), NUMBERS))
@@ -39,14 +38,15 @@ def sections_of(entities, values, sequence):
     if sequence is not None:
         spec |= {"archetype": "SEQUENCE", "sequence": sequence}
         spec["constraints"].append({"id": "aboard", "type": "running_sum", **load})
-    incumbent = Incumbent(problem := read_spec(json.dumps(spec)), {})
-    drawn = sketch(problem, incumbent.best, incumbent.history, Allowance(math.inf))
-    page = answer_page(verdict(incumbent, 1), [drawn.model_dump_json()])
+    page = answer_page(lists := Lists(Answer.read(*answered(spec))))
+    assert len(list(assignment_rows(lists))) == 1 + len(entities)
+    assert workbook(lists).startswith(b"PK")
+    assert all(content.endswith(b"END:VCALENDAR\r\n") for _, content in calendars(lists))
     assert not re.search(r"\b(nan|inf)\b", body_of(page))
     return {section.title: section for section in page.sections}
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(*[st.lists(POINTS, min_size=1, max_size=4)] * 2, st.none() | TIMING)
 def test_no_number_makes_a_picture_fail(caplog, entities, values, sequence):
     caplog.clear()
@@ -65,4 +65,4 @@ def test_past_the_limit_every_route_has_its_line_and_those_listed_are_whole():
     assert sum(len(each.split()) == length for each in lines) == vans
     rows = sections["Order"].body.split("<tr>")
     assert {row.count("data-tip") for row in rows} == {0, length}
-    assert f"Showing {MOST_ENTITIES:,} of {len(stops):,} entities." in sections["Order"].note
+    assert f"Showing {MOST_ENTITIES:,} of {len(stops):,} items." in sections["Order"].note

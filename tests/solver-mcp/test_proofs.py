@@ -13,6 +13,8 @@ from solver_mcp.engines.engine import Engine, Role
 from solver_mcp.engines.table import ENGINES
 from solver_mcp.grounding import ground
 from solver_mcp.levels import Level
+from solver_mcp.pictures.answer import Answer
+from solver_mcp.pictures.lists import Lists
 from solver_mcp.pictures.page import answer_page
 from support.sequence_specs import problem_of
 
@@ -114,7 +116,7 @@ def test_a_fallback_says_so_and_leads_with_the_unassigned(make_spec, solve):
     result = solve(make_spec(shifts, "ab", *rules, allowUnassigned=True), memory=1)
     assert result.message.startswith("12 of 30 unassigned: ")
     assert "No search ran, so this is only the fall-back" in result.message
-    assert answer_page(result, []).caveat == "12 of 30 unassigned"
+    assert answer_page(Lists(Answer(result))).caveat == "12 of 30 unassigned"
 
 
 def test_a_fallback_leaves_out_only_those_who_break_a_rule(make_spec, solve):

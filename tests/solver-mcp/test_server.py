@@ -27,10 +27,13 @@ def test_solve_proves_the_optimum_and_saves_the_run(server):
     assert [rule["id"] for rule in result["perConstraint"]] == ["capable", "capacity", "cost"]
     assert result["validationErrors"] == result["validationWarnings"] == []
     assert result["solverStats"]["timeLimitSeconds"] == 10
-    files = {key: Path(path).read_text() for key, path in result["artifacts"].items()}
+    files = {key: Path(path).read_bytes() for key, path in result["artifacts"].items()}
     assert json.loads(files["spec"]) == SPEC
     assert json.loads(files["result"]) == {"schema_version": 1, **result}
-    assert dict(list(csv.reader(files["assignments"].splitlines()))[1:]) == result["assignments"]
+    assert (
+        dict(list(csv.reader(files["assignments"].decode().splitlines()))[1:])
+        == result["assignments"]
+    )
 
 
 @pytest.mark.parametrize("path", sorted(MACHINES.parent.glob("*.json")), ids=lambda path: path.stem)

@@ -33,13 +33,16 @@ class Run:
         return True
 
     def write_text(self, name: str, text: str) -> Path:
+        return self.write_bytes(name, text.encode(errors="replace"))
+
+    def write_bytes(self, name: str, content: bytes) -> Path:
         """Readers see the whole file or none of it."""
         path = self.folder / name
         partial = path.with_name(f".{path.name}.partial")
         with _writing_to(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                partial.write_text(text, encoding="utf-8", errors="replace", newline="")
+                partial.write_bytes(content)
                 partial.replace(path)
             except OSError:
                 partial.unlink(missing_ok=True)  # on a full disk it would only take more room
@@ -67,10 +70,10 @@ class _OptionalRun(Run):
     def is_whole(self) -> bool:
         return not self.faults
 
-    def write_text(self, name: str, text: str) -> Path:
+    def write_bytes(self, name: str, content: bytes) -> Path:
         if not self.faults:
             with self.forgiving():
-                super().write_text(name, text)
+                super().write_bytes(name, content)
         return self.folder / name
 
     def append_text(self, name: str, text: str) -> None:

@@ -23,6 +23,8 @@ class Scale:
     start: float
     end: float
     step: float
+    origin: float = 0
+    """Ticks are whole steps from it."""
 
     @classmethod
     def over(cls, values: Collection[float], start: float, end: float, ticks: int = 6) -> "Scale":
@@ -37,8 +39,9 @@ class Scale:
 
     @property
     def ticks(self) -> list[float]:
-        first, last = math.ceil(self.low / self.step), math.floor(self.high / self.step + 1e-9)
-        return [n * self.step for n in range(first, last + 1)]
+        low, high = ((each - self.origin) / self.step for each in (self.low, self.high))
+        steps = range(math.ceil(low), math.floor(high + 1e-9) + 1)
+        return [self.origin + n * self.step for n in steps]
 
 
 def upright_rules(

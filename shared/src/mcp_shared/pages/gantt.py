@@ -15,6 +15,7 @@ _AXIS, _CAPTION = 26, 13
 _WIDEST_NAME, _WIDEST_CAPTION = 130, 240
 _MOST_CAPTIONED, _CAPTION_LINES = 300, 3
 _CLOCK_STEPS = (1, 5, 15, 30, 60, 120, 180, 360, 720, 1440, 2880, 10080)
+_FIRST_MONDAY = 4 * 1440
 
 
 class Span(NamedTuple):
@@ -60,7 +61,7 @@ class Gantt:
         if clock:
             step = next((each for each in _CLOCK_STEPS if each >= self.x.step), 0)
             step = step or _CLOCK_STEPS[-1] * round(self.x.step / _CLOCK_STEPS[-1])
-            self.x = replace(self.x, step=step)
+            self.x = replace(self.x, step=step, origin=_FIRST_MONDAY * (step >= _CLOCK_STEPS[-1]))
         labels = (span.label for span in spans if len(spans) <= _MOST_CAPTIONED)
         self._captions = told_apart(labels, _WIDEST_CAPTION, 11)
         self._rows = {name: list(map(self._bars, _in_lanes(each))) for name, each in rows.items()}
@@ -81,11 +82,7 @@ class Gantt:
         yield from upright_rules(x, _AXIS, self.height - _AXIS, self._spell)
         for name, lanes in self._rows.items():
             top = self._tops[name]
-            middle, is_marked = top + self._pitch / 2, name in self._alarms
-            label, look = "! " * is_marked + self._names[name], "end" + " alarm" * is_marked
-            names.append(
-                tag("text", tag("title", name), label, x=x.start - 18, y=middle, class_=look)
-            )
+            names.append(self.name(name, middle := top + self._pitch / 2))
             if links := self._links.get(name):
                 course = "".join(f"M{x(a):.1f} {middle}H{x(b):.1f}" for a, b in links)
                 yield tag("path", d=course, class_="line", data_find=name)
@@ -96,8 +93,18 @@ class Gantt:
             yield line([(x.start, top), (x.end, top)], "rule")
         ticks = (text(x(tick), _AXIS / 2, self._spell(tick), "faint") for tick in x.ticks)
         yield tag("g", box(0, -1, WIDTH, _AXIS - 2, "paper"), *ticks, class_="stays-top")
-        paper = box(-1, _AXIS - 2, x.start - 11, self.height - 2 * _AXIS + 4, "paper")
-        yield tag("g", paper, *names, class_="stays-left")
+        yield self.margin(names, _AXIS - 2, self.height - 2 * _AXIS + 4)
+
+    def name(self, row: str, y: float) -> Markup:
+        is_marked = row in self._alarms
+        label, look = "! " * is_marked + self._names[row], "end" + " alarm" * is_marked
+        return tag("text", label, x=self.x.start - 18, y=y, class_=look)
+
+    def margin(self, names: Sequence[Markup], top: float, height: float) -> Markup:
+        """It stays in view while the chart scrolls."""
+        return tag(
+            "g", box(-1, top, self.x.start - 11, height, "paper"), *names, class_="stays-left"
+        )
 
     def _bars(self, lane: Sequence[Span]) -> list[_Bar]:
         bars, free_from = [], [0.0] * _CAPTION_LINES

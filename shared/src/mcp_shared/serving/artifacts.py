@@ -17,8 +17,17 @@ from mcp_shared.files.inputs import MAX_INPUT_BYTES
 
 HOW_TO_READ = "A file or folder in a reply is the resource artifact:// plus its absolute path."
 
-_TYPES = {".jsonl": "application/jsonl", ".md": "text/markdown", ".csv": "text/csv"}
-_BINARY_TYPES = {".parquet": "application/vnd.apache.parquet", ".sqlite": "application/vnd.sqlite3"}
+_TYPES = {
+    ".jsonl": "application/jsonl",
+    ".md": "text/markdown",
+    ".csv": "text/csv",
+    ".ics": "text/calendar",
+}
+_BINARY_TYPES = {
+    ".parquet": "application/vnd.apache.parquet",
+    ".sqlite": "application/vnd.sqlite3",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
 @dataclass(frozen=True)

@@ -1,45 +1,59 @@
-"""A result with its sketch, and how each entity is to look."""
+"""A result with what the job delivered beside it, and how each entity is to look."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from mcp_shared.pages.markup import COLOURS, clipped, colour, number
+from mcp_shared.pages.markup import COLOURS, abridged, clipped, colour, number
 from solver_mcp.levels import Level
+from solver_mcp.pictures.catalogue import Catalogue, Cell, Elements, Times
 from solver_mcp.pictures.colouring import spread_colours
-from solver_mcp.pictures.sketch import MOST_ENTITIES, Chart, Pair, Sketch
+from solver_mcp.pictures.sketch import MOST_ENTITIES, Chart, Delivery, Sketch
+from solver_mcp.pictures.timescale import DAY, When, clock_text, date_text, is_dated, is_readable
 from solver_mcp.results import AnswerResult
 
 TONES = {Level.HARD: "bad", Level.MEDIUM: "warn", Level.SOFT: "warn"}
-_MARKS = {"broken": "breaks a hard rule", "strained": "strains a lesser rule"}
-_A_DAY = 24 * 60
+_MARKS = {
+    "broken": "breaks a hard rule",
+    "open": "unassigned",
+    "changed": "changed",
+    "strained": "strains a lesser rule",
+}
+_NO_TIMES = Times(None, None, None)
 
 
 @dataclass(frozen=True)
 class Answer:
     result: AnswerResult
-    sketch: Sketch
+    sketch: Sketch = field(default_factory=Sketch)
+    catalogue: Catalogue = field(default_factory=Catalogue)
+
+    @classmethod
+    def read(cls, result: AnswerResult, delivered: Sequence[str]) -> "Answer":
+        """A job that was cut short has delivered no sketch, or nothing at all."""
+        parts = [Delivery.model_validate_json(each) for each in delivered]
+        sketch = next((x.sketch for x in reversed(parts) if x.sketch), Sketch())
+        return cls(result, sketch, next((x.catalogue for x in parts if x.catalogue), Catalogue()))
 
     @cached_property
     def entities(self) -> Sequence[str]:
+        """Those that the page shows."""
         return self.sketch.entities or list(self.result.assignments)[:MOST_ENTITIES]
+
+    @property
+    def noun(self) -> str:
+        return self.catalogue.entities.noun or "items"
 
     @property
     def routes(self) -> Mapping[str, Sequence[str]]:
         return self.result.sequences or {}
 
-    @cached_property
-    def times(self) -> Mapping[str, Pair]:
-        if (schedule := self.result.schedule) is None:
-            return self.sketch.times
-        return {x: (self.on_clock(y.start), self.on_clock(y.end)) for x, y in schedule.items()}
-
-    def on_clock(self, time: float) -> float:
-        """A SCHEDULE's time as minutes since 1970, if it has dates."""
-        origin, unit = self.sketch.epoch or (0, 1)
-        return origin + time * unit
+    @property
+    def is_project(self) -> bool:
+        """Whether it is a SCHEDULE with no value to choose."""
+        is_schedule = self.result.schedule is not None and self.result.sequences is None
+        return is_schedule and len(self.catalogue.values.ids) == 1
 
     @property
     def chart(self) -> Chart | None:
@@ -51,10 +65,87 @@ class Answer:
     def by_value(self) -> Mapping[str | None, list[str]]:
         """The values that are used, in the spec's order, after None for the unassigned."""
         held = defaultdict(list)
-        for entity in sorted(self.entities, key=lambda each: self._positions.get(each, 0)):
+        for entity in sorted(self.entities, key=lambda each: self.positions.get(each, 0)):
             held[self.result.assignments.get(entity)].append(entity)
         order = dict.fromkeys([None, *self.sketch.values, *held])
         return {value: held[value] for value in order if value in held}
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {x: n for route in self.routes.values() for n, x in enumerate(route, 1)}
+
+    def column(self, name: str) -> dict[str, Cell]:
+        """An attribute of the entities, in any letter case."""
+        own = self.catalogue.entities
+        cells = next((y for x, y in own.columns.items() if x.lower() == name.lower()), ())
+        return dict(zip(own.ids, cells, strict=False))
+
+    # Times
+
+    @cached_property
+    def times(self) -> Mapping[str, When]:
+        """Those that were solved for, or else that the entity or its value has as attributes."""
+        if (schedule := self.result.schedule) is not None:
+            return {name: self.when(span.start, span.end) for name, span in schedule.items()}
+        own, theirs = self.catalogue.entities.times, self.catalogue.values.times
+        pairs = self.result.assignments.items() if own or theirs else ()
+        found = (
+            (x, self._given(own.get(x, _NO_TIMES), theirs.get(value or "", _NO_TIMES)))
+            for x, value in pairs
+        )
+        return {name: when for name, when in found if when}
+
+    def when(self, start: float, end: float) -> When:
+        """Of times as the result has them."""
+        if not (scale := self.catalogue.timescale):
+            return When(start, end)
+        start, end = scale.minutes(start), scale.minutes(end)
+        return When(start, end, scale.unit == DAY and not (start % DAY or end % DAY))
+
+    def date_of(self, entity: str | None, value: str | None) -> float:
+        """What dates a SEQUENCE's clock times: a `date` of the value or the entity. Else 0."""
+        if not (self.routes and (self.catalogue.values.times or self.catalogue.entities.times)):
+            return 0
+        dates = (
+            elements.times.get(name or "", _NO_TIMES).date
+            for elements, name in (
+                (self.catalogue.values, value),
+                (self.catalogue.entities, entity),
+            )
+        )
+        return next(filter(None, dates), 0)
+
+    def _given(self, own: Times, theirs: Times) -> When | None:
+        date = own.date or theirs.date
+        _, start, end = theirs if own.start is None and theirs.start is not None else own
+        if start is None:
+            last = max(date or 0, end or theirs.end or 0)
+            return When(date, last - last % DAY + DAY, True) if date else None
+        end = start if end is None else end
+        if not self.catalogue.timescale:
+            return When(start, end)
+        start += 0 if is_dated(start) else date or 0
+        if not is_dated(end):
+            end += start - start % DAY
+            end += DAY * (end < start)
+        return When(start, max(start, end))
+
+    def spell_time(self, time: float) -> str:
+        if not (scale := self.catalogue.timescale) or not is_readable(time):
+            return number(time)
+        if not is_dated(time := scale.local(time)):
+            return clock_text(time)
+        is_date = scale.unit == DAY and not time % DAY
+        return date_text(time) if is_date else f"{date_text(time)} {clock_text(time)}"
+
+    def spell(self, when: When) -> str:
+        if when.is_whole_days:
+            ends = date_text(when.start), date_text(max(when.start, when.end - DAY))
+        else:
+            ends = self.spell_time(when.start), self.spell_time(when.end)
+        return " to ".join(dict.fromkeys(ends))
+
+    # Looks
 
     @cached_property
     def value_colours(self) -> dict[str, str]:
@@ -67,21 +158,37 @@ class Answer:
 
     @cached_property
     def mark_key(self) -> dict[str, str]:
-        used = set(map(self.mark, self.sketch.marks))
+        used = {mark for entity in self.entities for mark in self.mark(entity).split()}
         return {meaning: mark for mark, meaning in _MARKS.items() if mark in used}
+
+    @cached_property
+    def kind_names(self) -> dict[str, str]:
+        kinds = self.sketch.kinds
+        return {kind: f"{kinds.name} {kind}" if kind.isdigit() else kind for kind in kinds.order}
 
     @property
     def key(self) -> dict[str, str]:
         """What each `look` means."""
-        looks, name = self._kind_colours, self.sketch.kinds.name
-        named = {f"{name} {kind}" if kind.isdigit() else kind: x for kind, x in looks.items()}
+        named = {self.kind_names[kind]: look for kind, look in self._kind_colours.items()}
         if len(named) > COLOURS:
-            named = {f"by {name}; colours repeat": "plain"}
+            named = {f"by {self.sketch.kinds.name}; colours repeat": "plain"}
         return named | self.mark_key
 
     def mark(self, entity: str) -> str:
-        levels = {self.sketch.rules[rule].level for rule in self.sketch.marks.get(entity, ())}
+        if self.result.assignments.get(entity) is None:
+            return "open"
+        return self.gravity(self.rules_against(entity)) + " changed" * bool(self.change(entity))
+
+    def gravity(self, rules: Sequence[str]) -> str:
+        levels = {self.sketch.rules[rule].level for rule in rules}
         return "broken" if Level.HARD in levels else "strained" if levels else ""
+
+    def rules_against(self, entity: str) -> Sequence[str]:
+        """A slot has no row of its own to be marked, so what is in it is."""
+        own, value = self.sketch.marks.get(entity, ()), self.result.assignments.get(entity)
+        if self.catalogue.are_slots and value:
+            return [*own, *self.sketch.value_marks.get(value, ())]
+        return own
 
     def look(self, entity: str) -> str:
         """By its kind, or else as on the map."""
@@ -90,31 +197,92 @@ class Answer:
             return f"{by_kind or 'plain'} {self.mark(entity)}"
         return f"{by_kind or self.value_colours.get(value, 'c0')} {self.mark(entity)}"
 
-    def tip(self, entity: str) -> str:
-        value = self.result.assignments.get(entity)
-        parts = [f"{clipped(entity, 80)} → {'unassigned' if value is None else clipped(value, 80)}"]
-        if position := self._positions.get(entity):
-            parts.append(f"no. {position:,}")
-        if times := self.times.get(entity):
-            parts.append(" to ".join(dict.fromkeys(map(self.spell_time, times))))
-        if rules := self.sketch.marks.get(entity):
-            parts.append(f"against: {clipped(', '.join(rules))}")
-        return " · ".join(parts)
-
-    def spell_time(self, time: float) -> str:
-        """Minutes since midnight or since 1970, if there is a clock."""
-        if not self.sketch.has_clock or not 0 <= time < 10**9:
-            return number(time)
-        moment, days = datetime.fromtimestamp(0, UTC) + timedelta(minutes=time), int(time // _A_DAY)
-        if days > 365:
-            is_date = self.sketch.epoch and self.sketch.epoch[1] == _A_DAY and not time % _A_DAY
-            return f"{moment:%d %b %Y}" if is_date else f"{moment:%d %b %H:%M}"
-        return f"{moment:%H:%M}" + f" +{days}d" * (days > 0)
-
-    @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {x: n for route in self.routes.values() for n, x in enumerate(route, 1)}
-
     @cached_property
     def _kind_colours(self) -> dict[str, str]:
         return {kind: colour(index) for index, kind in enumerate(self.sketch.kinds.order)}
+
+    # Words
+
+    def value_name(self, value: str | None) -> str:
+        if value is None:
+            return "unassigned"
+        if self.is_project:
+            return "scheduled"
+        return self.in_words(value)
+
+    def in_words(self, text: str) -> str:
+        """Without the bar that joins the parts of a product's ids."""
+        return text.replace("|", ", ") if self.catalogue.parts else text
+
+    def change(self, entity: str) -> str:
+        if not (change := (self.result.changes or {}).get(entity)):
+            return ""
+        was = (
+            []
+            if change.old == change.to
+            else ["on " * bool(change.old) + self.value_name(change.old)]
+        )
+        if change.from_start is not None and change.from_start != change.to_start:
+            was.append(f"at {self.spell_time(self.when(change.from_start, 0).start)}")
+        return f"was {' '.join(was)}" if was else ""
+
+    def remark(self, entity: str) -> str:
+        """What its mark stands for."""
+        if self.result.assignments.get(entity) is None:
+            obstacles = (self.result.unassigned or {}).get(entity)
+            parts = [obstacles.text if obstacles else ""]
+        else:
+            parts = [against(self.rules_against(entity))]
+        return " · ".join(filter(None, [*parts, self.change(entity)]))
+
+    def tip(self, entity: str) -> str:
+        """Its second line has the attributes, so that Find can match them."""
+        if entity not in self._tips:
+            value = self.result.assignments.get(entity)
+            parts = [f"{abridged(entity, 80)} → {abridged(self.value_name(value), 80)}"]
+            if position := self.positions.get(entity):
+                parts.append(f"no. {position:,}")
+            if when := self.times.get(entity):
+                parts.append(self.spell(when))
+            parts.append(clipped(self.remark(entity), 300))
+            own, theirs = self._attributes
+            facts = ", ".join(filter(None, [own.get(entity), theirs.get(value or "")]))
+            self._tips[entity] = f"{' · '.join(filter(None, parts))}\n{facts}".rstrip()
+        return self._tips[entity]
+
+    @cached_property
+    def _tips(self) -> dict[str, str]:
+        return {}
+
+    @cached_property
+    def _attributes(self) -> tuple[dict[str, str], dict[str, str]]:
+        """A value's lists are left out: Find "icu" is for those shifts, not for all who can."""
+        own, theirs = self.catalogue.entities, self.catalogue.values
+        unsaid = {*own.time_columns, *theirs.time_columns, *self.sketch.coordinates}
+        names = [x for x in theirs.columns if x not in unsaid and x in theirs.text_columns]
+        return (
+            _in_words(own, [x for x in own.columns if x not in unsaid], set(self.entities)),
+            _in_words(theirs, names, set(self.sketch.values)),
+        )
+
+
+def against(rules: Sequence[str]) -> str:
+    return f"against: {', '.join(rules)}" if rules else ""
+
+
+def _in_words(elements: Elements, columns: Sequence[str], shown: set[str]) -> dict[str, str]:
+    rows = zip(elements.ids, *(elements.columns[name] for name in columns), strict=True)
+    return {
+        name: clipped(
+            ", ".join(
+                [
+                    column if cell is True else f"{column} {cell}"[:120]
+                    for column, cell in zip(columns, cells, strict=True)
+                    if cell is not None and cell is not False and cell != name
+                ]
+            ),
+            1000,
+        )
+        for name, *cells in rows
+        if name in shown
+    }

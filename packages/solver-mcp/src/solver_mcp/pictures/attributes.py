@@ -1,26 +1,29 @@
 """What the attributes of entities and values suggest for a picture."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from mcp_shared.pages.markup import COLOURS
 from solver_mcp.expr import Element
-from solver_mcp.expr.times import read_time
-from solver_mcp.expr.tree import Call, Node, Operation
+from solver_mcp.expr.times import read_time, readings_of
 from solver_mcp.expr.values import text_of
-from solver_mcp.pictures.sketch import Attribute, Pair
+from solver_mcp.pictures.sketch import Attribute
 
 _PERIODS = ("day", "date", "weekday", "period", "slot", "week")
 _FAMILIES = ("job", "order", "project", "batch")
-_MOST_PERIODS, _MOST_ATTRIBUTES, _MOST_CELLS = 200, 30, 6000
+_MOST_PERIODS, _MOST_ATTRIBUTES, _MOST_CELLS = 400, 30, 6000
 _LARGEST = 10**15
-_A_DAY = 24 * 60
+_PERSON = re.compile(
+    "(?:teacher|tutor|lecturer|instructor|class|nurse|doctor|employee|staff|worker|person|driver"
+    "|speaker|volunteer|technician|agent)(?:id|name)?"
+)
 
 
 def periods(entities: Sequence[Element]) -> Attribute:
     for name in filter(None, (_spelling(entities, each) for each in _PERIODS)):
-        if 2 <= len((found := _attribute(entities, name)).order) <= _MOST_PERIODS:
+        if 2 <= len((found := attribute(entities, name)).order) <= _MOST_PERIODS:
             return found
     return Attribute()
 
@@ -28,11 +31,11 @@ def periods(entities: Sequence[Element]) -> Attribute:
 def kinds(entities: Sequence[Element], besides: str, chosen: Mapping[str, str]) -> Attribute:
     """Their job, or the first text that sorts them into a few classes other than `chosen`."""
     for name in filter(None, (_spelling(entities, each) for each in _FAMILIES)):
-        if 2 <= len((found := _attribute(entities, name)).order) < len(entities):
+        if 2 <= len((found := attribute(entities, name)).order) < len(entities):
             return found
     for name, sample in list(entities[0]["attrs"].items())[:_MOST_ATTRIBUTES]:
-        if isinstance(sample, str) and name != besides:
-            found = _attribute(entities, name)
+        if isinstance(sample, str) and name != besides and not readings_of(sample):
+            found = attribute(entities, name)
             if 2 <= len(found.order) <= min(COLOURS, len(entities) - 1) and found.of != chosen:
                 return found
     return Attribute()
@@ -54,28 +57,13 @@ def factors(values: Sequence[Element]) -> list[Attribute]:
     return sorted(found, key=lambda each: -len(each.order)) if is_product else []
 
 
-def times(entities: Sequence[Element]) -> tuple[dict[str, Pair], bool]:
-    """Each entity's `start` and `end`, and whether they were read from a clock."""
-    if found := _pairs(entities, ("start", "end")):
-        return found, False
-    keys = _spelling(entities, "start"), _spelling(entities, "end")
-    for entity in entities if all(keys) else ():
-        start, end = (read_time(str(entity["attrs"].get(key)).strip()) for key in keys)
-        if start is not None and end is not None:
-            found[entity["id"]] = float(start), float(end + _A_DAY * (end < start))
-    return found, bool(found)
+def people(names: Iterable[str]) -> list[str]:
+    """The attributes that name a person or a class."""
+    return [name for name in names if _PERSON.fullmatch(bare(name))]
 
 
-def is_time_of_day(node: Node) -> bool:
-    """Whether it gives a moment that `minutes` has read, and not a length of time."""
-    match node:
-        case Call(name="minutes"):
-            return True
-        case Call(name="if" | "min" | "max") | Operation(symbol="+"):
-            return any(map(is_time_of_day, node.operands))
-        case Operation(symbol="-", operands=[moment, less]):
-            return is_time_of_day(moment) and not is_time_of_day(less)
-    return False
+def bare(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.lower())
 
 
 def _spelling(elements: Sequence[Element], name: str) -> str:
@@ -83,7 +71,7 @@ def _spelling(elements: Sequence[Element], name: str) -> str:
     return next((key for key in keys if key.lower() == name), "")
 
 
-def _attribute(elements: Sequence[Element], name: str) -> Attribute:
+def attribute(elements: Sequence[Element], name: str) -> Attribute:
     raw = {each["id"]: each["attrs"].get(name) for each in elements}
     if any(isinstance(each, list | dict) for each in raw.values()):
         return Attribute()
@@ -94,12 +82,6 @@ def _attribute(elements: Sequence[Element], name: str) -> Attribute:
         distinct.sort(key=lambda each: read_time(each) or 0)
     of = {element: text_of(value) for element, value in raw.items()}
     return Attribute(name=name, of=of, order=list(dict.fromkeys(map(text_of, distinct))))
-
-
-def _pairs(elements: Sequence[Element], names: tuple[str, str]) -> dict[str, Pair]:
-    first, second = (_spelling(elements, name) for name in names)
-    found = ((x["id"], x["attrs"].get(first), x["attrs"].get(second)) for x in elements)
-    return {name: (float(a), float(b)) for name, a, b in found if is_number(a) and is_number(b)}
 
 
 def is_number(value: Any) -> bool:

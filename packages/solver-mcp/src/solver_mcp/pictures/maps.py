@@ -15,15 +15,14 @@ from mcp_shared.pages.markup import (
     clipped,
     drawing,
     first_of,
-    joined,
     line,
     tag,
-    text,
+    told_apart,
     width_of,
 )
 from mcp_shared.pages.page import Section
 from mcp_shared.pages.widgets import explorable, legend
-from solver_mcp.pictures.answer import Answer
+from solver_mcp.pictures.answer import Answer, against
 from solver_mcp.pictures.sketch import Chart, Pair
 
 _WIDEST, _TALLEST, _SIDE, _MARGIN = 760, 500, 60, 30
@@ -46,17 +45,16 @@ def map_section(answer: Answer) -> Iterator[Section]:
         return
     sheet, looks = _projected(chart), answer.value_colours
     shown = {name: sheet.stops[name] for name in answer.entities if name in sheet.stops}
-    shapes = [*_lines(answer, sheet), *_dots(answer, shown), *_homes(sheet.homes, looks)]
-    shapes += _names(sheet)
+    shapes = [*_lines(answer, sheet), *_dots(answer, shown), *_homes(answer, sheet.homes)]
+    shapes += _names(answer, sheet)
     key = legend((looks if len(looks) <= COLOURS else {}) | answer.mark_key)
     picture = drawing(sheet.width, sheet.height, "A map of the answer", shapes, least=0.3)
     notes = [
         f"Across: {clipped(chart.across, 40)}. Up: {clipped(chart.up, 40)}. Lines are straight.",
         "A square is where a route starts." if answer.routes and sheet.homes else "",
-        "Hollow dots are unassigned." if None in answer.by_value else "",
-        first_of(len(shown), len(answer.result.assignments), "entities"),
+        first_of(len(shown), len(answer.result.assignments), answer.noun),
     ]
-    body = joined([key, explorable(picture, searchable=True)])
+    body = explorable(picture, searchable=True, key=key)
     yield Section("Routes" if answer.routes else "Map", body, " ".join(notes))
 
 
@@ -85,9 +83,13 @@ def _lines(answer: Answer, sheet: _Sheet) -> Iterator[Markup]:
         held = answer.routes[value] if answer.routes else answer.by_value[value]
         stops = [sheet.stops[each] for each in held if each in sheet.stops]
         if answer.routes:
-            yield from _route(home, stops, look, answer.sketch.is_closed, sheet.is_sparse)
+            course = _route(home, stops, look, answer.sketch.is_closed, sheet.is_sparse)
+            yield tag("g", *course, data_find=value)
         elif home:
-            yield from (line([*home, stop], f"thin {look}") for stop in stops)
+            for entity in filter(sheet.stops.__contains__, held):
+                yield line(
+                    [*home, sheet.stops[entity]], f"thin {look}", data_find=answer.tip(entity)
+                )
 
 
 def _route(
@@ -107,11 +109,11 @@ def _dots(answer: Answer, points: Mapping[str, Pair]) -> Iterator[Markup]:
     """In the order of the routes, which the arrow keys then follow."""
     radius = 6 if len(points) <= _MOST_NAMED else 4 if len(points) <= 400 else 2.5
     for value, held in answer.by_value.items():
-        shape = "hollow" if value is None else f"solid {answer.value_colours[value]}"
+        shape = "solid" if value is None else f"solid {answer.value_colours[value]}"
         for entity in filter(points.__contains__, held):
             (x, y), mark = points[entity], answer.mark(entity)
             size, tip = radius + 2 * bool(mark), answer.tip(entity)
-            yield tag("circle", cx=x, cy=y, r=size, class_=f"{shape} {mark}", data_tip=tip)
+            yield tag("circle", cx=x, cy=y, r=size, class_=f"spot {shape} {mark}", data_tip=tip)
 
 
 def _sharing(homes: Mapping[str, Pair]) -> dict[Pair, list[str]]:
@@ -121,23 +123,31 @@ def _sharing(homes: Mapping[str, Pair]) -> dict[Pair, list[str]]:
     return sharing
 
 
-def _homes(homes: Mapping[str, Pair], looks: Mapping[str, str]) -> Iterator[Markup]:
+def _homes(answer: Answer, homes: Mapping[str, Pair]) -> Iterator[Markup]:
     for (x, y), values in _sharing(homes).items():
-        look = looks.get(values[0], "plain") if len(values) == 1 else "plain"
-        tip = clipped(", ".join(values))
-        yield box(x - 8, y - 8, 16, 16, f"tint thick {look}", rx=3, data_tip=tip)
+        look = answer.value_colours.get(values[0], "plain") if len(values) == 1 else "plain"
+        rules = answer.sketch.value_marks.get(values[0], ()) if len(values) == 1 else ()
+        tip, mark = clipped(f"{', '.join(values)} {against(rules)}".strip()), answer.gravity(rules)
+        yield box(x - 8, y - 8, 16, 16, f"spot tint thick {look} {mark}", rx=3, data_tip=tip)
 
 
-def _names(sheet: _Sheet) -> Iterator[Markup]:
+def _names(answer: Answer, sheet: _Sheet) -> Iterator[Markup]:
     """Each above its point or else below it, and left out where it would cover another."""
     homes = _sharing(sheet.homes)
     named = [(x[0], at) for at, x in homes.items() if len(x) == 1 and len(homes) <= _MOST_NAMED]
     named += sheet.stops.items() if sheet.is_sparse else ()
     taken = [(x, y, 6.0) for _, (x, y) in named]
+    labels = told_apart((name for name, _ in named), 130, 11)
     for name, (x, y) in named:
-        half = width_of(label := clipped(name, 18), 11) / 2
+        half = width_of(labels[name], 11) / 2
         for level in (y - 16, y + 16):
             if all(abs(x - a) > half + reach or abs(level - b) > 11 for a, b, reach in taken):
                 taken.append((x, level, half))
-                yield text(x, level, label, "small halo")
+                words = answer.tip(name) if name in answer.result.assignments else name
+                look = "small halo optional"
+                # In ems, and from the edge inwards: on a phone the text is larger than the map.
+                side = " start" * (x < 1.5 * _SIDE) + " end" * (x > sheet.width - 1.5 * _SIDE)
+                at = {"x": x + {" start": -half, " end": half}.get(side, 0), "y": y}
+                lift = "1.3em" if level > y else "-1.3em"
+                yield tag("text", labels[name], **at, dy=lift, class_=look + side, data_find=words)
                 break

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from mcp_shared.pages.gantt import WIDTH, Gantt, Span
-from mcp_shared.pages.markup import drawing, first_of, joined
+from mcp_shared.pages.markup import drawing, first_of
 from mcp_shared.pages.page import Section
 from mcp_shared.pages.widgets import explorable, legend
 from solver_mcp.pictures.answer import Answer
@@ -16,30 +16,33 @@ _MOST_ROWS = 24
 
 def schedule_section(answer: Answer) -> Iterator[Section]:
     times, sketch = answer.times, answer.sketch
-    if len({time for pair in times.values() for time in pair}) < 2:
+    is_own = answer.result.schedule is not None or answer.catalogue.entities.times
+    if not is_own or len({time for when in times.values() for time in when[:2]}) < 2:
         return
     rows = {
         _UNASSIGNED if value is None else value: spans
         for value, held in answer.by_value.items()
         if (spans := [_span(answer, each) for each in held if each in times])
     }
-    if len(sketch.values) == 1 and answer.result.sequences is None and answer.result.schedule:
+    if answer.is_project:
         rows = _by_task(answer, [span for spans in rows.values() for span in spans])
-    legs = {
-        x: [(answer.on_clock(a), answer.on_clock(b)) for a, b in y] for x, y in sketch.legs.items()
-    }
+    legs = {x: [answer.when(*leg)[:2] for leg in own] for x, own in sketch.legs.items()}
+    alarms = [x for x, rules in sketch.value_marks.items() if answer.gravity(rules) == "broken"]
     names = [profile.name for profile in sketch.profiles]
-    chart = Gantt(rows, answer.spell_time if sketch.has_clock else None, legs, names_below=names)
-    shapes = chain(chart.shapes(), load_shapes(answer, chart.x, chart.height))
+    chart = Gantt(
+        rows, answer.spell_time if answer.catalogue.timescale else None, legs, alarms, names
+    )
+    shapes = chain(chart.shapes(), load_shapes(answer, chart))
     height = chart.height + (PITCH * len(names) + 8) * bool(names)
-    body = explorable(drawing(WIDTH, height, "The schedule", shapes), searchable=True)
+    picture = drawing(WIDTH, height, "The schedule", shapes)
     notes = [
         "A line is travel or a changeover, and a gap is waiting." * any(legs.values()),
         "Below is each resource's load; the dashed line is its max." * bool(names),
-        first_of(sum(map(len, rows.values())), len(times), "entities"),
+        first_of(sum(map(len, rows.values())), len(times), answer.noun),
         first_of(len(names), sketch.resources, "resources"),
     ]
-    yield Section("Schedule", joined([legend(answer.key), body]), " ".join(filter(None, notes)))
+    body = explorable(picture, searchable=True, key=legend(answer.key))
+    yield Section("Schedule", body, " ".join(filter(None, notes)))
 
 
 def _by_task(answer: Answer, spans: list[Span]) -> dict[str, list[Span]]:
@@ -47,9 +50,15 @@ def _by_task(answer: Answer, spans: list[Span]) -> dict[str, list[Span]]:
     rows: dict[str, list[Span]] = {}
     for span in sorted(spans):
         kind = answer.sketch.kinds.of.get(span.label, "")
-        rows.setdefault(span.label if len(spans) <= _MOST_ROWS else kind, []).append(span)
+        if len(spans) <= _MOST_ROWS:
+            rows[span.label] = [span._replace(label="")]
+        else:
+            rows.setdefault(kind, []).append(span)
     return rows
 
 
 def _span(answer: Answer, entity: str) -> Span:
-    return Span(*answer.times[entity], entity, answer.tip(entity), answer.look(entity))
+    start, end, _ = answer.times[entity]
+    return Span(
+        start, end, entity, answer.tip(entity), answer.look(entity), answer.positions.get(entity)
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from markupsafe import Markup
 
 from mcp_shared.pages.charts import Point, staircase
-from mcp_shared.pages.markup import clipped, first_of, joined, number, tag
+from mcp_shared.pages.markup import abridged, clipped, first_of, joined, number, tag
 from mcp_shared.pages.page import Section
 from mcp_shared.pages.widgets import bar, folded, table
 from solver_mcp.levels import Level
@@ -75,7 +75,10 @@ def costliest_matches(answer: Answer) -> Iterator[Section]:
     parts = [
         folded(
             f"{clipped(name, 80)} · {len(rule.worst)} of {counts.get(name, len(rule.worst)):,}",
-            table(["Involved", "Score"], [(text, points) for points, text in rule.worst]),
+            table(
+                ["What happens", "Score"],
+                [(answer.in_words(x), points) for points, x in rule.worst],
+            ),
             is_open=rule.level is Level.HARD,
         )
         for name, rule in answer.sketch.rules.items()
@@ -92,7 +95,13 @@ def loads(answer: Answer) -> Iterator[Section]:
     for index, (name, rule) in enumerate(bounded[:_MOST_IN_DETAIL]):
         numbers = [0.0, *(x for load in rule.loads for x in load[1:4] if x is not None)]
         meters = (
-            _meter(load, min(numbers), max(numbers), TONES[rule.level]) for load in rule.loads
+            _meter(
+                load._replace(group=answer.in_words(load.group)),
+                min(numbers),
+                max(numbers),
+                TONES[rule.level],
+            )
+            for load in rule.loads
         )
         cut = f" · the tightest {len(rule.loads)} of {rule.groups:,}"
         title = clipped(name, 80) + cut * (len(rule.loads) < rule.groups)
@@ -113,7 +122,7 @@ def _meter(load: Gauge, least: float, most: float, tone: str) -> Markup:
     allowed = f"min {allowed}" if load.high is None else allowed
     look = tone if load.is_scored else "c0"
     figure = tag("span", f"{number(load.total)} / {allowed}", class_="number")
-    label = tag("p", tag("span", clipped(load.group, 40)), figure)
+    label = tag("p", tag("span", abridged(load.group)), figure)
     return tag("div", label, bar(share(load.total), look, *map(share, bounds)), class_=look)
 
 

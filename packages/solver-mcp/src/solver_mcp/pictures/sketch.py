@@ -1,10 +1,12 @@
 """What a page needs besides the result, as the job sends it."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from solver_mcp.levels import Level
+from solver_mcp.pictures.catalogue import Catalogue
 
 MOST_ENTITIES = 3000
 
@@ -26,12 +28,30 @@ class Profile(NamedTuple):
     """The start, end and load of each."""
 
 
+class Activity(StrEnum):
+    DEPARTURE = "Departure"
+    WORK = "Work"
+    BREAK = "Break"
+    RELOAD = "Reload"
+    RETURN = "Return"
+
+
+class Step(NamedTuple):
+    activity: Activity
+    entity: str | None
+    arrival: float | None
+    start: float
+    end: float
+
+
 class RuleSketch(BaseModel):
     level: Level
     worst: list[tuple[float, str]] = []
     """The points and the parties of its costliest matches."""
     loads: list[Gauge] = []
     groups: int = 0
+    by_value: dict[str, Gauge] = {}
+    """Each value's load, if the rule bounds values. Of several trips, the fullest."""
 
 
 class Attribute(BaseModel):
@@ -54,6 +74,8 @@ class Sketch(BaseModel):
     rules: dict[str, RuleSketch] = {}
     marks: dict[str, list[str]] = {}
     """For an entity, the rules that it has a part in breaking."""
+    value_marks: dict[str, list[str]] = {}
+    """For a value, the rules that it breaks as a whole, such as by its load."""
     is_whole: bool = False
     """Whether there was time to find all marks and loads."""
     history: list[tuple[float, float, float, float]] = []
@@ -65,6 +87,8 @@ class Sketch(BaseModel):
     """What the entities are coloured by."""
     periods: Attribute = Attribute()
     """The columns of a roster."""
+    people: Attribute = Attribute()
+    """Its rows, if each entity is somebody's day and the values are shifts."""
     factors: list[Attribute] = []
     """The rows and columns of values that are a product."""
     chart: Chart | None = None
@@ -73,12 +97,19 @@ class Sketch(BaseModel):
     """Whether a sequence's times are no more than the distance covered."""
     legs: dict[str, list[Pair]] = {}
     """For a value, each departure and arrival."""
-    times: dict[str, Pair] = {}
-    """Those that an ASSIGNMENT's entities have as attributes."""
-    has_clock: bool = False
-    """Whether times are minutes since midnight, or since 1970."""
-    epoch: Pair | None = None
-    """A SCHEDULE's time 0 and its unit, as minutes."""
+    steps: dict[str, list[Step]] = {}
+    """For a vehicle, all that it does."""
+    work: dict[str, float] = {}
+    """How long each entity is worked on, if it may pause between its start and its end."""
     profiles: list[Profile] = []
     resources: int = 0
     """How many profiles there would be, were all shown."""
+
+    @property
+    def coordinates(self) -> list[str]:
+        return [self.chart.across, self.chart.up] if self.chart else []
+
+
+class Delivery(BaseModel):
+    catalogue: Catalogue | None = None
+    sketch: Sketch | None = None

@@ -1,7 +1,6 @@
 """A scored answer as a sketch."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice
 
@@ -12,11 +11,21 @@ from solver_mcp.expr.tree import is_value_id
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
 from solver_mcp.pictures import attributes
+from solver_mcp.pictures.blame import bounds_values, culprits, is_about_values, load_name
 from solver_mcp.pictures.coordinates import chart_of
-from solver_mcp.pictures.sketch import MOST_ENTITIES, Gauge, Profile, RuleSketch, Sketch
+from solver_mcp.pictures.sketch import (
+    MOST_ENTITIES,
+    Activity,
+    Attribute,
+    Gauge,
+    Profile,
+    RuleSketch,
+    Sketch,
+    Step,
+)
 from solver_mcp.primitives.activities import Activities
 from solver_mcp.primitives.activities.resources import ResourceRule, periods
-from solver_mcp.primitives.base import Match, Placement
+from solver_mcp.primitives.base import Placement
 from solver_mcp.primitives.routes import Travel
 from solver_mcp.primitives.schedule import Clock, Schedule, as_schedule, is_entity
 from solver_mcp.score import RuleScore, Scoring
@@ -24,6 +33,7 @@ from solver_mcp.spec import Problem
 
 _MOST_MATCHES, _MOST_LOADS, _MOST_SCORES = 10, 60, 150
 _MOST_PROFILES = 24
+_HUGE = 10**300
 _MOST_EXAMINED = 20_000
 """Of entities, and of one rule's matches. More could not be gone through in time."""
 
@@ -35,7 +45,7 @@ def sketch(
     allowance: Allowance,
 ) -> Sketch:
     drawn = Sketch(is_whole=len(scoring.placements) <= _MOST_EXAMINED)
-    marks = defaultdict(list)
+    marks: dict[str, list[str]] = {}
     # If time runs out, the hard rules have been seen to.
     for scored in sorted(scoring.rules, key=lambda each: list(Level).index(each.rule.level)):
         rule = scored.rule
@@ -44,8 +54,9 @@ def sketch(
             drawn.is_whole = False
         elif len(scoring.placements) <= _MOST_EXAMINED:
             _describe(scored, scoring.placements, part)
-            for entity in _culprits(scored, scoring.placements):
-                marks[entity].append(rule.id)
+            is_of_values = is_about_values(rule)
+            for name in culprits(scored, scoring.placements):
+                (drawn.value_marks if is_of_values else marks).setdefault(name, []).append(rule.id)
     entities = _shown(problem, scoring.placements, set(marks))
     drawn.marks = {each["id"]: marks[each["id"]] for each in entities if each["id"] in marks}
     drawn.history = [
@@ -59,42 +70,27 @@ def sketch(
 def _describe(scored: RuleScore, placements: Sequence[Placement], part: RuleSketch) -> None:
     rule = scored.rule
     part.worst = [
-        (-_float(rule.weight * match.amount), _in_words(match))
+        (-_float(rule.weight * match.amount), clipped(rule.in_words(match), 300))
         for match in heapq.nlargest(_MOST_MATCHES, scored.matches, key=lambda match: match.amount)
         if match.amount > 0
     ]
     blamed = {fact for match in scored.matches for fact in match.facts}
-    loads = [
-        Gauge(
-            group,
-            _float(total),
-            None if low is None else _float(low),
-            None if high is None else _float(high),
-            f"group:{group}" in blamed,
+    loads = []
+    for load in rule.loads(placements):
+        low, high = (None if x is None else _float(x) for x in (load.low, load.high))
+        is_scored = f"group:{load.group}" in blamed
+        loads.append(
+            gauge := Gauge(load_name(rule, load), _float(load.total), low, high, is_scored)
         )
-        for group, total, low, high in rule.loads(placements)
-    ]
+        if bounds_values(rule):
+            known = part.by_value.get(value := str(load.key[0]), gauge)
+            part.by_value[value] = max(known, gauge, key=lambda each: each.total)
     tightest = set(heapq.nlargest(_MOST_LOADS, loads, key=_tightness))
     part.loads, part.groups = [each for each in loads if each in tightest], len(loads)
 
 
-def _in_words(match: Match) -> str:
-    placed = [f"{x['id']} → {value['id'] or 'unassigned'}" for x, value in match.placements[:12]]
-    facts = [each.replace(":", " ", 1) for each in match.facts]
-    return clipped(" · ".join([*placed, *facts]), 300)
-
-
 def _tightness(load: Gauge) -> tuple[bool, float]:
     return load.is_scored, load.total / load.high if load.high else -load.total
-
-
-def _culprits(scored: RuleScore, placements: Sequence[Placement]) -> set[str]:
-    """A soft rule that most entities pay for, such as a price, singles out none."""
-    costly = [match for match in scored.matches if match.amount > 0]
-    found = {entity["id"] for entity, _ in scored.rule.placements_in(costly, placements)}
-    return (
-        found if scored.rule.level is not Level.SOFT or 2 * len(found) <= len(placements) else set()
-    )
 
 
 def _shown(problem: Problem, placements: Sequence[Placement], marked: set[str]) -> list[Element]:
@@ -120,11 +116,24 @@ def _lay_out(drawn: Sketch, problem: Problem, scoring: Scoring, shown: Sequence[
     else:
         drawn.factors, drawn.periods = attributes.factors(values), attributes.periods(shown)
         drawn.chart = chart_of(shown, values[:MOST_ENTITIES], [])
-        drawn.times, drawn.has_clock = attributes.times(shown)
+        drawn.people = _people(shown, drawn.periods)
     if not (problem.clock and drawn.chart):  # there, colours tell the routes apart
         names = set(drawn.entities)
         chosen = {x["id"]: value["id"] for x, value in scoring.placements if x["id"] in names}
         drawn.kinds = attributes.kinds(shown, drawn.periods.name, chosen)
+        if drawn.people.order:
+            used = set(chosen.values())
+            drawn.kinds = Attribute(of=chosen, order=[x for x in drawn.values if x in used])
+
+
+def _people(shown: Sequence[Element], periods: Attribute) -> Attribute:
+    """Whose each entity is, if they are one for every person and period."""
+    for name in attributes.people(shown[0]["attrs"]) if periods.order else ():
+        found = attributes.attribute(shown, name)
+        cells = set(zip(found.of.values(), periods.of.values(), strict=False))
+        if len(cells) == len(shown) > 0.7 * len(found.order) * len(periods.order):
+            return found
+    return Attribute()
 
 
 def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, schedule: Schedule) -> None:
@@ -134,20 +143,34 @@ def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, schedule: S
         drawn.chart = chart_of(entities, values, [x for x in (clock.travel, *costs) if x])
     moments = [each for each in (clock.start, clock.earliest) if each]
     drawn.is_closed, drawn.is_travel_only = clock.closed, not (moments or clock.duration)
-    drawn.has_clock = any(attributes.is_time_of_day(each.tree) for each in moments)
     shown = set(drawn.entities)
     for origin, target, owner, time in schedule.legs:
         if time and (target if is_entity(target) else origin)["id"] in shown:
             leg = _float(origin.end), _float(origin.end + time)
             drawn.legs.setdefault(owner["id"], []).append(leg)
+    if clock.travel and (clock.closed or drawn.chart) and len(entities) <= _MOST_EXAMINED:
+        _add_steps(drawn, schedule)
+
+
+def _add_steps(drawn: Sketch, schedule: Schedule) -> None:
+    for origin, target, owner, time in schedule.legs:
+        steps = drawn.steps.setdefault(owner["id"], [])
+        left, arrived = _float(origin.end), _float(origin.end + (time or 0))
+        if not is_entity(origin):
+            steps.append(Step(Activity.DEPARTURE, None, None, left, left))
+        if is_entity(target):
+            times = _float(target.start), _float(target.end)
+            steps.append(Step(Activity.WORK, target["id"], arrived, *times))
+        else:
+            steps.append(Step(Activity.RETURN, None, arrived, arrived, arrived))
 
 
 def _lay_out_schedule(
     drawn: Sketch, problem: Problem, activities: Activities, placements: Sequence[Placement]
 ) -> None:
     """A `no_overlap` by value needs no profile: the chart's own rows show it."""
-    if epoch := activities.epoch:
-        drawn.epoch, drawn.has_clock = (float(epoch.origin), float(epoch.unit)), True
+    if activities.has_calendars and len(placements) <= _MOST_EXAMINED:
+        drawn.work = {x["id"]: _float(activities.mode(x, y).duration or 0) for x, y in placements}
     for rule in (each for each in problem.rules if isinstance(each, ResourceRule)):
         is_by_value = len(rule.keys) == 1 and is_value_id(rule.keys[0].tree) and not rule.capacity
         for group, capacity, members in rule.members(placements):
@@ -162,4 +185,4 @@ def _lay_out_schedule(
 
 
 def _float(number: Number) -> float:
-    return float(max(-(10**300), min(10**300, number)))
+    return float(max(-_HUGE, min(_HUGE, number)))

@@ -46,6 +46,8 @@ class Load(NamedTuple):
     total: Number
     low: Number | None
     high: Number | None
+    key: tuple[Hashable, ...] = ()
+    """The group's parts, unless its name is in words already."""
 
 
 class Rule(ABC):
@@ -116,7 +118,7 @@ class Rule(ABC):
             f"{x['id']} is unassigned" if value["id"] is None else self._placed(x, value)
             for x, value in match.placements
         )
-        facts = ", ".join(fact.replace(":", " ", 1) for fact in match.facts)
+        facts = ", ".join(fact.replace(":", " ", 1).replace("->", " to ") for fact in match.facts)
         return f"{placed} ({facts})" if placed and facts else placed or facts
 
     def _placed(self, entity: Element, value: Element) -> str:

@@ -138,6 +138,13 @@ class Obstacles(CamelCase):
     text: str
 
 
+class Change(CamelCase):
+    old: str | None = Field(validation_alias="from", serialization_alias="from")
+    to: str | None
+    from_start: Omittable[Points] = None
+    to_start: Omittable[Points] = None
+
+
 class SolverStats(CamelCase):
     time_limit_seconds: Points
     elapsed_millis: int
@@ -175,6 +182,8 @@ class AnswerResult(Result, MessageFirst):
     per_constraint: list[RuleTotal] = []
     solver_stats: SolverStats | None = None
     name: Omittable[str] = None
+    changes: Annotated[Omittable[dict[str, Change]], AS_OBJECT] = None
+    unassigned: Annotated[Omittable[dict[str, Obstacles]], AS_OBJECT] = None
 
 
 _IDS_NAMED = 10

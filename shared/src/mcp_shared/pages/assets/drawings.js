@@ -15,13 +15,13 @@ function hideCovered(labels) {
 }
 
 function startDrawing(drawing) {
-  const [names, times] = [".stays-left", ".stays-top"].map((each) => drawing.querySelector(each));
+  const [names, times] = [".stays-left", ".stays-top"].map((each) => drawing.querySelectorAll(each));
   new ResizeObserver(() => {
     drawing.firstChild.style.setProperty("--scale", scaleOf(drawing) || 1);
     hideCovered([...drawing.querySelectorAll(".optional")]);
   }).observe(drawing);
   drawing.onscroll = () => {
-    if (names) names.style.translate = `${drawing.scrollLeft / scaleOf(drawing)}px 0`;
-    if (times) times.style.translate = `0 ${drawing.scrollTop / scaleOf(drawing)}px`;
+    for (const each of names) each.style.translate = `${drawing.scrollLeft / scaleOf(drawing)}px 0`;
+    for (const each of times) each.style.translate = `0 ${drawing.scrollTop / scaleOf(drawing)}px`;
   };
 }

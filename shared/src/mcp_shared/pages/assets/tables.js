@@ -2,14 +2,19 @@
 
 const TALLEST_UNBOXED = 3000;
 
-/** A grid that needs no box of its own scrolls with the page, and its heading stays at the top. */
+/** A grid has a scrolling box only if it needs one. Either way its heading stays in the window. */
 function startGrid(box) {
-  const tools = box.closest(".explorable")?.querySelector(".tools");
+  const tools = box.closest(".explorable").querySelector(".tools");
+  function keepHeading() {
+    const passed = box.classList.contains("fits") ? 0 : box.getBoundingClientRect().top;
+    box.querySelector("thead").style.top = `${Math.max(0, tools.offsetHeight - passed)}px`;
+  }
+  addEventListener("scroll", keepHeading);
   new ResizeObserver(() => {
     const { offsetWidth, offsetHeight } = box.firstChild;
     box.classList.toggle("fits", offsetWidth <= box.offsetWidth + 1 && offsetHeight < TALLEST_UNBOXED);
-    box.style.setProperty("--tools", `${tools?.offsetHeight ?? 0}px`);
-  }).observe(box.parentElement);
+    keepHeading();
+  }).observe(tools);
 }
 
 function sortRows(body, heading) {

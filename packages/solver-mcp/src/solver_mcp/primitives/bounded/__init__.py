@@ -86,7 +86,8 @@ class BoundedRule(RangedRule):
 
     def loads(self, placements: Sequence[Placement]) -> Iterator[Load]:
         return (
-            Load(name_of(key), total, *limits) for key, total, limits in self._totals(placements)
+            Load(name_of(key), total, *limits, key)
+            for key, total, limits in self._totals(placements)
         )
 
     def cost_of_group(self, key: GroupKey, members: Sequence[Placement]) -> Number:

@@ -99,7 +99,7 @@ class RunningSum(RangedRule):
         """Each list's peak, or its lowest where that is further out or there is no `max`."""
         for name, limits, _, loads in self._load_profiles(placements):
             extremes = sorted([min(loads), max(loads)], reverse=limits.high is not None)
-            yield Load(name, max(extremes, key=limits.excess), *limits)
+            yield Load(name, max(extremes, key=limits.excess), *limits, (name,))
 
     def _load_profiles(
         self, placements: Sequence[Placement]

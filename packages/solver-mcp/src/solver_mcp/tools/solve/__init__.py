@@ -36,14 +36,14 @@ async def _solve_in_full(arguments: SolveArguments) -> SolveResult:
         seed=arguments.seed or 0,
         initial=arguments.initial or Solution(),
     )
-    sketches: list[str] = []
+    delivered: list[str] = []
     with searching():
-        end = await RUNNER.run(SOLVE_JOB, request, seconds, sketches.append, sketches.clear)
+        end = await RUNNER.run(SOLVE_JOB, request, seconds, delivered.append, delivered.clear)
     result = last_answer(end).with_findings(*notes)
     if result.solver_stats:
         result.solver_stats.elapsed_millis = round(1000 * (time.monotonic() - started))
     try:
-        return await to_thread.run_sync(save_run, settings.output_dir, spec.text, result, sketches)
+        return await to_thread.run_sync(save_run, settings.output_dir, spec.text, result, delivered)
     except Failure as unsaved:  # the answer is worth more than its copy on disk
         result.findings += [Finding.warning(x.code, x.message, x.hint) for x in unsaved.findings]
         return result

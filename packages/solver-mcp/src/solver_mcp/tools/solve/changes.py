@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from solver_mcp.inputs import Solution
-from solver_mcp.results import Points
+from solver_mcp.results import Change, Points
 from solver_mcp.results.scores import points, schedule_of
 from solver_mcp.score import score
 from solver_mcp.spec import Problem
 from solver_mcp.tools.solutions import assignments_of, starts_of
-from solver_mcp.tools.solve.schema import Change, SolveResult
+from solver_mcp.tools.solve.schema import SolveResult
 
 
 class Baseline:

@@ -9,6 +9,8 @@ from mcp_shared.pages.allowance import Allowance
 from solver_mcp.diagnosis.unassigned import obstacles
 from solver_mcp.grounding import ground
 from solver_mcp.inputs import Solution
+from solver_mcp.pictures.cataloguing import catalogue
+from solver_mcp.pictures.sketch import Delivery
 from solver_mcp.pictures.sketching import sketch
 from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget, Portfolio
@@ -21,6 +23,8 @@ from solver_mcp.tools.solve.verdict import verdict
 _SHARE_ONCE_REFUTED = 0.2
 _SHARE_FOR_OBSTACLES = 0.04
 _SECONDS_FOR_OBSTACLES = 1.0
+_SECONDS_TO_SAVE_AN_ENTITY, _SHARE_FOR_FILES = 80e-6, 0.05
+"""The search ends this much sooner, so that the workbook and calendars do not delay the reply."""
 
 
 def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResult:
@@ -50,20 +54,25 @@ def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResul
             context.progress(f"Best so far: {result.score}")
 
     offer()
+    with sparing_the_answer():
+        context.deliver(Delivery(catalogue=catalogue(problem, request.spec)))
     once_refuted = max(1, _SHARE_ONCE_REFUTED * request.seconds)
     spare = problem.data.allow_unassigned * min(0.25, _SHARE_FOR_OBSTACLES * request.seconds)
+    for_files = _SECONDS_TO_SAVE_AN_ENTITY * len(problem.data.entities)
+    deadline = context.deadline - min(for_files, _SHARE_FOR_FILES * request.seconds)
     budget = Budget(
-        context.deadline - spare, context.cores, context.memory_bytes, request.seed, once_refuted
+        deadline - spare, context.cores, context.memory_bytes, request.seed, once_refuted
     )
     Portfolio(incumbent, budget, offer).run(ground(problem), start)
     context.offer(result := report())
     if None in result.assignments.values():
-        end = min(context.deadline - spare / 5, time.monotonic() + _SECONDS_FOR_OBSTACLES)
+        end = min(deadline - spare / 5, time.monotonic() + _SECONDS_FOR_OBSTACLES)
         result.unassigned = obstacles(problem, incumbent.best, end)
         context.offer(result)
     with sparing_the_answer():
         if not (allowance := Allowance(context.deadline)).is_spent:
-            context.deliver(sketch(problem, incumbent.best, incumbent.history, allowance))
+            drawn = sketch(problem, incumbent.best, incumbent.history, allowance)
+            context.deliver(Delivery(sketch=drawn))
     return result
 
 

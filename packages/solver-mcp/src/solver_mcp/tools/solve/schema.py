@@ -17,9 +17,6 @@ from solver_mcp.results import (
     AS_OBJECT,
     STATUS,
     AnswerResult,
-    CamelCase,
-    Obstacles,
-    Points,
     Status,
     as_older_findings,
     first_words,
@@ -40,16 +37,7 @@ class SolveArguments(SearchArguments):
     detail: Annotated[Literal["full", "brief"], BeforeValidator(_lower)] | None = None
 
 
-class Change(CamelCase):
-    old: str | None = Field(validation_alias="from", serialization_alias="from")
-    to: str | None
-    from_start: Omittable[Points] = None
-    to_start: Omittable[Points] = None
-
-
 class SolveResult(AnswerResult):
-    changes: Annotated[Omittable[dict[str, Change]], AS_OBJECT] = None
-    unassigned: Annotated[Omittable[dict[str, Obstacles]], AS_OBJECT] = None
     counts: Annotated[Omittable[dict[str, int]], AS_OBJECT] = None
     artifacts: dict[str, str] = {}
 
