@@ -115,9 +115,7 @@ def routing(stops: int) -> str:
 
 
 def main() -> None:
-    print(
-        "| Answer | Checking it | Gathering | Page | CSV | Workbook | Calendars | Page's size |"
-    )
+    print("| Answer | Checking it | Gathering | Page | CSV | Workbook | Calendars | Page's size |")
     print("|---" * 8 + "|")
     with Server("pddl-mcp") as planner:
         for disks in (3, 9):

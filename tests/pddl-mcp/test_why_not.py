@@ -1,5 +1,11 @@
+import time
+
 import pytest
 
+from mcp_shared.pddl import read_task
+from pddl_mcp.config import OwnPlanner
+from pddl_mcp.engines.search import Resources
+from pddl_mcp.explain.explanation import explain
 from support.pddl import example, inline
 from support.trajectories import LAB, ROADS, lab_day, trip
 
@@ -90,6 +96,20 @@ def test_a_deadline_that_no_schedule_meets_gets_the_earliest_time(server):
     assert 17 < float(repair["add"][0].split()[1]) < 17.1
     result = no_plan(server, LAB, lab_day("(:constraints (within 12 (measured y)))"))
     assert "(measured y) holds at time 14 at the earliest" in result["reason"]
+
+
+def test_the_earliest_time_allows_for_a_break_before_it(server):
+    pytest.importorskip("kairos")
+    hours = "(at 9 (open)) (at 10 (not (open))) (at 13 (open)) (at 17 (not (open)))"
+    assert "from 15 to 18 at the earliest" in no_plan(server, LAB, lab_day(hours=hours))["reason"]
+
+
+def test_steps_that_only_crowd_each_other_out_get_no_proof_but_a_deadline_that_works():
+    pytest.importorskip("kairos")
+    task = read_task(LAB, lab_day(hours="(at 9 (open)) (at 16 (not (open)))"))[0]
+    *_, last = explain(task, False, Resources(OwnPlanner(), 1, 2**32), time.monotonic() + 30)
+    assert (last.is_proof, last.reason) == (False, "")
+    assert last.later.startswith("replace (at 16 (not (open))) with (at 17.00")
 
 
 def test_a_reason_for_facts_speaks_of_them(server):

@@ -10,8 +10,10 @@ from typing import Any
 from mcp_shared.pddl import EngineCopy, Kind, Task, engine_copy
 from mcp_shared.pddl.constraints import TimedChange
 from mcp_shared.pddl.formulas import Fluent, Literal
+from mcp_shared.pddl.writing.names import own_name
 from mcp_shared.planning.claims import Claim, Found, GaveUp, NoPlan
 from mcp_shared.planning.fragment import EngineTask
+from pddl_mcp.compilations.deadlines import CHECK, compile_deadlines
 from pddl_mcp.engines.race import Search, Shares
 
 with suppress(ModuleNotFoundError):  # it has builds for Linux only
@@ -29,7 +31,10 @@ class Kairos:
     """Its searches on one task, which is written out once for all of them."""
 
     def __init__(self, given: EngineTask) -> None:
-        self._run = partial(_search, given, engine_copy(_with_ticks(given.task)))
+        task = given.task
+        if task.kind is Kind.TEMPORAL:
+            task = _with_ticks(compile_deadlines(task))
+        self._run = partial(_search, given, engine_copy(task))
 
     def search(
         self, preset: str, shares: Shares, *, threads: int = 1, always_ground: bool = False
@@ -94,7 +99,10 @@ def _verdict_without_plan(given: EngineTask, result: "kairos.SolveResult") -> Cl
         return GaveUp(f"{status.lower()}: {said}"[:300], is_fault=status in _FAULTS)
     if any(note.code == "orchestrator.unreachable_goal" for note in result.diagnostics):
         return NoPlan(doubt=given.doubt(), exhausted=False)
-    if given.task.timed and status == "UNSOLVABLE":  # by a relaxed schedule of its own
+    has_deadlines = given.task.kind is Kind.TEMPORAL and (
+        given.task.timed or given.task.constraints
+    )
+    if has_deadlines and status == "UNSOLVABLE":  # by a relaxed schedule of its own
         return NoPlan(doubt=given.doubt(), exhausted=False)
     if given.task.kind is Kind.TEMPORAL:
         gap = "it tries only some schedules"  # it never lets a step overlap itself, for one
@@ -116,12 +124,13 @@ def _grounded(result: "kairos.SolveResult") -> bool:
 
 
 def _as_text(plan: "kairos.Plan") -> str:
-    """Its own text has three decimal places, which may be too few."""
+    """Its own text has three decimal places, which may be too few, and the made-up steps."""
     if not plan.temporal:
         return str(plan)
     return "\n".join(
         f"{step.time:.9f}: ({' '.join([step.name, *step.args])}) [{step.duration or 0:.9f}]"
         for step in plan.steps
+        if not own_name(step.name).startswith(CHECK)
     )
 
 

@@ -19,7 +19,7 @@ _SECONDS_TO_SHORTEN = 0.3
 
 def later_deadlines(task: Task, oracle: Oracle) -> tuple[list[tuple[Deadline, Deadline]], Plan]:
     """A plan that ignores them, and each deadline that it needs moved, as little as it needs."""
-    deadlines = _deadlines(task)
+    deadlines = deadlines_of(task)
     moved: dict[Deadline, Deadline | None] = dict.fromkeys(deadlines)
     hurried = replace(_with(task, moved), metric=Metric(TOTAL_TIME, minimize=True))
     best = oracle.ask(hurried, improving=_SECONDS_TO_SHORTEN, share=0.6).best if moved else None
@@ -45,7 +45,7 @@ def later_deadlines(task: Task, oracle: Oracle) -> tuple[list[tuple[Deadline, De
     return changes if replay(_with(task, moved), plan).valid else [], plan
 
 
-def _deadlines(task: Task) -> list[Deadline]:
+def deadlines_of(task: Task) -> list[Deadline]:
     """Each `within`, and each timed literal that takes away for good what something needs."""
     needed = {(each.predicate, each.positive) for c in task.conditions for each in literals_in(c)}
     last = {each.target: each for each in task.timed}.values()

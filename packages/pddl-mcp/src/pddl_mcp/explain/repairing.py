@@ -17,15 +17,25 @@ _MOST_FAILED_AFTER_A_REPAIR = 12
 
 def tried_repairs(task: Task, edits: Iterable[Edit], oracle: Oracle) -> Iterator[list[Repair]]:
     """Ever better lists. A change to the world comes before one that starts nearer the goal."""
-    patience = _MOST_FAILED_EDITS
+    patience, facts = _MOST_FAILED_EDITS, set(task.facts)
     working: dict[Edit, int] = {}
 
     def is_structural(edit: Edit) -> bool:
         return not any(name in task.changing for name, _ in edit.add | edit.remove)
 
+    def is_way_back(edit: Edit) -> bool:
+        return bool(edit.add) and all((name, row[::-1]) in facts for name, row in edit.add)
+
     def ranked(found: dict[Edit, int]) -> list[Repair]:
         least = min((steps for edit, steps in found.items() if is_structural(edit)), default=0)
-        order = sorted(found, key=lambda e: (e.moves_something(task), found[e] < least))
+        order = sorted(
+            found,
+            key=lambda e: (
+                e.moves_something(task),
+                found[e] < least and not is_structural(e),
+                not is_way_back(e),
+            ),
+        )
         return [edit.as_repair(task, found[edit]) for edit in order[:MOST_REPAIRS]]
 
     for edit in edits:

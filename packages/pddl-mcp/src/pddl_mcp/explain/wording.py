@@ -1,13 +1,14 @@
 """A reason and its repairs in the terms of a template's facts, for a caller who wrote no PDDL."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from pddl_mcp.explain.repair import Repair
 
 _ATOM = re.compile(r"\(([^\s()]+)((?: [^\s()]+)*)\)")
 _NEGATED = re.compile(rf"\(not {_ATOM.pattern}\)")
 _VALUE = re.compile(rf"\(= {_ATOM.pattern} ([\d.]+)\)")
+_JOINED = re.compile(r'\((and|or)((?: "[^"]*")+)\)')
 _AT = {"at": "{0} is at {1}"}
 _PHRASES = {
     "blocks": {
@@ -46,20 +47,36 @@ _PHRASES = {
 """Each template's facts that a caller can state. The others are its own bookkeeping."""
 
 
+_NEGATIONS = (
+    ("nothing is", "something is"),
+    ("there is a way", "there is no way"),
+    (" can carry no more", " can carry more"),
+    (" cannot ", " can "),
+    (" may not ", " may "),
+    (" may ", " may not "),
+    (" is ", " is not "),
+    (" holds ", " does not hold "),
+    (" opens ", " does not open "),
+    (" have ", " lack "),
+)
+
+
 class Wording:
     def __init__(self, template: str, sentences: Mapping[str, str]) -> None:
         """`sentences` tell its actions."""
         self._phrases, self._sentences = _PHRASES.get(template, {}), sentences
 
     def text(self, pddl: str) -> str:
-        def quoted(match: re.Match[str], form: str) -> str:
+        def quoted(match: re.Match[str], vary: Callable[[str], str] = str) -> str:
             phrase = self._phrases.get(match[1]) or self._sentences.get(match[1], "").rstrip(".")
-            said = phrase.format(*match[2].split())
-            return form.format(said, *match.groups()[2:]) if phrase else match[0]
+            return f'"{vary(phrase).format(*match[2].split())}"' if phrase else match[0]
 
-        pddl = _VALUE.sub(lambda match: quoted(match, '"{} is {}"'), pddl)
-        pddl = _NEGATED.sub(lambda match: quoted(match, 'the opposite of "{}"'), pddl)
-        return _ATOM.sub(lambda match: quoted(match, '"{}"'), pddl)
+        def joined(match: re.Match[str]) -> str:
+            return f" {match[1]} ".join(re.findall(r'"[^"]*"', match[2]))
+
+        pddl = _VALUE.sub(lambda match: quoted(match, lambda name: f"{name} is {match[3]}"), pddl)
+        pddl = _NEGATED.sub(lambda match: quoted(match, _negated), pddl)
+        return _JOINED.sub(joined, _ATOM.sub(quoted, pddl))
 
     def repair(self, repair: Repair) -> Repair | None:
         """None if it changes something that the facts cannot."""
@@ -70,3 +87,8 @@ class Wording:
         words = f"add the fact {add}" if add else f"drop the fact {remove}"
         words = f"change {remove} to {add}" if add and remove else words
         return repair.model_copy(update={"in_words": words})
+
+
+def _negated(phrase: str) -> str:
+    swaps = (phrase.replace(old, new, 1) for old, new in _NEGATIONS if old in phrase)
+    return next(swaps, f"not so: {phrase}")

@@ -60,9 +60,12 @@ def _why(relaxation: Relaxation, schedule: RelaxedSchedule, goal: Condition) -> 
                 yield from shut_out(conjunction(*step.action.requirements), step.binding)
                 yield step
 
-    for step in shut_out(goal, {}):
+    steps = list(shut_out(goal, {}))
+    unhurried.first = schedule.first  # what comes before a step does keep to the windows
+    for step in steps:
         needs = conjunction(*step.action.requirements)
-        if times := _timetable(relaxation.task, needs, step.binding):
+        times = _timetable(relaxation.task, needs, step.binding)
+        if times and unhurried.span(step)[0] != inf:
             name = group(step.action.name, *step.binding.values())
             start, end = map(_text, unhurried.span(step))
             runs = f"run from {start} to {end}" if step.action.timing else f"happen at {start}"

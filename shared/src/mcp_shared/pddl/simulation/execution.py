@@ -179,7 +179,7 @@ class Execution:
         read |= {each.function for part in constraint.conditions for each in fluents_read(part)}
         is_direct = is_timed and read.isdisjoint(self.state.task.derived)
         steps = (s for s in self._latest if not is_direct or any(n in read for n, _ in s[2]))
-        step, lacks, hint = next(steps, None), "needs", "Achieve that first, or reorder the steps."
+        step, lacks, hint = next(steps, None), "needs", "Avoid that state, or reorder the steps."
         since = monitor.waiting_since or 0
         match constraint.operator:
             case "within" | "always-within" if self.time > (due := since + constraint.times[0]):

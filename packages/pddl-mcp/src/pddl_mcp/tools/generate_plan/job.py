@@ -17,6 +17,7 @@ from pddl_mcp.config import Quality
 from pddl_mcp.engines.portfolio import REACHABILITY, enumeration
 from pddl_mcp.engines.race import Search, Shares
 from pddl_mcp.engines.search import Planner, Resources
+from pddl_mcp.explain.deadlines import deadlines_of
 from pddl_mcp.explain.explanation import Explanation, explain
 from pddl_mcp.explain.oracle import Oracle
 from pddl_mcp.questions.alternatives import Alternatives
@@ -76,7 +77,7 @@ class _Planning:
         halfway = deadline - self.oracle.seconds_left / 2
         with planner.race:
             is_settled = evidence.outcome is Outcome.OPTIMAL
-            for _ in () if is_settled else planner.run(deadline):
+            for _ in () if is_settled else planner.run(deadline - self._time_for_advice()):
                 self._offer(report.plan_found(evidence, question))
                 if (request.count or 1) > 1:
                     planner.race.until = min(planner.race.until, halfway)
@@ -97,6 +98,13 @@ class _Planning:
             out_of_time = time.monotonic() >= deadline
             self._offer(report.nothing_known(evidence, explanation, question.warnings, out_of_time))
         return evidence
+
+    def _time_for_advice(self) -> float:
+        """Deadlines that are too tight are seldom proved so. Later ones are tried near the end."""
+        task = self.question.task
+        if task.kind is not Kind.TEMPORAL or not deadlines_of(task):
+            return 0
+        return min(_SECONDS_TO_EXPLAIN[self.request.quality], self.oracle.seconds_left / 5)
 
     def _search_without_rules(self, evidence: Evidence) -> None:
         """Its plan may keep the rules too. If it is proved best, none that does is better."""
@@ -167,7 +175,8 @@ def _explain_and_confirm(
         elif (explanation := heard).is_proof:
             evidence.add(Source(REACHABILITY, REACHABILITY), NoPlan(heard.reason))
         # Kairos confirms a temporal denial at once or never.
-        if evidence.best or (explanation.is_last and evidence.task.kind is Kind.TEMPORAL):
+        is_denied = evidence.outcome is Outcome.UNSOLVABLE and evidence.task.kind is Kind.TEMPORAL
+        if evidence.best or (explanation.is_last and is_denied):
             return
         race.reshare(share)
         yield explanation

@@ -24,7 +24,6 @@ def _as_list(value: Any) -> Any:
 
 MOST_PLANS, MOST_PATTERNS = 20, 200
 Texts = Annotated[list[str], BeforeValidator(_as_list)]
-AnyObject = WithJsonSchema({"type": "object"})
 
 
 class SearchOptions(Arguments):
@@ -83,25 +82,34 @@ class ListedPlan(BaseModel):
     violated: Omittable[dict[str, int]] = None
 
 
+def _types_only(schema: dict[str, Any]) -> None:
+    """Three tools list this schema, and its keys are clear from a result."""
+    for described in schema["properties"].values():
+        for detail in ("items", "additionalProperties", "readOnly"):
+            described.pop(detail, None)
+
+
 class PlanResult(WithOlderKeys):
+    model_config = ConfigDict(json_schema_extra=_types_only)
+
     task_id: str = ""
     explanation: str = ""
     plan_content: str = ""
-    plan: list[Annotated[PlanStep, AnyObject]] = []
+    plan: list[PlanStep] = []
     cost: JsonNumber | None = None
     makespan: Omittable[JsonNumber] = None
     violated: Omittable[dict[str, int]] = None
     unconstrained_cost: Omittable[JsonNumber] = None
-    plans: Omittable[list[Annotated[ListedPlan, AnyObject]]] = None
+    plans: Omittable[list[ListedPlan]] = None
     kept: Omittable[int] = None
     added: Omittable[int] = None
     dropped: Omittable[int] = None
     engine: str | None = None
     reason: Omittable[str] = None
-    repairs: Omittable[list[Annotated[Repair, AnyObject]]] = None
-    understood: Annotated[Omittable[Understood], AnyObject] = None
+    repairs: Omittable[list[Repair]] = None
+    understood: Annotated[Omittable[Understood], WithJsonSchema({"type": "object"})] = None
     artifacts: dict[str, str] = {}
-    workflow_steps: list[Annotated[dict[str, Any], AnyObject]] = []
+    workflow_steps: list[dict[str, Any]] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property
