@@ -53,6 +53,7 @@ class Child:
         # A spare gets its work by the pipe, which would block until it has loaded the engines.
         if spare := next((x for x in _spares if x.process.is_alive() and x.loaded.poll()), None):
             _spares.remove(spare)
+            spare.loaded.recv()  # it says so again once it has what this work imports
             spare.pipe.send((work, worker.folder))
         self._process, self.pipe, self._loaded = spare or _start(_serve, work)
         self._handle = psutil.Process(self._process.pid)

@@ -21,7 +21,7 @@ PieceT = TypeVar("PieceT")
 ValueT = TypeVar("ValueT")
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Turn(Generic[PieceT]):
     piece: PieceT
     started: float
@@ -59,7 +59,9 @@ class Pool(Generic[PieceT, ValueT]):
             for child, turn in self._busy.items():  # oldest first, so that none is starved
                 if child.pipe in ready:
                     return self._finish(child, child.report())
-                if now > turn.started + turn.seconds:
+                if child.is_loading:  # where there is no fork, that takes longer than most pieces
+                    turn.started = now
+                elif now > turn.started + turn.seconds:
                     overdue = Crash(f"it did not end within {turn.seconds:.3g} s", Limit.TIME)
                     return self._finish(child, overdue)
             if largest := self._too_large(now):
