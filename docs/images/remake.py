@@ -58,6 +58,8 @@ async def main() -> None:
         ):
             await open_report(page, "solver-mcp", "solve", specPath=str(SPECS / spec))
             await save(page, name, section)
+            if name == "routes":
+                await page.locator(".handout").first.screenshot(path=HERE / "run.png")
 
 
 if __name__ == "__main__":

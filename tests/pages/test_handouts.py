@@ -227,7 +227,7 @@ def test_pages_speak_the_specs_own_words(tmp_path, ward, vans, show):
         page = show(result)
         words = " ".join(texts(page, "header, section:not(:has(.findings))"))
         assert re.findall(r"\b[Ee]ntit\w+|\bValue\b|group:|->|\w\|\w", words) == []
-    assert "Ada, week 2" in texts(page, ".meters span")
+    assert "Ada, week 2" in texts(show(ward), ".meters span")
 
 
 def test_on_a_phone_labels_can_be_read_and_names_stay(vans, ward, show):

@@ -204,6 +204,41 @@ def test_a_temporal_plan_has_a_bar_as_long_as_each_step(planner, show):
     assert [each / widths[-1] for each in widths] == pytest.approx(shares, abs=0.01)
 
 
+def test_another_plan_is_listed_whole_with_what_it_does_differently(planner, show):
+    result = planner.call(
+        "generate_plan", task=inline(example("ferry"), count=2, quality="optimal")
+    )
+    listed = rows(section(show(result), "Other plans"))
+    steps = [x for x in result["plans"][1]["plan_content"].splitlines() if x.startswith("(")]
+    assert [step for _, step, fate in listed if fate != "dropped"] == steps
+    assert {fate for *_, fate in listed} > {"kept", "added"}
+
+
+def test_a_repair_shows_what_it_keeps_adds_and_drops(planner, show):
+    old = planner.call("generate_plan", task=inline(example("ferry"), quality="optimal"))
+    surprise = {
+        "plan": old["plan_content"],
+        "done": 0,
+        "observed": {"remove": ["(route home near)"]},
+    }
+    result = planner.call("repair_plan", **inline(example("ferry")), **surprise)
+    fates = [fate for *_, fate in rows(section(show(result), "Changes to the old plan"))]
+    for fate in ("kept", "added", "dropped"):
+        assert fates.count(fate) == result[fate] > 0
+
+
+def test_a_broken_preference_is_named(planner, show):
+    wish = "(:constraints (preference stay (always (not (docked far)))))\n"
+    metric = "(:metric minimize (+ (total-cost) (is-violated stay)))"
+    task = example(
+        "ferry",
+        (":action-costs", ":action-costs :constraints :preferences :negative-preconditions"),
+        ("(:metric minimize (total-cost))", wish + metric),
+    )
+    page = show(planner.call("generate_plan", task=inline(task, quality="fast")))
+    assert rows(section(page, "Broken preferences")) == [["stay", "1"]]
+
+
 def test_an_unsolvable_task_shows_its_reason_and_repairs(plan, show):
     doors = [["a", "b"], ["c", "d"]]
     result = plan("delivery", robots={"bot": "a"}, goal={"bot": "c"}, doors=doors)

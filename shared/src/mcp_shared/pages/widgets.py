@@ -55,7 +55,7 @@ def tally(what: str, unit: str, counts: Mapping[str, tuple[int, str]]) -> Markup
 def legend(looks: Mapping[str, str], signs: Mapping[str, str] | None = None) -> Markup:
     """`signs` has the letters that stand for some of the names."""
     keys = (
-        tag("li", abridged(name), class_=look, data_sign=(signs or {}).get(name))
+        tag("li", abridged(name, 60), class_=look, data_sign=(signs or {}).get(name))
         for name, look in looks.items()
     )
     return tag("ul", *keys, class_="legend")

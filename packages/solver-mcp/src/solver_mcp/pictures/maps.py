@@ -47,7 +47,9 @@ def map_section(answer: Answer) -> Iterator[Section]:
     shown = {name: sheet.stops[name] for name in answer.entities if name in sheet.stops}
     shapes = [*_lines(answer, sheet), *_dots(answer, shown), *_homes(answer, sheet.homes)]
     shapes += _names(answer, sheet)
-    key = legend((looks if len(looks) <= COLOURS else {}) | answer.mark_key)
+    marks = answer.sketch.value_marks
+    named = {f"{x} ({against(marks[x])})" if x in marks else x: y for x, y in looks.items()}
+    key = legend((named if len(looks) <= COLOURS else {}) | answer.mark_key)
     picture = drawing(sheet.width, sheet.height, "A map of the answer", shapes, least=0.3)
     notes = [
         f"Across: {clipped(chart.across, 40)}. Up: {clipped(chart.up, 40)}. Lines are straight.",
