@@ -142,6 +142,21 @@ def test_a_date_without_a_time_is_the_whole_day(tmp_path):
     assert span_of(calendars_of(result)["Ada"][0]) == (date(2027, 3, 6), date(2027, 3, 7))
 
 
+@pytest.mark.parametrize(
+    ("first", "other"),
+    [("01/03/2027", "13/03/2027"), ("3/1/2027", "3/13/2027"), ("1.3.2027", "13.3.2027")],
+)
+def test_a_column_says_which_way_round_its_dates_are(tmp_path, first, other):
+    spec = spec_of({"a": {"date": first}, "b": {"date": other}}, {"Ada": {"start": "2020-01-01"}})
+    assert [row[2] for row in table_of(saved(tmp_path, spec))[1:]] == ["2027-03-01", "2027-03-13"]
+
+
+def test_dates_that_read_two_ways_are_not_guessed(solver):
+    result = solver.call("solve", spec=spec_of({"a": {"date": "01/03/2027"}}, {"Ada": {}}))
+    assert "ambiguous_dates" in [each["code"] for each in result["findings"]]
+    assert "calendars" not in result["artifacts"]
+
+
 def test_a_vans_date_dates_its_run_and_a_broken_answer_is_tentative(tmp_path):
     spec, sequences = deliveries()
     spec["values"][1]["attrs"]["date"] = "2027-03-02"

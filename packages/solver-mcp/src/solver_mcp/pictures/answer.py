@@ -119,7 +119,7 @@ class Answer:
         date = own.date or theirs.date
         _, start, end = theirs if own.start is None and theirs.start is not None else own
         if start is None:
-            last = max(date or 0, end or theirs.end or 0)
+            last = max(date or 0, (own if own.date else theirs).end or 0)
             return When(date, last - last % DAY + DAY, True) if date else None
         end = start if end is None else end
         if not self.catalogue.timescale:

@@ -28,6 +28,8 @@ class Elements(BaseModel):
     times: dict[str, Times] = {}
     time_columns: list[str] = []
     """Those that `times` was read from."""
+    ambiguous: str = ""
+    """One whose dates could be read in two ways."""
 
 
 class Catalogue(BaseModel):

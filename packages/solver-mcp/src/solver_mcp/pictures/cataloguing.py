@@ -1,9 +1,7 @@
 """A spec as a catalogue."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, islice
 from pathlib import PurePath
@@ -11,23 +9,19 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from mcp_shared.contract import Finding
 from mcp_shared.pages.markup import clipped
 from solver_mcp.expr import Element, Expression
-from solver_mcp.expr.times import readings_of
 from solver_mcp.expr.tree import Call, Constant, Node, Operation, OrderAccess
 from solver_mcp.expr.values import text_of
 from solver_mcp.inputs import SpecRequest
 from solver_mcp.pictures.attributes import bare, factors, is_number, people
-from solver_mcp.pictures.catalogue import Catalogue, Cell, Elements, Times
-from solver_mcp.pictures.timescale import DAY, Timescale
+from solver_mcp.pictures.catalogue import Catalogue, Cell, Elements
+from solver_mcp.pictures.time_columns import DATE, offsets_in, read_dates, read_numbers, read_times
+from solver_mcp.pictures.timescale import Timescale
 from solver_mcp.spec import Problem
 
 _MOST_COLUMNS, _MOST_CELLS, _MOST_ITEMS, _LONGEST_TEXT = 60, 400_000, 40, 2000
-_OF = r"(?:.*\.|shift|lesson|slot|work|session)?"
-_DATE = re.compile(_OF + "(?:date|day|startdate)")
-_START = re.compile(_OF + "(?:(?:start|begin)s?(?:time|at|date|datetime)?|from|time|date|datetime)")
-_END = re.compile(_OF + "(?:(?:end|finish)(?:s|es)?(?:time|at|date|datetime)?|to|until)")
-_ZONED = re.compile(r"\d{4}-\d\d-\d\d.\d\d:[\d:.]+(?:Z|[-+]\d\d:?\d\d)")
 _NO_NOUNS = {"entities", "values", "data", "input", "sheet", "book", "table", "spec"}
 
 
@@ -39,32 +33,51 @@ def catalogue(problem: Problem, request: SpecRequest | None = None) -> Catalogue
     values = _elements(problem.data.values, sources.get("values"))
     product = factors(problem.data.values)
     values.noun = " and ".join(_plural(each.name) for each in product) or values.noun
-    moments = _moments(problem)
-    has_clock = any(_is_time_of_day(each.tree) for each in moments)
-    ordered = (x for rule in problem.rules if rule.is_ordered for x in rule.expressions)
-    has_clock |= any(_is_deadline(node) for each in ordered for node in each.tree.walk())
-    if not problem.clock and not problem.activities:
-        has_clock = _read_times(entities) | _read_times(values)
-        if not has_clock:
-            _read_numbers(entities)
-    elif has_clock and problem.clock:
-        _read_times(entities, dates_only=True)
-        if len(set(entities.times.values())) > 1:  # then it is not the day of the run
-            entities.times, entities.time_columns = {}, []
-        _read_times(values, dates_only=True)
     found = Catalogue(entities=entities, values=values, people=people(entities.columns))
     found.parts = [each.name for each in product]
     if problem.activities:
         found.are_slots = len(values.ids) == 1
-    elif not problem.clock:
+        if epoch := problem.activities.epoch:
+            found.timescale = Timescale(origin=float(epoch.origin), unit=float(epoch.unit))
+    elif problem.clock:
+        found.timescale = _sequence_times(problem, entities, values)
+    else:
+        found.timescale = _given_times(entities, values)
         found.are_slots = bool(product) or _are_slots(entities, values)
-    if problem.activities and (epoch := problem.activities.epoch):
-        found.timescale = Timescale(origin=float(epoch.origin), unit=float(epoch.unit))
-    elif has_clock:
-        constants = [x.value for y in moments for x in y.tree.walk() if isinstance(x, Constant)]
-        columns = [*entities.columns.values(), *values.columns.values(), constants]
-        found.timescale = Timescale(offsets=_offsets(columns))
     return found
+
+
+def unclear_dates(found: Catalogue) -> Iterator[Finding]:
+    for path, elements in (("entities", found.entities), ("values", found.values)):
+        if name := elements.ambiguous:
+            message = f'The dates in "{name}" read in two ways, so the page and files have none.'
+            hint = "Write them as 2027-03-01 or 1 Mar 2027."
+            yield Finding.note("ambiguous_dates", message, hint, path=path)
+
+
+def _given_times(entities: Elements, values: Elements) -> Timescale | None:
+    read_times(entities, spans_of_days=True)
+    read_times(values, spans_of_days=False)
+    if entities.times or values.times:
+        return Timescale(offsets=offsets_in([*entities.columns.values(), *values.columns.values()]))
+    read_numbers(entities)
+    return None
+
+
+def _sequence_times(problem: Problem, entities: Elements, values: Elements) -> Timescale | None:
+    moments = _moments(problem)
+    ordered = (x for rule in problem.rules if rule.is_ordered for x in rule.expressions)
+    has_deadline = any(_is_deadline(node) for each in ordered for node in each.tree.walk())
+    if not (has_deadline or any(_is_time_of_day(each.tree) for each in moments)):
+        return None
+    read_dates(values)
+    read_dates(entities)
+    if len(set(entities.times.values())) > 1:  # then it is not the day of the run
+        entities.times, entities.time_columns = {}, []
+    written = [[x.value] for y in moments for x in y.tree.walk() if isinstance(x, Constant)]
+    return Timescale(
+        offsets=offsets_in([*entities.columns.values(), *values.columns.values(), *written])
+    )
 
 
 def _are_slots(entities: Elements, values: Elements) -> bool:
@@ -75,7 +88,7 @@ def _are_slots(entities: Elements, values: Elements) -> bool:
     if values.times and not has_starts[0] and (has_starts[1] or not entities.times):
         return True
     names = (
-        people(entities.columns)[:1] + [x for x in entities.columns if _DATE.fullmatch(bare(x))][:1]
+        people(entities.columns)[:1] + [x for x in entities.columns if DATE.fullmatch(bare(x))][:1]
     )
     pairs = set(zip(*(entities.columns[name] for name in names), strict=True))
     return len(names) == 2 and not has_starts[0] and len(pairs) == len(entities.ids)
@@ -161,57 +174,3 @@ def _plural(word: str) -> str:
     if re.search("(ss|x|ch|sh|us)$", word):
         return f"{word}es"
     return word if word.endswith(("s", "staff")) else re.sub("(?<![aeiou])y$", "ie", word) + "s"
-
-
-def _read_times(elements: Elements, *, dates_only: bool = False) -> bool:
-    """Whether they have any. A column counts only if all that is in it reads as one time."""
-
-    def column(pattern: re.Pattern[str], *, of_dates: bool | None = None) -> list[float | None]:
-        for name, cells in elements.columns.items():
-            texts = set(cells) - {None, ""} if pattern.fullmatch(bare(name)) else set()
-            read = {x: readings_of(x) for x in texts if isinstance(x, str) and not x.isdigit()}
-            if not read or len(read) < len(texts) or any(len(x) != 1 for x in read.values()):
-                continue
-            if of_dates in (
-                None,
-                all(x.has_date and not x.minutes % DAY for (x,) in read.values()),
-            ):
-                elements.time_columns.append(name)
-                minutes: dict[Cell, float] = {x: float(y[0].minutes) for x, y in read.items()}
-                return list(map(minutes.get, cells))
-        return []
-
-    dates = column(_DATE, of_dates=True) or ([] if dates_only else column(_START, of_dates=True))
-    starts = [] if dates_only else column(_START, of_dates=False)
-    ends = column(_END) if (starts or dates) and not dates_only else []
-    nothing: list[float | None] = [None] * len(elements.ids)
-    found = map(Times, dates or nothing, starts or nothing, ends or nothing)
-    elements.times = {
-        x: y for x, y in zip(elements.ids, found, strict=True) if y[:2] != (None, None)
-    }
-    return bool(elements.times)
-
-
-def _read_numbers(elements: Elements) -> None:
-    named = {name.lower(): cells for name, cells in elements.columns.items()}
-    for name, start, end in zip(
-        elements.ids, named.get("start", ()), named.get("end", ()), strict=False
-    ):
-        if isinstance(start, int | float) and isinstance(end, int | float):
-            elements.times[name] = Times(None, start, end)
-
-
-def _offsets(columns: Iterable[Sequence[object]]) -> list[tuple[float, float]]:
-    found = set()
-    for cells in columns:
-        first = next((cell for cell in cells if cell is not None), None)
-        is_zoned = len(cells) < _MOST_ITEMS or _ZONED.fullmatch(str(first))
-        for cell in set(map(str, cells)) if is_zoned else ():
-            with suppress(ValueError):
-                if (
-                    _ZONED.fullmatch(cell)
-                    and (offset := (at := datetime.fromisoformat(cell)).utcoffset()) is not None
-                ):
-                    found.add((at.timestamp() / 60, offset.total_seconds() / 60))
-    known = sorted(found)
-    return [each for n, each in enumerate(known) if not n or each[1] != known[n - 1][1]]

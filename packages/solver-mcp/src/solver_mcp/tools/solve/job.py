@@ -9,7 +9,7 @@ from mcp_shared.pages.allowance import Allowance
 from solver_mcp.diagnosis.unassigned import obstacles
 from solver_mcp.grounding import ground
 from solver_mcp.inputs import Solution
-from solver_mcp.pictures.cataloguing import catalogue
+from solver_mcp.pictures.cataloguing import catalogue, unclear_dates
 from solver_mcp.pictures.sketch import Delivery
 from solver_mcp.pictures.sketching import sketch
 from solver_mcp.search.incumbent import Incumbent
@@ -55,7 +55,8 @@ def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResul
 
     offer()
     with sparing_the_answer():
-        context.deliver(Delivery(catalogue=catalogue(problem, request.spec)))
+        context.deliver(Delivery(catalogue=(listed := catalogue(problem, request.spec))))
+        incumbent.findings += unclear_dates(listed)
     once_refuted = max(1, _SHARE_ONCE_REFUTED * request.seconds)
     spare = problem.data.allow_unassigned * min(0.25, _SHARE_FOR_OBSTACLES * request.seconds)
     for_files = _SECONDS_TO_SAVE_AN_ENTITY * len(problem.data.entities)
