@@ -58,10 +58,15 @@ def context(tmp_path_factory):
 def solve(context):
     """The real solve job, run in this process."""
 
-    def run(spec, seconds=20, memory=2**31, initial=None):
-        start = SolveArguments(initial=initial or {}).initial
+    def run(spec, seconds=20, memory=2**31, initial=None, freeze_until=None):
+        given = SolveArguments(initial=initial or {}, freezeUntil=freeze_until)
         text = json.dumps(spec)
-        request = SolveRequest(spec=SpecRequest(text=text), seconds=seconds, initial=start)
+        request = SolveRequest(
+            spec=SpecRequest(text=text),
+            seconds=seconds,
+            initial=given.initial,
+            freeze_until=given.freeze_until,
+        )
         return solve_job(request, context(seconds, memory))
 
     return run

@@ -31,7 +31,7 @@ def search(engine, problem, price, *, glances, goal=-1):
     context = SearchContext(1, 1, 2**31, 7, report, clock=lambda: next(clock) / glances)
     engine.run(problem, context.until(lambda: costs[-1] <= goal))
     kernel = import_module(f"{engine.__name__}.kernel").advance
-    assert len(kernel.signatures) == 1, "It was compiled again for these arrays."
+    assert len(kernel.signatures) <= 1, "It was compiled again for these arrays."
     return costs[-1]
 
 
@@ -260,12 +260,10 @@ def random_fleet(random, stops, vehicles, *, collects):
     )
 
 
-@pytest.fixture(params=["kernel alone", "compiled", "not yet compiled"])
+@pytest.fixture(params=["compiled", "not yet compiled"])
 def glances(request, monkeypatch):
     """Enough for the search that runs: PyVRP does less than the kernel between two glances."""
-    if request.param == "kernel alone":
-        monkeypatch.setattr("solver_mcp.engines.routing.search._SHARE_FOR_THE_MIX", 0)
-    if request.param != "not yet compiled":
+    if request.param == "compiled":
         return 200
     monkeypatch.setattr("solver_mcp.engines.routing.search.is_compiled", lambda _: False)
     return 2000

@@ -193,7 +193,7 @@ def test_a_deadline_is_recognised_however_it_is_worded(server, spec, deadline):
 @pytest.mark.parametrize(
     ("rule", "words"),
     [
-        ({"type": "balance", "groupBy": "value.id"}, "in place of the vehicle routing"),
+        ({"type": "group_count", "groupBy": "entity.index", "max": 1}, "cannot be compiled"),
         ({"type": "balance", "groupBy": "entity.index"}, "cannot be compiled"),
     ],
 )

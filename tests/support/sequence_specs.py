@@ -2,8 +2,9 @@
 
 import json
 import random
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
+from solver_mcp.primitives.clock import Pauses
 from solver_mcp.score import score
 from solver_mcp.spec import read_spec
 
@@ -124,6 +125,7 @@ RARE_RULES = [
     {"type": "objective", "expr": "if(entity.end > entity.attrs.due, 10, entity.attrs.take)"},
     {"type": "objective", "expr": "sqrt(entity.attrs.load) * entity.end"},
     {"type": "makespan", "filter": "value.attrs.pace == 1"},
+    {"type": "objective", "expr": "[3, 0, 1, 5][min(3, floor(abs(entity.start) / 3))]"},
     {"type": "makespan", "filter": "entity.start > 2"},
     {"type": "used_values", "filter": "entity.end > 4"},
     {"type": "cardinality", "max": 1, "filter": "entity.start < 3"},
@@ -268,5 +270,78 @@ def every_arrangement(problem, some_absent=False):
             yield dict(enumerate(map(list, lists)))
 
 
+def every_schedule(problem, some_absent=False):
+    """Each arrangement, with each set of reloads, and each place for each break or none."""
+    clock, names = problem.clock, list(problem.entity_index)
+    due = [len(clock.breaks_of((None, value))) for value in problem.data.values]
+    for lists in every_arrangement(problem, some_absent):
+        later = [names[x] for stops in lists.values() for x in stops[1:] if clock.reloads]
+        for reloads in (x for size in range(len(later) + 1) for x in combinations(later, size)):
+            steps = [2 * sum(1 + (names[x] in reloads) for x in own) + 1 for own in lists.values()]
+            places = (
+                product(range(-1, x), repeat=y * (x > 1)) for x, y in zip(steps, due, strict=True)
+            )
+            for chosen in product(*places):
+                yield problem.arrange(lists, Pauses(set(reloads), dict(enumerate(chosen))))
+
+
 def best_penalties(problem):
-    return min(score(problem, problem.arrange(x)).penalties for x in every_arrangement(problem))
+    return min(score(problem, schedule).penalties for schedule in every_schedule(problem))
+
+
+PER_TRIP = ["value.id", "entity.trip"]
+DAY_RULES = [
+    *HARD[:6],
+    *FLEET_RULES[6:9],
+    {"type": "group_sum", "groupBy": PER_TRIP, "sumExpr": "entity.attrs.load", "max": 5},
+    {"type": "group_count", "groupBy": PER_TRIP, "min": 2, "level": "SOFT"},
+    {"type": "require", "when": "entity.trip == 0", "filter": "entity.attrs.kind == 'p'"},
+    {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "gap": "a.attrs.take"},
+    {"type": "precedence", "pairFilter": FIRST_OF_A_PAIR, "sameValue": True},
+    {"type": "pair_rule", "pairFilter": FIRST_OF_A_PAIR, "forbid": "a.value.id == b.value.id"},
+    {"type": "synchronize", "groupBy": "entity.attrs.crew", "level": "SOFT"},
+    {"type": "used_values", "amount": "value.end - value.start"},
+    {"type": "objective", "expr": "2 * max(0, entity.start - entity.attrs.due + 3)"},
+    {"type": "balance", "groupBy": "value.id"},
+    {"type": "makespan"},
+]
+DAY_FIELDS = {
+    "windows": [
+        "entity.attrs.hours",
+        "[entity.attrs.open, entity.attrs.due + value.attrs.pace + 6]",
+    ],
+    "latestStart": ["value.attrs.begin + 5", "30"],
+    "reload": [
+        {},
+        {"duration": "value.attrs.pace", "maxTrips": 2},
+        {"release": "entity.attrs.open"},
+    ],
+    "breaks": ["value.attrs.rests", [{"duration": 2, "from": 4, "to": "6 + value.attrs.pace"}]],
+}
+
+
+def day_spec(seed):
+    """A small fleet with some of windows, a free start, reloads, breaks and jobs for two."""
+    rng = random.Random(f"day{seed}")
+    spec = random_spec(seed, most_entities=3 + (seed % 4 == 0))
+    fields = rng.sample([*DAY_FIELDS, "synchronize"], rng.choice([1, 2, 2, 3]))
+    spec["values"] = spec["values"][: 1 if len(spec["entities"]) > 3 and "breaks" in fields else 2]
+    spec["entities"][0].pop("pinned", None)
+    spec["sequence"] |= {key: rng.choice(DAY_FIELDS[key]) for key in fields if key in DAY_FIELDS}
+    spec["sequence"] |= {"travel": rng.choice(TRAVELS), "duration": rng.choice(DURATIONS[:3])}
+    spec["sequence"]["closed"] |= "reload" in fields
+    for index, attrs in enumerate(each["attrs"] for each in spec["entities"]):
+        opens = attrs["open"]
+        attrs["hours"] = rng.choice([None, [[opens, opens + 9]], [[opens, opens + 1], [12, 19]]])
+        attrs["crew"] = "lift" if index < 2 else None
+    for attrs in (each["attrs"] for each in spec["values"]):
+        rests = [{"duration": 1, "from": 3, "to": 5}, {"duration": 3, "from": 9, "to": 12}]
+        attrs["rests"] = rng.sample(rests, rng.randint(0, 1 + (len(spec["entities"]) < 3)))
+    rules = [{"type": "travel"}, *rng.sample(DAY_RULES, rng.randint(0, 3))]
+    if "reload" in fields:
+        rules.append(DAY_RULES[9])
+    if "synchronize" in fields:
+        rules.append({"type": "synchronize", "groupBy": "entity.attrs.crew"})
+    if spec.get("allowUnassigned"):
+        rules.append({"type": "unassigned", "amount": "6 * entity.attrs.load", "level": "SOFT"})
+    return spec | {"constraints": [{"id": f"r{x}", **rule} for x, rule in enumerate(rules)]}

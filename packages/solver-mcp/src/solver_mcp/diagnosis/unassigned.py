@@ -56,33 +56,29 @@ class _Insertion:
                 return _Verdict(rule)
         if self._is_plain:
             return _blame([(x, x.weight * self._cost_of(x)(placement)) for x in self._rules])
-        best = None
-        for choice in self._choices(*placement):
+        best, problem = None, self._problem
+        for placements in self._trials(*placement):
             if time.monotonic() > deadline:
                 return _Verdict(None, is_settled=False)
-            after = score(self._problem, self._problem.place(choice))
+            after = score(problem, placements)
             best = after if best is None or after.penalties < best.penalties else best
         assert best
         before = self._scoring
         return _blame([(x, best.of(x).penalty - before.of(x).penalty) for x in self._problem.rules])
 
-    def _choices(self, entity: Element, value: Element) -> Iterator[list[int]]:
+    def _trials(self, entity: Element, value: Element) -> Iterator[Sequence[Placement]]:
         """With the entity at each place in the value's list, or at each likely start."""
         problem, choice = self._problem, self._choice
         new, index = problem.entity_index[entity["id"]], problem.data.value_index[value["id"]]
-        count, base = len(problem.data.entities), len(problem.data.values) + 1
-        if activities := problem.activities:
-            table, mode = as_timetable(self._scoring.placements), activities.mode(entity, value)
-            for start in table.starts_to_try(
-                mode, max(mode.earliest, activities.at(activities.first_step))
-            ):
-                codes = {new: index, count + new: activities.in_steps(start)}
-                yield [codes.get(x, code) for x, code in enumerate(choice)]
+        if not (activities := problem.activities):
+            yield from problem.insertions(choice, new, index)
             return
-        own = sorted((x for x in range(count) if choice[x] % base == index), key=choice.__getitem__)
-        for place in range(len(own) + 1):
-            codes = {x: index + at * base for at, x in enumerate([*own[:place], new, *own[place:]])}
-            yield [codes.get(x, code) for x, code in enumerate(choice)]
+        table, mode = as_timetable(self._scoring.placements), activities.mode(entity, value)
+        for start in table.starts_to_try(
+            mode, max(mode.earliest, activities.at(activities.first_step))
+        ):
+            codes = {new: index, len(problem.data.entities) + new: activities.in_steps(start)}
+            yield problem.place([codes.get(x, code) for x, code in enumerate(choice)])
 
 
 def _blame(rises: Sequence[tuple[Rule, Number]]) -> _Verdict:

@@ -2,10 +2,13 @@
 
 import threading
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from solver_mcp.engines.kernel_cache import cache_folder
 
@@ -27,8 +30,30 @@ def subroutine(function: _F) -> _F:
     return _inner(function, forceinline=False)
 
 
+class _LinkedOnly(JITCodeLibrary):
+    """A helper's code, which only runs as part of an entry.
+
+    Numba would optimise it and make machine code of it, and of all that it calls, at each level.
+    """
+
+    codegen: Any = SimpleNamespace(set_env=lambda *_: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _HelperCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, _library: None, *rest: Any) -> None:
+        library: Any = cast(Any, _LinkedOnly)(target.codegen(), "helper")
+        cast(Any, super()).__init__(typing, target, library, *rest)
+
+
 def _inner(function: _F, *, forceinline: bool) -> _F:
-    compiled = _jit(forceinline=forceinline, no_cpython_wrapper=True, **_OPTIONS)(function)
+    options = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": _HelperCompiler}
+    compiled = _jit(forceinline=forceinline, **options)(function)
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda given, named: resolve(list(map(_widened, given)), named)
     return cast(_F, compiled)

@@ -11,6 +11,7 @@ from solver_mcp.engines.projects import (
     ProjectBound,
     ProjectShop,
 )
+from solver_mcp.engines.rich_routing import RichRouting
 from solver_mcp.engines.routing import VehicleRouting
 from solver_mcp.engines.rows import ColumnGeneration
 from solver_mcp.engines.shops import ShopBound, ShopTabuSearch
@@ -24,6 +25,7 @@ ENGINES: tuple[Engine, ...] = (
     ProjectProver(),
     SingleTour(),
     VehicleRouting(),
+    RichRouting(),
     ShopTabuSearch(),
     ProjectShop(),
     ColumnGeneration(),

@@ -33,12 +33,12 @@ class Expression:
         self._rule = rule
         self._path = path
         self._closure = closure_of(tree, data.tables)
-        self.truth: Callable[[Bindings], bool] = self._reading(as_truth)
-        self.number: Callable[[Bindings], Number] = self._reading(as_number)
-        self.number_or_null: Callable[[Bindings], Number | None] = self._reading(
+        self.truth: Callable[[Bindings], bool] = self.reading(as_truth)
+        self.number: Callable[[Bindings], Number] = self.reading(as_number)
+        self.number_or_null: Callable[[Bindings], Number | None] = self.reading(
             lambda found: None if found is None else as_number(found)
         )
-        self.key: Callable[[Bindings], Hashable] = self._reading(key_of)
+        self.key: Callable[[Bindings], Hashable] = self.reading(key_of)
 
     def spread(self, axes: Axes) -> Spread:
         return self._data.vectoriser.spread(self.tree, axes)
@@ -120,7 +120,8 @@ class Expression:
     def _like(self, tree: Node) -> "Expression":
         return Expression(tree, self._data, self._rule, self._path)
 
-    def _reading(self, convert: Callable[[Any], _T]) -> Callable[[Bindings], _T]:
+    def reading(self, convert: Callable[[Any], _T]) -> Callable[[Bindings], _T]:
+        """Its result as `convert` makes it, which may raise EvaluationError."""
         closure = self._closure
 
         def read(bound: Bindings) -> _T:

@@ -10,12 +10,13 @@ from solver_mcp.expr.values import Number
 class Stop(dict[str, Any]):
     """An entity at its place in a list, or the list's owner. As a dict it is just the element."""
 
-    __slots__ = ("element", "end", "index", "next", "previous", "start")
+    __slots__ = ("element", "end", "index", "next", "previous", "start", "trip")
 
     def __init__(self, element: Element, index: int | None = None, time: Number = 0) -> None:
         super().__init__(element)
         self.element = element
         self.index = index
+        self.trip = None if index is None else 0
         self.previous: Stop | None = None
         self.next: Stop | None = None
         self.start = self.end = time

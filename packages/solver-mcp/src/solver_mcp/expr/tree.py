@@ -25,7 +25,7 @@ class Slot(IntEnum):
 ENTITIES = frozenset({Slot.A, Slot.B})
 VALUES = frozenset({Slot.A_VALUE, Slot.B_VALUE})
 NEIGHBOURS = {"previous": -1, "next": 1}
-ORDER_MEMBERS = ("index", *NEIGHBOURS, "start", "end")
+ORDER_MEMBERS = ("index", "trip", *NEIGHBOURS, "start", "end")
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +123,11 @@ Node = Constant | Variable | Name | Access | OrderAccess | ListOf | Operation | 
 
 def is_neighbour(node: Node) -> bool:
     return isinstance(node, OrderAccess) and node.member in NEIGHBOURS
+
+
+def is_trip(node: Node) -> bool:
+    is_member = isinstance(node, OrderAccess) and node.member == "trip"
+    return is_member and isinstance(node.operands[0], Variable)
 
 
 def is_value_id(node: Node) -> bool:

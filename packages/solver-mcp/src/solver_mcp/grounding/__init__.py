@@ -21,7 +21,9 @@ from solver_mcp.model import Costs, Model, Pairs, Penalty
 from solver_mcp.model.formulas import Lookup
 from solver_mcp.model.grids import Grid, is_by_placement
 from solver_mcp.model.order import (
+    DueBreaks,
     LegCosts,
+    Meetings,
     Order,
     OrderPenalty,
     PairCosts,
@@ -155,7 +157,7 @@ def _with_order(grounding: Grounding, order: Order, problem: Problem) -> Groundi
         grounding.warnings.extend(mixed_clock_findings(order, order.timing))
     for penalty in order.penalties:
         rule, term = rules[penalty.rule], penalty.term
-        if _is_void(penalty):
+        if _is_void(penalty) or (isinstance(term, DueBreaks) and order.is_plain):
             grounding.warnings.extend([] if rule.is_implicit else [_never_fires(rule)])
         elif rule.is_implicit and isinstance(term, StopCosts) and is_by_placement(term.amount):
             table = np.zeros(grounding.model.allowed.shape, np.int64)
@@ -196,7 +198,7 @@ def _with_project(grounding: Grounding, problem: Problem, activities: Activities
 
 
 def _is_void(penalty: OrderPenalty) -> bool:
-    if isinstance(penalty.term, Waits | PairCosts) and not len(penalty.term.first):
+    if isinstance(penalty.term, Waits | Meetings | PairCosts) and not len(penalty.term.first):
         return True
     amount = getattr(penalty.term, "amount", None)
     return (

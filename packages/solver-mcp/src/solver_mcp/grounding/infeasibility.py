@@ -9,10 +9,12 @@ from solver_mcp.expr import Vocabulary
 from solver_mcp.model.grids import Grid, is_by_placement
 from solver_mcp.model.lateness import lateness_of
 from solver_mcp.model.order import (
+    DueBreaks,
     Latest,
     LegCosts,
     ListCosts,
     Loads,
+    Meetings,
     Opaque,
     OrderTerm,
     PairCosts,
@@ -42,13 +44,15 @@ def prove_infeasible(term: OrderTerm, timing: Timing, data: Vocabulary) -> Infea
         case Waits():
             return find_cycle(term, data, among=needed)
         case Loads():
-            return _overload(term, grid, needed, allowed, names)
+            return _overload(term, grid, needed, allowed, names, reloads=bool(timing.reloading))
         case StopCosts():
             late = lateness_of(term, timing, grid, needed, allowed)
             return late and Infeasibility(
                 late.reason.format(*(names[x] for x in late.entities)), late.entities, late.by
             )
-        case LegCosts() | PairCosts() | ListCosts() | Latest() | Opaque():
+        case Meetings():
+            return _too_few_values(term, needed, grid, names)
+        case LegCosts() | PairCosts() | ListCosts() | Latest() | DueBreaks() | Opaque():
             return None
         case _:
             assert_never(term)
@@ -71,8 +75,18 @@ def find_cycle(term: Waits, data: Vocabulary, among: Any = True) -> Infeasibilit
     return None
 
 
+def _too_few_values(
+    term: Meetings, needed: Any, grid: Grid, names: list[str]
+) -> Infeasibility | None:
+    partners = np.bincount(np.r_[term.first, term.second], minlength=grid.entities) * needed
+    if partners[entity := int(partners.argmax())] < grid.values:
+        return None
+    reason = f"{names[entity]} is one of {partners[entity] + 1} that start together"
+    return Infeasibility(f"{reason}, and there are {grid.values} values", [entity])
+
+
 def _overload(
-    term: Loads, grid: Grid, needed: Any, allowed: Any, names: list[str]
+    term: Loads, grid: Grid, needed: Any, allowed: Any, names: list[str], *, reloads: bool
 ) -> Infeasibility | None:
     parts = term.selected, term.preload, term.change
     selected, preload, change = tables = [x if is_by_placement(x) else None for x in parts]
@@ -89,7 +103,7 @@ def _overload(
             entity = int(too_big.argmax())
             load = f"{names[entity]} alone puts {least[entity]:.10g} on board {moment}"
             return Infeasibility(f"{load}, more than any value open to it holds", [entity])
-        if (total := least[needed].sum()) > room.clip(0).sum() + _MARGIN:
+        if not reloads and (total := least[needed].sum()) > room.clip(0).sum() + _MARGIN:
             reason = f"{total:.10g} is on board {moment}, and all values hold {room.sum():.10g}"
             heaviest = np.argsort(-least * needed, kind="stable")
             count = 1 + (np.cumsum(least[heaviest]) <= room.clip(0).sum() + _MARGIN).sum()

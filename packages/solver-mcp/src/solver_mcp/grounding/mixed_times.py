@@ -14,7 +14,10 @@ _WITHOUT = 0, 1e5
 
 
 def mixed_clock_findings(order: Order, timing: Timing) -> Iterator[Finding]:
-    clock = {"sequence.start": _tables(timing.start), "sequence.earliest": _tables(timing.earliest)}
+    clock = {
+        "sequence.start": _tables(timing.start),
+        "sequence.earliest or windows": _tables(timing.earliest),
+    }
     dated = [name for name, tables in clock.items() if _any_within(tables, *_WITH_DATES)]
     plain = [x for x in clock if x not in dated and _any_within(clock[x], *_WITHOUT)]
     is_dated, grid = bool(dated), Grid(order.entities, order.values)

@@ -6,8 +6,10 @@ from fractions import Fraction
 import numpy as np
 
 from mcp_shared.contract import Finding
+from solver_mcp.grounding.excuses import after_the_past
+from solver_mcp.grounding.timing import lower_timing
 from solver_mcp.grounding.waiting import waiting_findings
-from solver_mcp.model.formulas import MAX_CELLS, ZERO, Formula, Lookup, Untranslatable, apply
+from solver_mcp.model.formulas import MAX_CELLS, ZERO, Formula, Lookup, Untranslatable
 from solver_mcp.model.grids import Grid, is_by_leg, is_by_placement
 from solver_mcp.model.order import (
     LegCosts,
@@ -22,8 +24,8 @@ from solver_mcp.model.order import (
 )
 from solver_mcp.model.translation import Translator
 from solver_mcp.primitives.base import Rule
+from solver_mcp.primitives.clock import Clock
 from solver_mcp.primitives.lowering import lower_order
-from solver_mcp.primitives.schedule import Clock
 from solver_mcp.spec.problem import Problem
 
 
@@ -43,10 +45,12 @@ def ground_order(problem: Problem, clock: Clock, warnings: list[Finding]) -> Ord
         evaluate({(x + shift) % values: list(range(x, entities, values)) for x in own})
     timing: Timing | Opaque
     try:
-        timing = _timing(clock, translator)
+        timing = lower_timing(problem, clock, translator)
     except Untranslatable as fault:
         timing = Opaque(str(fault))
     terms = {rule: _term(rule, translator) for rule in rules}
+    if clock.pasts:
+        terms = {x: after_the_past(x, term, problem, translator) for x, term in terms.items()}
     warnings.extend(waiting_findings(terms, clock, timing))
     penalties = [
         OrderPenalty(
@@ -58,21 +62,6 @@ def ground_order(problem: Problem, clock: Clock, warnings: list[Finding]) -> Ord
     for lists in _faulty_lists(order):
         evaluate(lists)
     return order
-
-
-def _timing(clock: Clock, translator: Translator) -> Timing:
-    def zero_for_null(formula: Formula, reader: Translator = translator) -> Formula:
-        return apply("if", reader.is_null(formula), ZERO, formula)
-
-    start = translator.number(clock.start) if clock.start else ZERO
-    assert isinstance(start, Lookup)
-    translator.start = start
-    legs = translator.on_legs()
-    translator.travel = legs.number(clock.travel) if clock.travel else ZERO
-    translator.duration = translator.number(clock.duration) if clock.duration else ZERO
-    earliest = zero_for_null(translator.number(clock.earliest) if clock.earliest else ZERO)
-    travel, duration = zero_for_null(translator.travel, legs), zero_for_null(translator.duration)
-    return Timing(travel, start, duration, earliest, clock.closed)
 
 
 def _term(rule: Rule, translator: Translator) -> OrderTerm:
@@ -99,6 +88,8 @@ def _faulty_lists(order: Order) -> Iterator[dict[int, list[int]]]:
 
 
 def _faults(table: Lookup, least: float) -> Lookup:
+    if table.is_finite and table.range[0] >= least:
+        return ZERO
     sound = np.isfinite(table.numbers) & (table.numbers >= least)
     return Lookup(np.asarray(~sound, float), table.classes, 1)
 

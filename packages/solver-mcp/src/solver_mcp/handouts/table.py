@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from solver_mcp.pictures.lists import Kind, Lists
-from solver_mcp.pictures.timescale import clock_text, moment
+from solver_mcp.pictures.timescale import When, clock_text, moment
 from solver_mcp.results import AnswerResult
 
 Row = Sequence[str | float | None]
@@ -11,7 +11,7 @@ Row = Sequence[str | float | None]
 
 def assignment_rows(lists: Lists) -> Iterator[Row]:
     head, *rows = _numbers(lists.answer.result)
-    added = _readable_times(lists, [str(row[0]) for row in rows])
+    added = _readable_times(lists, [_when(lists, row) for row in rows])
     yield *head, *added
     yield from ((*row, *more) for row, *more in zip(rows, *added.values(), strict=True))
 
@@ -25,16 +25,24 @@ def _numbers(result: AnswerResult) -> Iterator[Row]:
         yield (head := ["entity", "value", "start", "end"])
         yield from ((x, result.assignments[x], y.start, y.end) for x, y in schedule.items())
     else:
-        yield (head := ["entity", "value", "index", "start", "end"])
-        for value, entities in result.sequences.items():
-            for index, entity in enumerate(entities):
-                yield entity, value, index, schedule[entity].start, schedule[entity].end
+        extras = [name for name, part in (("trip", result.trips), ("break", result.breaks)) if part]
+        yield (head := ["entity", "value", "index", "start", "end", *extras])
+        for value in result.sequences:
+            for entity, index, start, end, more in result.timeline(value):
+                yield entity, value, index, start, end, *map(more.get, extras)
     left_out = (name for name, value in result.assignments.items() if value is None)
     yield from ((name, *[None] * (len(head) - 1)) for name in left_out)
 
 
-def _readable_times(lists: Lists, entities: Sequence[str]) -> dict[str, list[str | None]]:
-    columns = lists.time_columns([lists.line(name).when for name in entities])
+def _when(lists: Lists, row: Row) -> When | None:
+    """A break has a row without an entity."""
+    if row[0] is not None:
+        return lists.line(str(row[0])).when
+    return lists.dated(str(row[1]), When(float(row[3] or 0), float(row[4] or 0)))
+
+
+def _readable_times(lists: Lists, times: Sequence[When | None]) -> dict[str, list[str | None]]:
+    columns = lists.time_columns(times)
     if columns[0].kind is Kind.PLAIN:
         return {}
     first, start, last, end = (column.cells for column in columns)

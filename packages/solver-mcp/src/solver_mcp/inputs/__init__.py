@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from solver_mcp.inputs.attachments import Attachment
+from solver_mcp.inputs.itineraries import Itinerary
 
 
 class SpecRequest(BaseModel):
@@ -18,3 +19,4 @@ class Solution(BaseModel):
     sequences: dict[str, list[str]] | None = None
     starts: dict[str, int | float | str] = {}
     """By entity. In a SCHEDULE, each may be a date."""
+    itinerary: Itinerary = Itinerary()

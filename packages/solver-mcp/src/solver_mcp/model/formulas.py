@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ MAX_CELLS = 30_000_000
 _EXACT_IN_FLOATS = 2**44
 """Integers up to here survive the few roundings between two snaps to the denominator."""
 _TIE = 1e-6
+_CELLS_AT_ONCE = 2**15
+"""So many stay in the processor's cache."""
 
 
 class Untranslatable(Exception):
@@ -47,6 +49,7 @@ class Fact(IntEnum):
     END = 2
     COUNT = 3
     TOTAL = 4
+    TRIP = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,20 @@ class Lookup:
         return self.numbers[tuple(own[nodes[who]] for who, own in self.classes.items())]
 
     def is_always(self, number: float) -> bool:
-        return bool(self.denominator and (self.numbers == number).all())
+        return bool(self.denominator) and self.range == (number, number)
+
+    @cached_property
+    def range(self) -> tuple[float, float]:
+        """NaN if any number is."""
+        return float(self.numbers.min(initial=np.inf)), float(self.numbers.max(initial=-np.inf))
+
+    @property
+    def is_finite(self) -> bool:
+        return all(map(math.isfinite, self.range))
+
+    def fits(self, denominator: int) -> bool:
+        numbers = self.range if self.is_finite else self.numbers[np.isfinite(self.numbers)]
+        return bool(denominator <= _EXACT_IN_FLOATS / np.abs(numbers).max(initial=1))
 
 
 @dataclass(frozen=True)
@@ -126,6 +142,25 @@ def leaves_of(formula: Formula) -> Iterator[Lookup | Reading]:
         yield formula
 
 
+def evaluate(formula: Formula, leaves: Mapping[Formula, Any]) -> Any:
+    """In floats, on arrays that broadcast."""
+    if not isinstance(formula, Applied):
+        return leaves[formula]
+    symbol, operands = formula.symbol, [evaluate(each, leaves) for each in formula.operands]
+    with np.errstate(all="ignore"):
+        if symbol in _STEPS:
+            return 1.0 * _STEPS[symbol](
+                operands[0] if symbol == "floor" else operands[1] - operands[0]
+            )
+        return (np.where if symbol == "if" else _ON_TABLES[symbol])(*operands)
+
+
+def substituted(formula: Formula, parts: Mapping[Reading, Formula]) -> Formula:
+    if isinstance(formula, Applied):
+        return Applied(formula.symbol, tuple(substituted(x, parts) for x in formula.operands))
+    return formula if isinstance(formula, Lookup) else parts.get(formula, formula)
+
+
 def reads_time(formula: Formula) -> bool:
     return any(
         isinstance(x, Reading) and x.fact in (Fact.START, Fact.END) for x in leaves_of(formula)
@@ -174,21 +209,42 @@ def _fold(symbol: str, tables: Sequence[Lookup]) -> tuple[Lookup, NDArray[np.boo
     examples = [examples_of(own) for own in classes.values()]
     if math.prod(map(len, examples)) > MAX_CELLS:
         return None
-    grid = dict(zip(classes, np.ix_(*examples), strict=True))
-    operands = np.broadcast_arrays(*(table.at(grid) for table in tables))
-    denominator, doubtful = _denominator(symbol, tables), None
-    with np.errstate(all="ignore"):
-        if symbol == "if":
-            numbers = np.where(np.isfinite(operands[0]), np.where(*operands), FAILED)
-        else:
+    grid, shape = dict(zip(classes, examples, strict=True)), tuple(map(len, examples))
+    denominator, numbers = _denominator(symbol, tables), np.empty(shape or 1)
+    doubtful = np.zeros(numbers.shape, bool)
+    step = 1 + _CELLS_AT_ONCE * len(numbers) // numbers.size
+    for rows in (slice(first, first + step) for first in range(0, len(numbers), step)):
+        operands = [_part(table, grid, rows) for table in tables]
+        with np.errstate(all="ignore"):
+            if symbol == "if":
+                numbers[rows] = np.where(np.isfinite(operands[0]), np.where(*operands), FAILED)
+                continue
             if symbol in _STEPS:
-                numbers, doubtful = _step(symbol, operands, denominator)
-                denominator = int(doubtful is None)
+                part, doubtful[rows] = _step(symbol, operands, denominator)
             else:
-                numbers = _ON_TABLES[symbol](*operands)
-            sound = reduce(np.logical_and, map(np.isfinite, (numbers, *operands)))
-            numbers = np.where(sound, numbers, FAILED)
-    return _snapped(numbers, classes, denominator), doubtful
+                part = _ON_TABLES[symbol](*operands)
+            unsound = (x for x, table in zip(operands, tables, strict=True) if not table.is_finite)
+            sound = reduce(np.logical_and, map(np.isfinite, (part, *unsound)))
+            numbers[rows] = part if sound.all() else np.where(sound, part, FAILED)
+    is_sure = symbol not in _STEPS or not doubtful.any()
+    denominator = int(is_sure) if symbol in _STEPS else denominator
+    table = _snapped(numbers.reshape(shape), classes, denominator)
+    return table, None if is_sure else doubtful.reshape(shape)
+
+
+def _part(table: Lookup, grid: Mapping[Who, Integers], rows: slice) -> Floats:
+    """For these rows of the grid, which has a node for each place on each axis."""
+    numbers, first = table.numbers, next(iter(grid), None)
+    for axis, (who, own) in enumerate(table.classes.items()):
+        places = own[grid[who][rows if who is first else slice(None)]]
+        if places[0] >= 0 and (np.diff(places) == 1).all():
+            numbers = numbers[(*[slice(None)] * axis, slice(places[0], places[-1] + 1))]
+        else:
+            numbers = numbers.take(places, axis)
+    order = sorted(range(numbers.ndim), key=list(table.classes).__getitem__)
+    return np.expand_dims(
+        numbers.transpose(order), [x for x, who in enumerate(grid) if who not in table.classes]
+    )
 
 
 def _joint(tables: Sequence[Lookup], who: Who) -> Integers:
@@ -200,12 +256,13 @@ def _joint(tables: Sequence[Lookup], who: Who) -> Integers:
 
 
 def _step(symbol: str, operands: Sequence[Floats], denominator: int) -> tuple[Any, Any]:
-    """The results, and the cells in doubt if there are any."""
+    """The results, and which of them are in doubt."""
     level = operands[0] if symbol == "floor" else operands[1] - operands[0]
-    near = abs(level - (np.rint(level) if symbol == "floor" else 0))
-    tied = near < (0.25 / denominator if denominator else _TIE)
-    numbers = _STEPS[symbol](np.where(tied, np.rint(level), level))
-    return numbers, None if denominator or not tied.any() else tied
+    whole = np.rint(level)
+    tied = abs(level - whole if symbol == "floor" else level) < (
+        0.25 / denominator if denominator else _TIE
+    )
+    return _STEPS[symbol](np.where(tied, whole, level)), not denominator and tied
 
 
 def _denominator(symbol: str, tables: Sequence[Lookup]) -> int:
@@ -218,21 +275,23 @@ def _denominator(symbol: str, tables: Sequence[Lookup]) -> int:
     if symbol not in _RATIONAL:
         return 0
     denominator = math.prod(own) if symbol == "*" else math.lcm(*own)
-    return denominator if all(_fits(table.numbers, denominator) for table in tables) else 0
-
-
-def _fits(numbers: Floats, denominator: int) -> bool:
-    largest = abs(numbers).max(initial=1, where=np.isfinite(numbers))
-    return bool(denominator <= _EXACT_IN_FLOATS / largest)
+    return denominator if all(table.fits(denominator) for table in tables) else 0
 
 
 def _snapped(numbers: Any, classes: Mapping[Who, Integers], denominator: int) -> Lookup:
+    """It changes the numbers in place."""
     numbers = np.asarray(numbers, float)
-    if denominator and _fits(numbers, denominator):
-        return Lookup(
-            np.asarray(np.rint(numbers * denominator) / denominator), classes, denominator
+    if not denominator or not Lookup(numbers, classes, 0).fits(denominator):
+        return Lookup(numbers, classes, 0)
+    if denominator > 1:
+        np.divide(
+            np.rint(np.multiply(numbers, denominator, out=numbers), out=numbers),
+            denominator,
+            out=numbers,
         )
-    return Lookup(numbers, classes, 0)
+    else:
+        np.rint(numbers, out=numbers)
+    return Lookup(numbers, classes, denominator)
 
 
 _SMOOTH: dict[str, Callable[..., Any]] = {
@@ -245,7 +304,7 @@ _SMOOTH: dict[str, Callable[..., Any]] = {
     "max": np.maximum,
     "abs": np.abs,
     "sqrt": np.sqrt,
-    "hypot": np.hypot,
+    "hypot": lambda x, y: np.sqrt(x * x + y * y),
     "!": lambda truth: 1 - truth,
 }
 _STEPS: dict[str, Callable[[Floats], Any]] = {

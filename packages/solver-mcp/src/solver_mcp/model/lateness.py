@@ -39,7 +39,9 @@ def lateness_of(
     # Only what the direct legs show to be late is worth the search for detours.
     if day.alone(needed, allowed) or day.rivals(needed, allowed):
         day.allow_detours()
-        return day.alone(needed, allowed) or day.in_a_pair(needed, allowed)
+        # Between two stops, the way by the depot may be the quickest.
+        in_a_pair = None if timing.reloading else day.in_a_pair(needed, allowed)
+        return day.alone(needed, allowed) or in_a_pair
     return None
 
 

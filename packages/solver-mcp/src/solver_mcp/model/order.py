@@ -1,17 +1,55 @@
 """The terms of a SEQUENCE model that depend on order or time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from solver_mcp.expr.vector import Integers, Spread, combinations_of
 from solver_mcp.levels import Level
 from solver_mcp.model.formulas import Formula, Lookup, is_never_negative, leaves_of
-from solver_mcp.model.structures import Lists
+from solver_mcp.model.structures import RELOAD, Lists
+
+SKIPPED = -1
+
+
+class Gap(NamedTuple):
+    """By placement: a start that falls strictly between these is put off to the second."""
+
+    begins: Lookup
+    ends: Lookup
+
+
+class Break(NamedTuple):
+    """By value. One of no duration is none."""
+
+    duration: Lookup
+    opens: Lookup
+    closes: Lookup
+
+
+class Reloading(NamedTuple):
+    duration: Lookup
+    """By value and the first stop of the trip that it precedes."""
+    release: Lookup
+
+
+class Begun(NamedTuple):
+    """What a list must begin with. The formulas give these their times, and a term says so."""
+
+    visits: list[int]
+    """With RELOAD between trips."""
+    steps: int
+    """How many of its legs, reloads and stops' work have begun."""
+    is_over: bool
+    """Whether nothing can follow."""
+
+    @property
+    def stops(self) -> list[int]:
+        return [each for each in self.visits if each != RELOAD]
 
 
 @dataclass(frozen=True)
@@ -23,6 +61,19 @@ class Timing:
     duration: Formula
     earliest: Formula
     closed: bool
+    gaps: tuple[Gap, ...] = ()
+    """Between an entity's windows. `earliest` allows for the first."""
+    latest_start: Lookup | None = None
+    closes: Lookup | None = None
+    """With `latest_start`: the end of each entity's last window, which may be infinite."""
+    reloading: Reloading | None = None
+    breaks: tuple[Break, ...] = ()
+    frozen: list[Begun] | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the first five fields say all."""
+        return not (self.gaps or self.latest_start or self.reloading or self.breaks)
 
 
 @dataclass(frozen=True)
@@ -56,11 +107,15 @@ class ListCosts:
     selected: Formula
     summand: Formula
     amount: Formula
+    per_trip: bool = False
+    """Whether it is each trip that costs, rather than each list."""
+    high: Lookup | None = None
+    """Given where `amount` is no more than the total's excess over this."""
 
 
 @dataclass(frozen=True)
 class Loads:
-    """The excess of the load at departure and after each selected stop, if there is one."""
+    """The excess of a trip's load at departure and after each selected stop, if there is one."""
 
     selected: Formula
     preload: Formula
@@ -81,6 +136,19 @@ class Waits:
 
 
 @dataclass(frozen=True)
+class Meetings:
+    """Hard: each pair starts together on two values, or is left out. Pairs form whole groups."""
+
+    first: Integers
+    second: Integers
+
+
+@dataclass(frozen=True)
+class DueBreaks:
+    """Hard: each of the timing's breaks is taken in time, or waived."""
+
+
+@dataclass(frozen=True)
 class Latest:
     """The latest end of the selected stops or lists; 0 if there is none, or it is earlier."""
 
@@ -95,7 +163,18 @@ class Opaque:
     reason: str
 
 
-OrderTerm = StopCosts | LegCosts | PairCosts | ListCosts | Loads | Waits | Latest | Opaque
+OrderTerm = (
+    StopCosts
+    | LegCosts
+    | PairCosts
+    | ListCosts
+    | Loads
+    | Waits
+    | Meetings
+    | DueBreaks
+    | Latest
+    | Opaque
+)
 
 
 @dataclass(frozen=True)
@@ -134,6 +213,12 @@ class Order:
         parts = [("sequence", self.timing), *((x.rule, x.term) for x in self.penalties)]
         return next(((name, x.reason) for name, x in parts if isinstance(x, Opaque)), None)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether each entity starts after its leg, `earliest` and precedences, and no later."""
+        meets = any(isinstance(penalty.term, Meetings) for penalty in self.penalties)
+        return not meets and (isinstance(self.timing, Opaque) or self.timing.is_plain)
+
     def formulas(self) -> Iterator[Formula]:
         for part in (self.timing, *(penalty.term for penalty in self.penalties)):
             yield from formulas_of(part)
@@ -148,8 +233,12 @@ class Order:
 
 
 def formulas_of(part: Any) -> list[Formula]:
-    held = (getattr(part, each.name) for each in fields(part))
-    return [each for each in held if isinstance(each, Formula)]
+    def within(held: object) -> list[Formula]:
+        if isinstance(held, tuple):
+            return [formula for each in held for formula in within(each)]
+        return [held] if isinstance(held, Formula) else []
+
+    return within(tuple(getattr(part, each.name) for each in fields(part)))
 
 
 def as_choice(lists: Sequence[Sequence[int]], entities: int) -> list[int]:
@@ -164,7 +253,22 @@ def as_choice(lists: Sequence[Sequence[int]], entities: int) -> list[int]:
     return choice
 
 
+def as_pauses(
+    timing: Timing, entities: int, reloads: Iterable[int], places: Iterable[Iterable[int]]
+) -> list[int]:
+    """What follows the entities' codes in a choice.
+
+    `reloads` are the entities that begin a trip other than the first. `places` are by break and
+    value: the step that it precedes, or SKIPPED. The steps are the legs, the work and the reloads.
+    """
+    flags = [0] * (entities if timing.reloading else 0)
+    for entity in reloads:
+        flags[entity] = 1
+    return [*flags, *(place - SKIPPED + 1 for row in places for place in row)]
+
+
 def as_lists(choice: Sequence[int], values: int) -> Lists:
+    """`choice` must end with the entities' codes."""
     lists: Lists = [[] for _ in range(values + 1)]
     for entity in np.argsort(choice, kind="stable").tolist():
         lists[choice[entity] % (values + 1)].append(entity)

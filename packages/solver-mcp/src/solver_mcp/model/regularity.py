@@ -8,10 +8,12 @@ import numpy as np
 
 from solver_mcp.model.formulas import Applied, Formula, Lookup, reads_time
 from solver_mcp.model.order import (
+    DueBreaks,
     Latest,
     LegCosts,
     ListCosts,
     Loads,
+    Meetings,
     Opaque,
     Order,
     OrderTerm,
@@ -52,7 +54,7 @@ def _is_regular(term: OrderTerm) -> bool:
             return False
         case StopCosts(amount) | LegCosts(amount) | PairCosts(amount=amount) | Latest(amount):
             return never_falls(amount)
-        case ListCosts() | Loads() | Waits():
+        case ListCosts() | Loads() | Waits() | Meetings() | DueBreaks():
             return not any(map(reads_time, formulas_of(term)))
         case _:
             assert_never(term)

@@ -1,6 +1,7 @@
 """The classic problems that a SEQUENCE spec may be, in whole numbers, for their own engines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,9 @@ from numpy.typing import NDArray
 Whole = NDArray[np.int64]
 Lists = list[list[int]]
 """Each value's entities, in order. An entity that is in none is unassigned."""
+
+RELOAD = -1
+"""Stands between two trips, in the lists of a fleet that reloads."""
 
 NEVER = 2**40
 """A leg or a duration that is forbidden, or a limit that does not exist. Sums stay below it."""
@@ -55,7 +59,7 @@ class Profile:
     """From the start of service at one node to the arrival at the next."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Vehicle:
     profile: int
     first_node: int
@@ -66,11 +70,25 @@ class Vehicle:
     capacities: tuple[int, ...]
     fixed_cost: int
     """Paid when it has a stop."""
+    column: int = 0
+    """Of the fleet's tolls."""
+    reload_time: int = 0
+    most_trips: int = 1
 
 
-@dataclass(frozen=True)
+class Fines(NamedTuple):
+    """By stop: each unit of time by which it starts after `due` costs `rate`."""
+
+    due: Whole
+    rate: NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
 class Fleet:
-    """Routes at the least sum of legs, fixed costs and forgone prizes. Nothing is negative."""
+    """Routes at the least sum of legs, tolls, fines, fixed costs and forgone prizes.
+
+    Nothing is negative.
+    """
 
     profiles: tuple[Profile, ...]
     vehicles: tuple[Vehicle, ...]
@@ -85,3 +103,10 @@ class Fleet:
     """Rows of two stops that share a route, in this order, or are both left out."""
     prizes: Whole
     """By stop: the cost of leaving it out, or NEVER where it is required."""
+    tolls: Whole | None = None
+    """By stop and column: the cost of serving it, or NEVER where that vehicle may not."""
+    fines: Fines | None = None
+    releases: Whole | None = None
+    """By stop: its trip leaves no sooner. Given where vehicles reload, and have no pickups."""
+    frozen: Lists = field(default_factory=list)
+    """By vehicle, if any: what its route must begin with."""

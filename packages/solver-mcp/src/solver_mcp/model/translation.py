@@ -1,11 +1,11 @@
 """Expressions as formulas: what the data alone decides is tabulated, and the rest kept as it is."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple, assert_never
+from typing import Any, NamedTuple, TypeVar, assert_never
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from solver_mcp.expr.tree import (
     Variable,
     is_neighbour,
 )
-from solver_mcp.expr.values import EvaluationError, Number, as_number
+from solver_mcp.expr.values import EvaluationError, Items, Number, as_number
 from solver_mcp.expr.vector import Integers, Spread, Vectoriser, combinations_of
 from solver_mcp.model import formulas
 from solver_mcp.model.formulas import (
@@ -42,14 +42,19 @@ from solver_mcp.model.formulas import (
     Untranslatable,
     Who,
     apply,
+    constant,
     lookup_of,
 )
+from solver_mcp.model.tabulation import Table
 
-_FACTS = {"index": Fact.INDEX, "start": Fact.START, "end": Fact.END}
+_Cell = TypeVar("_Cell", bound=Hashable)
+
+_FACTS = {"index": Fact.INDEX, "trip": Fact.TRIP, "start": Fact.START, "end": Fact.END}
 _ON_TRUTHS = {"&&", "||", "!"}
 _ORDERS = {"<", "<=", ">", ">="}
 _TRANSLATED = {"if", "!=", *_ON_TRUTHS, *_ORDERS, *formulas.OPERATIONS}
 _TRANSLATED |= {name for name, function in FUNCTIONS.items() if function.on_floats}
+_FEW_ITEMS = 100
 _FEW_CELLS = 400
 """Up to here the exact evaluation is quick, and it alone knows when a root is rational."""
 
@@ -68,10 +73,14 @@ class Translator:
         nodes: list[Any] = [*data.entities, *data.values, None]
         self._vectoriser = Vectoriser(nodes, nodes, data.tables)
         self._on_leg = False
-        self.start: Lookup = ZERO
+        self.reloads = False
+        self.resumes: Lookup | None = None
+        """By value: no leg that is still to be decided begins before this."""
+        self.start: Lookup | None = ZERO
+        """None where lists leave when it suits."""
         self.travel: Formula = ZERO
         self.duration: Formula = ZERO
-        """These three are set from the spec's `sequence`, nulls and all, before any rule's turn."""
+        """All these are set from the spec's `sequence`, nulls and all, before any rule's turn."""
 
     def on_legs(self) -> "Translator":
         other = copy(self)
@@ -91,6 +100,15 @@ class Translator:
         classes = self._classes(who, np.array([code_of[each] for each in numbers]))
         return lookup_of(list(code_of), slice(None), {who: classes})
 
+    def by_entity(self, numbers: Sequence[Number], who: Who = Who.A) -> Lookup:
+        """On a leg, the values may follow the entities; else they have 0."""
+        return self.by_value([*numbers, *[0] * (len(self._members(who)) - len(numbers))], who)
+
+    def by_placement(self, table: Table[_Cell], read: Callable[[_Cell], Any]) -> Lookup:
+        sides = {Who.A: table.rows.index, Who.A_VALUE: table.columns.index}
+        classes = {who: self._classes(who, own) for who, own in sides.items()}
+        return lookup_of(list(map(read, table.cells)), table.codes, classes)
+
     def same_value(self) -> Lookup:
         own = self._classes(Who.A_VALUE, np.arange(self.values))
         return Lookup(np.eye(self.values), {Who.A_VALUE: own, Who.B_VALUE: own}, 1)
@@ -105,7 +123,10 @@ class Translator:
         match formula:
             case Lookup() if np.isnan(formula.numbers).any():
                 return Lookup(np.asarray(np.isnan(formula.numbers), float), formula.classes, 1)
-            case Reading(who=who, fact=fact) if who > Who.B_VALUE or fact is Fact.INDEX:
+            case Reading(who=who, fact=fact) if who > Who.B_VALUE or fact in (
+                Fact.INDEX,
+                Fact.TRIP,
+            ):
                 return self.is_owner(who)
             case Applied(symbol="if", operands=[test, *branches]):
                 nulls = [self.is_null(branch) for branch in branches]
@@ -127,11 +148,7 @@ class Translator:
 
     def _translate(self, node: Node) -> _Typed:
         if isinstance(node, OrderAccess) and node.member in _FACTS:
-            who, fact = self._who(node.operands[0]), _FACTS[node.member]
-            if who in (Who.A_VALUE, Who.B_VALUE) and fact is Fact.START:
-                classes = dict(zip([Who(who)], self.start.classes.values(), strict=False))
-                return _Typed(replace(self.start, classes=classes), False)
-            return _Typed(Reading(who, fact), False)
+            return _Typed(self._reading(self._who(node.operands[0]), _FACTS[node.member]), False)
         if not _is_static(node):
             return self._operation(node)
         if len(whos := self._whos(node)) > 1 and (len(whos) > 2 or self._size(node) > _FEW_CELLS):
@@ -141,6 +158,17 @@ class Translator:
                 pass
         return self._tabulate(node)
 
+    def _reading(self, who: Who, fact: Fact) -> Formula:
+        if who in (Who.A_VALUE, Who.B_VALUE) and fact is Fact.START and self.start:
+            classes = dict(zip([Who(who)], self.start.classes.values(), strict=False))
+            return replace(self.start, classes=classes)
+        if fact is Fact.TRIP and not self.reloads:
+            owners = self.is_owner(who)
+            return replace(owners, numbers=np.where(owners.numbers, NULL, 0))
+        if self._on_leg and self.resumes and (who, fact) == (Who.A, Fact.END):
+            return apply("max", Reading(who, fact), self.resumes)
+        return Reading(who, fact)
+
     def _operation(self, node: Node) -> _Typed:
         match node:
             case Call(name=symbol) if (function := FUNCTIONS.get(symbol)) and function.definition:
@@ -148,6 +176,8 @@ class Translator:
                 return self._operation(substituted(parse(function.definition), arguments))
             case Call(name=symbol) | Operation(symbol=symbol):
                 pass
+            case Access(operands=[table, key]) if _is_static(table) and not _is_static(key):
+                return self._item(table, key)
             case Access() | OrderAccess() | ListOf() | Constant() | Variable() | Name():
                 raise Untranslatable("it looks something up by order or time")
             case _:
@@ -168,6 +198,21 @@ class Translator:
         elif symbol not in _ON_TRUTHS and not any(kinds):
             return _Typed(self._arithmetic(node, symbol, parts), symbol in _ORDERS)
         raise Untranslatable("it mixes numbers with truths")
+
+    def _item(self, table: Node, key: Node) -> _Typed:
+        """Of a short list, or an object keyed by whole numbers, such as a factor by the hour."""
+        tree, slots = self._in_slots(table)
+        axes = dict(zip(slots.values(), np.ix_(*map(self._members, slots)), strict=True))
+        held = [x for x in self._vectoriser.spread(tree, axes).cells if type(x) in (Items, dict)]
+        names = {str(y) for x in held for y in (x if type(x) is dict else range(len(x)))}
+        place = self._translate(key)
+        if place.is_truth or not 0 < len(names) <= _FEW_ITEMS or not all(map(str.isdecimal, names)):
+            raise Untranslatable("it looks something up by order or time")
+        found: Formula = lookup_of([NULL], 0, {})
+        for number in sorted({int(name) for name in names}, reverse=True):
+            item = self._translate(Access(0, (table, Constant(0, (), number))))
+            found = apply("if", apply("==", place.formula, constant(number)), item.formula, found)
+        return _Typed(found, item.is_truth)
 
     def _arithmetic(self, node: Node, symbol: str, parts: list[Formula]) -> Formula:
         by_zero = symbol == "/" and isinstance(parts[1], Lookup) and not parts[1].numbers.all()

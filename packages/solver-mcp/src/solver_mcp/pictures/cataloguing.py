@@ -98,7 +98,9 @@ def _moments(problem: Problem) -> Sequence[Expression]:
     """What a SEQUENCE's times start from."""
     if not (clock := problem.clock):
         return []
-    return [each for each in (clock.start, clock.earliest) if each]
+    return [
+        each for each in (clock.start, clock.earliest, clock.windows, clock.latest_start) if each
+    ]
 
 
 def _is_time_of_day(node: Node) -> bool:

@@ -241,6 +241,9 @@ class Lists:
         date = self.answer.date_of(entity, self._assignments[entity])
         return Line(entity, when and _on(date, when))
 
+    def dated(self, value: str, when: When) -> When:
+        return _on(self.answer.date_of(self.answer.routes[value][0], value), when)
+
     def _itinerary(self, value: str, held: Sequence[str]) -> list[Line]:
         if not held or not (steps := self.answer.sketch.steps.get(value)):
             return list(map(self.line, held))

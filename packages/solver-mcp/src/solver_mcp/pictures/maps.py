@@ -83,10 +83,11 @@ def _lines(answer: Answer, sheet: _Sheet) -> Iterator[Markup]:
     for value, look in answer.value_colours.items():
         home = [sheet.homes[value]] if value in sheet.homes else []
         held = answer.routes[value] if answer.routes else answer.by_value[value]
-        stops = [sheet.stops[each] for each in held if each in sheet.stops]
         if answer.routes:
-            course = _route(home, stops, look, answer.sketch.is_closed, sheet.is_sparse)
-            yield tag("g", *course, data_find=value)
+            for trip in (answer.result.trips or {}).get(value) or [list(held)]:
+                stops = [sheet.stops[each] for each in trip if each in sheet.stops]
+                course = _route(home, stops, look, answer.sketch.is_closed, sheet.is_sparse)
+                yield tag("g", *course, data_find=value)
         elif home:
             for entity in filter(sheet.stops.__contains__, held):
                 yield line(

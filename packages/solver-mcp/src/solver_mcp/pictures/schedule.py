@@ -9,6 +9,7 @@ from mcp_shared.pages.page import Section
 from mcp_shared.pages.widgets import explorable, legend
 from solver_mcp.pictures.answer import Answer
 from solver_mcp.pictures.resources import PITCH, load_shapes
+from solver_mcp.pictures.sketch import Activity, Step
 
 _UNASSIGNED = "(unassigned)"
 _MOST_ROWS = 24
@@ -26,6 +27,10 @@ def schedule_section(answer: Answer) -> Iterator[Section]:
     }
     if answer.is_project:
         rows = _by_task(answer, [span for spans in rows.values() for span in spans])
+    drawn = sum(map(len, rows.values()))
+    for value in rows.keys() & sketch.steps.keys():
+        pauses = (x for x in sketch.steps[value] if x.activity in (Activity.BREAK, Activity.RELOAD))
+        rows[value] += [_pause(answer, step) for step in pauses if step.end > step.start]
     legs = {x: [answer.when(*leg)[:2] for leg in own] for x, own in sketch.legs.items()}
     alarms = [x for x, rules in sketch.value_marks.items() if answer.gravity(rules) == "broken"]
     names = [profile.name for profile in sketch.profiles]
@@ -38,7 +43,7 @@ def schedule_section(answer: Answer) -> Iterator[Section]:
     notes = [
         "A line is travel or a changeover, and a gap is waiting." * any(legs.values()),
         "Below is each resource's load; the dashed line is its max." * bool(names),
-        first_of(sum(map(len, rows.values())), len(times), answer.noun),
+        first_of(drawn, len(times), answer.noun),
         first_of(len(names), sketch.resources, "resources"),
     ]
     body = explorable(picture, searchable=True, key=legend(answer.key))
@@ -61,4 +66,15 @@ def _span(answer: Answer, entity: str) -> Span:
     start, end, _ = answer.times[entity]
     return Span(
         start, end, entity, answer.tip(entity), answer.look(entity), answer.positions.get(entity)
+    )
+
+
+def _pause(answer: Answer, step: Step) -> Span:
+    (start, end, _), name = answer.when(step.start, step.end), step.activity.value
+    return Span(
+        start,
+        end,
+        name,
+        f"{name} · {answer.spell_time(start)} to {answer.spell_time(end)}",
+        "plain",
     )

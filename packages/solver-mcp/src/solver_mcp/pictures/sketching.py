@@ -1,7 +1,7 @@
 """A scored answer as a sketch."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from mcp_shared.pages.allowance import Allowance
@@ -26,8 +26,10 @@ from solver_mcp.pictures.sketch import (
 from solver_mcp.primitives.activities import Activities
 from solver_mcp.primitives.activities.resources import ResourceRule, periods
 from solver_mcp.primitives.base import Placement
+from solver_mcp.primitives.clock import Clock
 from solver_mcp.primitives.routes import Travel
-from solver_mcp.primitives.schedule import Clock, Schedule, as_schedule, is_entity
+from solver_mcp.primitives.schedule import Activity as Doing
+from solver_mcp.primitives.schedule import Route, Schedule, as_schedule, is_entity
 from solver_mcp.score import RuleScore, Scoring
 from solver_mcp.spec import Problem
 
@@ -141,28 +143,35 @@ def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, schedule: S
     if len(entities) <= _MOST_EXAMINED:  # a route's line needs every stop, shown or not
         costs = (rule.cost for rule in problem.rules if isinstance(rule, Travel))
         drawn.chart = chart_of(entities, values, [x for x in (clock.travel, *costs) if x])
-    moments = [each for each in (clock.start, clock.earliest) if each]
+    moments = [
+        each for each in (clock.start, clock.earliest, clock.windows, clock.latest_start) if each
+    ]
     drawn.is_closed, drawn.is_travel_only = clock.closed, not (moments or clock.duration)
     shown = set(drawn.entities)
     for origin, target, owner, time in schedule.legs:
         if time and (target if is_entity(target) else origin)["id"] in shown:
             leg = _float(origin.end), _float(origin.end + time)
             drawn.legs.setdefault(owner["id"], []).append(leg)
-    if clock.travel and (clock.closed or drawn.chart) and len(entities) <= _MOST_EXAMINED:
-        _add_steps(drawn, schedule)
+    is_driven = clock.has_choices or (clock.travel and (clock.closed or drawn.chart))
+    if is_driven and len(entities) <= _MOST_EXAMINED:
+        drawn.steps = {x.owner["id"]: list(_steps(x)) for x in schedule.routes if x.stops}
 
 
-def _add_steps(drawn: Sketch, schedule: Schedule) -> None:
-    for origin, target, owner, time in schedule.legs:
-        steps = drawn.steps.setdefault(owner["id"], [])
-        left, arrived = _float(origin.end), _float(origin.end + (time or 0))
-        if not is_entity(origin):
-            steps.append(Step(Activity.DEPARTURE, None, None, left, left))
-        if is_entity(target):
-            times = _float(target.start), _float(target.end)
-            steps.append(Step(Activity.WORK, target["id"], arrived, *times))
+def _steps(route: Route) -> Iterator[Step]:
+    """The first is the departure, even where a break at the depot comes before the first leg."""
+    is_home, arrived, day = True, None, route.day()
+    if day[0].activity is Doing.BREAK:
+        yield Step(Activity.DEPARTURE, None, None, *[_float(route.owner.start)] * 2)
+        is_home = False
+    for step in day:
+        start, end = _float(step.start), _float(step.end)
+        if step.activity is Doing.LEG:
+            yield from [Step(Activity.DEPARTURE, None, None, start, start)] * is_home
+            is_home, arrived = not step.stop, end
+            yield from [Step(Activity.RETURN, None, end, end, end)] * is_home
         else:
-            steps.append(Step(Activity.RETURN, None, arrived, arrived, arrived))
+            name = step.stop["id"] if step.stop else None
+            yield Step(Activity[step.activity.name], name, arrived if name else None, start, end)
 
 
 def _lay_out_schedule(

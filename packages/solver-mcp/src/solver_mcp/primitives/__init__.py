@@ -16,6 +16,7 @@ from solver_mcp.primitives.pair_rule import PairRule
 from solver_mcp.primitives.per_entity import Changed, Forbid, Objective, Require, Unassigned
 from solver_mcp.primitives.precedence import Precedence
 from solver_mcp.primitives.routes import Makespan, RunningSum, Travel
+from solver_mcp.primitives.synchronize import Synchronize
 from solver_mcp.primitives.window import Window
 
 _ALL: list[type[Rule]] = [
@@ -36,6 +37,7 @@ _ALL: list[type[Rule]] = [
     Travel,
     RunningSum,
     Precedence,
+    Synchronize,
     Makespan,
 ]
 PRIMITIVES = {primitive.name: primitive for primitive in _ALL}

@@ -14,6 +14,9 @@ from solver_mcp.primitives.fields import CommonFields, Site
 Placement = tuple[Element, Element]
 """An entity and its value."""
 
+ALONE = "without its partner"
+"""The fact of a match that placing another entity would mend."""
+
 
 class Tally(NamedTuple):
     """What a rule counted in one group, or in a stretch of its positions."""
@@ -101,6 +104,9 @@ class Rule(ABC):
 
     def with_fields(self, fields: CommonFields) -> "Rule":
         return type(self)(fields, Site(self.id, self.path, self._site.data))
+
+    def on(self, data: Vocabulary) -> "Rule":
+        return type(self)(self.fields, Site(self.id, self.path, data))
 
     @abstractmethod
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from pydantic.alias_generators import to_camel
@@ -96,6 +96,33 @@ class WhatIf(CamelCase):
     """In a SCHEDULE, the times of the moved entities."""
 
 
+class TakenBreak(CamelCase):
+    start: Points
+    end: Points
+    after: str | None
+    """The last entity that is done."""
+    at: str
+    """The entity or value at whose place it is taken."""
+
+
+class Entry(NamedTuple):
+    """A stop, or without an entity a break."""
+
+    entity: str | None
+    place: int | None
+    start: Points
+    end: Points
+    more: dict[str, str | int]
+
+
+class Itineraries(CamelCase):
+    """By value."""
+
+    trips: Annotated[Omittable[dict[str, list[list[str]]]], AS_OBJECT] = None
+    breaks: Annotated[Omittable[dict[str, list[TakenBreak]]], AS_OBJECT] = None
+    shifts: Annotated[Omittable[dict[str, Span]], AS_OBJECT] = None
+
+
 class Conflict(CamelCase):
     constraints: list[str]
     entities: list[str]
@@ -171,7 +198,7 @@ class MessageFirst(CamelCase):
     message: str = ""
 
 
-class AnswerResult(Result, MessageFirst):
+class AnswerResult(Itineraries, Result, MessageFirst):
     """An answer, as its page shows it."""
 
     score: Score | None = None
@@ -184,6 +211,31 @@ class AnswerResult(Result, MessageFirst):
     name: Omittable[str] = None
     changes: Annotated[Omittable[dict[str, Change]], AS_OBJECT] = None
     unassigned: Annotated[Omittable[dict[str, Obstacles]], AS_OBJECT] = None
+
+    def timeline(self, value: str) -> list[Entry]:
+        """The value's stops and breaks, in order."""
+        trips = (self.trips or {}).get(value) or [(self.sequences or {})[value]]
+        stops, spans = (
+            [(x, trip) for trip, own in enumerate(trips) for x in own],
+            self.schedule or {},
+        )
+        entries = [
+            Entry(x, index, spans[x].start, spans[x].end, {"trip": trip})
+            for index, (x, trip) in enumerate(stops)
+        ]
+        for pause in reversed((self.breaks or {}).get(value, ())):
+            place = next(
+                (
+                    x + 1
+                    for x, each in enumerate(entries)
+                    if each.entity and each.entity == pause.after
+                ),
+                0,
+            )
+            entries.insert(
+                place, Entry(None, None, pause.start, pause.end, {"break": f"at {pause.at}"})
+            )
+        return entries
 
 
 _IDS_NAMED = 10

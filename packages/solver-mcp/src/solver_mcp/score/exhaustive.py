@@ -3,11 +3,13 @@
 import time
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress, product
 
 from solver_mcp.expr import Element
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement, Rule
-from solver_mcp.primitives.schedule import Schedule
+from solver_mcp.primitives.clock import Clock, Pauses
+from solver_mcp.primitives.schedule import SKIPPED, Schedule
 from solver_mcp.score.scoring import score
 from solver_mcp.score.timetables import OutOfTime, feasible_timetable
 from solver_mcp.spec.problem import Problem
@@ -39,11 +41,16 @@ def every_order(
     """With `only_feasible`, it skips those whose beginning already breaks a hard rule."""
     data = problem.data
     hard = [x for x in problem.rules if x.level is Level.HARD] if only_feasible else []
-    if only_feasible and problem.hard_precedences:  # later stops may make earlier ones wait
+    if only_feasible and (
+        problem.hard_precedences or problem.crews
+    ):  # later stops may make earlier ones wait
         hard = [*problem.hard_precedences, *(rule for rule in hard if not rule.is_ordered)]
     if problem.clock and problem.clock.reads_ahead:  # later stops change the earlier ones' times
         hard = [rule for rule in hard if not rule.is_ordered or rule in problem.hard_precedences]
+    hard = [rule for rule in hard if rule.id not in problem.excused]
     pins = data.pin_index.tolist()
+    pasts = problem.clock.pasts if problem.clock else ()
+    frozen = {problem.entity_index[name] for past in pasts for name in past.stops}
     spare = [data.allow_unassigned or entity["id"] in optional for entity in data.entities]
 
     def is_doomed(schedule: Schedule) -> bool:
@@ -56,7 +63,7 @@ def every_order(
         )
 
     def extensions(lists: dict[int, list[int]]) -> Iterator[dict[int, list[int]]]:
-        placed = {entity for stops in lists.values() for entity in stops}
+        placed = frozen.union(*lists.values())
         for value in range(max(lists, default=0), len(data.values)):
             for entity, pin in enumerate(pins):
                 if entity not in placed and pin in (-1, value):
@@ -69,14 +76,33 @@ def every_order(
         if (lists := next(untried[-1], None)) is None:
             untried.pop()
             continue
-        placed = {entity for stops in lists.values() for entity in stops}
+        placed = frozen.union(*lists.values())
         is_whole = all(x in placed or (spare[x] and pin < 0) for x, pin in enumerate(pins))
         if is_whole or only_feasible:
             if is_doomed(schedule := problem.arrange(lists)):
                 continue
-            if is_whole:
+            if is_whole and problem.clock and problem.clock.has_choices:
+                for pauses in _every_pause(problem, problem.clock, lists):
+                    if time.monotonic() > deadline:
+                        raise OutOfTime
+                    yield problem.arrange(lists, pauses)
+            elif is_whole:
                 yield schedule
         untried.append(extensions(lists))
+
+
+def _every_pause(problem: Problem, clock: Clock, lists: dict[int, list[int]]) -> Iterator[Pauses]:
+    """Every way to cut these lists into trips, and to place or skip their breaks."""
+    later = [problem.data.entities[x]["id"] for own in lists.values() for x in own if clock.reloads]
+    if not clock.pasts:  # a list's first stop begins a trip anyway
+        firsts = {problem.data.entities[own[0]]["id"] for own in lists.values()}
+        later = [name for name in later if name not in firsts]
+    for cuts in product((False, True), repeat=len(later)):
+        reloads = set(compress(later, cuts))
+        cut = problem.arrange(lists, Pauses(reloads)).routes if clock.breaks else []
+        options = [range(SKIPPED, len(route.steps)) for route in cut for _ in route.breaks]
+        for places in map(iter, product(*options)):
+            yield Pauses(reloads, {v: [next(places) for _ in x.breaks] for v, x in enumerate(cut)})
 
 
 def _assign(

@@ -61,6 +61,8 @@ def score(
         ids = rule.only_reads
         read = placements if ids is None else [placed[x] for x in ids if x in placed]
         matches = [match for match in rule.matches(read) if not match.excused]
+        if excused := problem.excused.get(rule.id):
+            matches = [match for match in matches if tuple(match.involved) not in excused]
         for entity in unassigned:
             if amount := rule.cost_if_unassigned(entity):
                 matches.append(Match(amount, [(entity, _NO_VALUE)]))

@@ -10,6 +10,7 @@ from solver_mcp.engines.engine import Engine, Objection, Role
 from solver_mcp.expr.values import Number
 from solver_mcp.model import Model
 from solver_mcp.primitives.base import Placement
+from solver_mcp.primitives.clock import Clock
 from solver_mcp.score import OutOfTime, every_order, score
 from solver_mcp.score.timetables import count_starts, every_timetable
 from solver_mcp.spec import Problem
@@ -28,7 +29,7 @@ class Enumeration(Engine):
         self._problem, data = problem, problem.data
         entities, self._values = len(data.entities), len(data.values) + data.allow_unassigned
         self._log_placements = math.log(entities) + (
-            math.lgamma(entities + self._values) - math.lgamma(self._values)
+            _log_schedules(problem, problem.clock, self._values)
             if problem.clock
             else (entities - len(data.pins)) * math.log(self._values)
         )
@@ -66,3 +67,13 @@ class Enumeration(Engine):
             return every_timetable(problem, deadline)
         options = [[x] if x >= 0 else range(self._values) for x in problem.data.pin_index.tolist()]
         return map(problem.place, product(*options))
+
+
+def _log_schedules(problem: Problem, clock: Clock, values: int) -> float:
+    """About how many there are: the orders, times the ways to reload and to place breaks."""
+    data = problem.data
+    free = len(data.entities) - sum(len(past.stops) for past in clock.pasts)
+    steps = 2 + (2 + clock.reloads) * len(data.entities) / len(data.values)
+    breaks = sum(len(clock.breaks_of((None, value))) for value in data.values)
+    pauses = clock.reloads * max(0, free - 1) * math.log(2) + breaks * math.log(steps)
+    return math.lgamma(free + values) - math.lgamma(values) + pauses

@@ -103,8 +103,10 @@ class Portfolio:
                 incumbent.raise_bound(level, bound, if_feasible=True)
         if model.order and not model.order.penalties:
             base, model = model.order.values + 1, replace(model, order=None)
-            start = {entity: code % base for entity, code in start.items()}
-            search = replace(search, incumbent=lambda: [x % base for x in incumbent.choice])
+            start = {x: code % base for x, code in start.items() if x < model.entities}
+            search = replace(
+                search, incumbent=lambda: [x % base for x in incumbent.choice[: model.entities]]
+            )
         model = model if model.order or model.project else merged(model)
         is_needed = not incumbent.is_settled and not (model.order or model.project)
         if is_needed and (first := greedy.construct(model, search, start)):
@@ -116,7 +118,7 @@ class Portfolio:
         if model.entities >= _ENGINE_MATTERS and not incumbent.is_settled:
             incumbent.findings += engine_notes(incumbent.problem, model)
         pins, fallback = len(incumbent.problem.data.pins), incumbent.choice
-        is_warm = 2 * (len(start) - pins) > model.entities - pins
+        is_warm = 2 * (sum(x < model.entities for x in start) - pins) > model.entities - pins
         last_checks = min(2 * incumbent.scoring_seconds, search.seconds_left() / 2)
         self._search = replace(
             search,

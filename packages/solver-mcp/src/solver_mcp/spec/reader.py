@@ -11,10 +11,10 @@ from solver_mcp.primitives import PRIMITIVES, SCHEDULE_PRIMITIVES
 from solver_mcp.primitives.activities import Activities, ScheduleFields, read_epoch
 from solver_mcp.primitives.activities.limits import implicit_limits
 from solver_mcp.primitives.base import Rule
+from solver_mcp.primitives.clock import Clock, ReloadFields, SequenceFields
 from solver_mcp.primitives.fields import CommonFields, Site
 from solver_mcp.primitives.pair_rule import PairRule
-from solver_mcp.primitives.routes import implicit_rules
-from solver_mcp.primitives.schedule import Clock, SequenceFields
+from solver_mcp.primitives.routes.implicit import implicit_rules
 from solver_mcp.spec.data import DataReader, check_ids, check_size
 from solver_mcp.spec.json_text import load_json
 from solver_mcp.spec.problem import Problem
@@ -53,11 +53,8 @@ def read_content(content: Any, attachments: Mapping[str, Attachment] | None) -> 
     rules = [rule for rule in read if rule]
     clock = None
     if spec.is_sequence:
-        fields = read_shape(SequenceFields, spec.sequence or {}, ("sequence",), findings)
-        clock = Clock(
-            fields or SequenceFields(), site := Site("sequence", "sequence", data, findings)
-        )
-        rules = [*implicit_rules(clock, site), *rules]
+        clock = _read_clock(spec.sequence or {}, data, findings)
+        rules = [*implicit_rules(clock, data), *rules]
     if activities:
         rules = [*implicit_limits(activities), *rules]
     findings.extend(check_ids((rule.path, rule.path, rule.id) for rule in rules))
@@ -77,6 +74,13 @@ def _read_schedule(
         return data, None
     data = replace(data, epoch=read_epoch(fields, Site("schedule", "schedule", data, findings)))
     return data, Activities(fields, Site("schedule", "schedule", data, findings))
+
+
+def _read_clock(given: Any, data: Vocabulary, findings: list[Finding]) -> Clock:
+    fields, reload = read_shape(SequenceFields, given, ("sequence",), findings), None
+    if fields and fields.reload is not None:
+        reload = read_shape(ReloadFields, fields.reload, ("sequence", "reload"), findings)
+    return Clock(fields or SequenceFields(), reload, Site("sequence", "sequence", data, findings))
 
 
 def _check_heading(spec: SpecShape) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from solver_mcp.primitives import PRIMITIVES, SCHEDULE_PRIMITIVES
 from solver_mcp.primitives.activities import ScheduleFields
-from solver_mcp.primitives.schedule import SequenceFields
+from solver_mcp.primitives.clock import ReloadFields, SequenceFields
 from solver_mcp.spec.shapes import (
     ElementShape,
     EntityFileShape,
@@ -31,8 +31,10 @@ def spec_schema() -> dict[str, Any]:
         "entityFile": EntityFileShape,
         "sequence": SequenceFields,
         "schedule": ScheduleFields,
+        "reload": ReloadFields,
     }
     definitions = {name: _describe(shape) for name, shape in shapes.items()}
+    definitions["sequence"]["properties"]["reload"] = _link("reload")
     definitions["product"] = product = _describe(ProductShape)
     product["properties"]["product"]["additionalProperties"] = {"anyOf": elements("value")}
     primitives = PRIMITIVES | {f"schedule.{x}": y for x, y in SCHEDULE_PRIMITIVES.items()}

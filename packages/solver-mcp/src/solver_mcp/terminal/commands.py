@@ -52,10 +52,14 @@ def solve(
     time_limit: Seconds = DEFAULT_SECONDS,
     seed: Annotated[int, Parameter(help="The random seed.")] = 0,
     initial: Annotated[str | None, Parameter(help="A result.json to start from.")] = None,
+    freeze_until: Annotated[
+        str | None, Parameter(help="Keep what --initial began before this time, as in 11:00.")
+    ] = None,
     json: Json = False,
 ) -> int:
     """Solve a spec and print the checked answer."""
     arguments = {"specPath": spec, "timeLimitSeconds": time_limit, "seed": seed, "initial": initial}
+    arguments["freezeUntil"] = freeze_until
     return _call(SOLVE, arguments, lines.solution, json)
 
 

@@ -40,12 +40,14 @@ def _assignments(result: SolveResult, width: int) -> Iterator[str]:
 
 
 def _lists(result: SolveResult, width: int) -> Iterator[str]:
-    schedule = result.schedule or {}
     for value, entities in (result.sequences or {}).items():
-        yield from [f"  {value}"] * bool(entities)
-        for entity in entities:
-            span = schedule[entity]
-            yield f"    {entity:{width}}  {span.start:.10g} to {span.end:.10g}"
+        shift, trip = (result.shifts or {}).get(value), 0
+        yield from [
+            f"  {value}" + (f"  {shift.start:.10g} to {shift.end:.10g}" if shift else "")
+        ] * bool(entities)
+        for entity, _, start, end, more in result.timeline(value):
+            yield from ["    (reload)"] * (trip != (trip := int(more.get("trip", trip))))
+            yield f"    {entity or '(break)':{width}}  {start:.10g} to {end:.10g}"
 
 
 def explanation(result: ExplainResult) -> Iterator[str]:

@@ -15,6 +15,7 @@ from mcp_shared.files.roots import locate_input
 from mcp_shared.tools import Arguments
 from solver_mcp.inputs import Solution, SpecRequest
 from solver_mcp.inputs.attachments import attach_files
+from solver_mcp.inputs.itineraries import Itinerary
 from solver_mcp.results import Span
 
 _IDS = ConfigDict(coerce_numbers_to_str=True)
@@ -51,6 +52,10 @@ def _as_solution(given: Any) -> Any:
             raise ValueError(f"{invalid.findings[0].message} {invalid.findings[0].hint}") from None
     if not isinstance(given := as_object(given), dict):
         raise ValueError("Give a JSON object, or a file's path")
+    if any(isinstance(own, list) and own and isinstance(own[0], list) for own in given.values()):
+        given = {"trips": given}
+    if isinstance(given.get("trips"), dict):
+        given = given | {"sequences": _sequences_of_trips(given)}
     if given and all(isinstance(each, dict) and "start" in each for each in given.values()):
         values = {name: each["value"] for name, each in given.items() if "value" in each}
         given = {"assignments": values, "schedule": given}
@@ -70,7 +75,14 @@ def _as_solution(given: Any) -> Any:
         sequences=_SEQUENCES.validate_python(given),
         assignments=_ASSIGNMENTS.validate_python(earlier.get("assignments") or {}),
         starts={name: span.start for name, span in spans.items()},
+        itinerary=Itinerary.model_validate(earlier),
     )
+
+
+def _sequences_of_trips(result: dict[str, Any]) -> dict[str, list[str]] | None:
+    """Where `sequences` stand beside the trips and were edited, the edit counts."""
+    edited = result.get("sequences")
+    return edited if isinstance(edited, dict) else Itinerary(trips=result["trips"]).sequences()
 
 
 def _not_boolean(number: Any) -> Any:

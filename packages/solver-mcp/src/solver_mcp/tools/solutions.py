@@ -8,6 +8,7 @@ from solver_mcp.expr.values import EvaluationError, Number
 from solver_mcp.inputs import Solution
 from solver_mcp.results import name_some
 from solver_mcp.spec import Problem
+from solver_mcp.tools.itineraries import pause_codes
 
 Given = Mapping[str, str | None]
 
@@ -77,7 +78,7 @@ def known_choices(problem: Problem, solution: Solution, path: str) -> dict[int, 
         for name, start in starts.items():
             steps = max(activities.first_step, activities.in_steps(start))
             choices[count + problem.entity_index[name]] = steps
-    return choices
+    return choices | pause_codes(problem, solution.itinerary, choices, path)
 
 
 def starts_of(problem: Problem, given: Mapping[str, object], path: str) -> dict[str, Number]:

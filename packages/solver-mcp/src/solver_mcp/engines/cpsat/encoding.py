@@ -97,7 +97,7 @@ class Encoding:
             return self._complete_hint(self.variables.cp.clone())
         if not (self._order and self._model.order):
             return self._hint_values(self._symmetry.relabel(choice))
-        base = self._model.order.values + 1
+        base, choice = self._model.order.values + 1, choice[: self._model.entities]
         self._hint_values(values := self._symmetry.relabel([code % base for code in choice]))
         codes = [code - code % base + value for code, value in zip(choice, values, strict=True)]
         self._order.impose(as_lists(codes, base - 1), copy := self.variables.cp.clone())

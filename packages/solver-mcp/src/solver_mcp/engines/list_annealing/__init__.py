@@ -16,7 +16,7 @@ class ListAnnealing(Engine):
     def objections(self, model: Model) -> list[Objection]:
         if model.order and (opaque := model.order.opaque):
             return [Objection(f"cannot be compiled: {opaque[1]}", opaque[0])]
-        return unless(model.order, "the model has no order")
+        return unless(model.order and model.order.is_plain, "the model has no plain order")
 
     def prepare(self, model: Model) -> None:
         model.derived(Arrays)

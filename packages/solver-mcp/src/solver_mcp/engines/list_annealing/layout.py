@@ -20,10 +20,12 @@ from solver_mcp.model import UNBOUNDED, Model
 from solver_mcp.model.formulas import ZERO, Formula, constant
 from solver_mcp.model.grids import Grid
 from solver_mcp.model.order import (
+    DueBreaks,
     Latest,
     LegCosts,
     ListCosts,
     Loads,
+    Meetings,
     Opaque,
     OrderPenalty,
     PairCosts,
@@ -130,8 +132,8 @@ class Arrays:
                 described["kind"] = records.WAITS
                 described["together"] = described["alone"] = same_value
                 programs |= {"selected": applies, "amount": gap}
-            case Opaque():
-                raise ValueError("An opaque term has no program.")
+            case Meetings() | DueBreaks() | Opaque():
+                raise ValueError("This engine has no program for the term.")
             case _:
                 assert_never(term)
         for field, formula in programs.items():

@@ -11,7 +11,9 @@ LOOK, READ, IF, LESS, AT_MOST, EQUAL, NOT, ADD, SUBTRACT, MULTIPLY = range(10)
 DIVIDE, REMAINDER, LEAST, MOST, ABS, FLOOR, ROOT, HYPOT = range(10, 18)
 """The operations of a program."""
 
-INDEX, START, END = range(3)
+INDEX, START, END, TRIP = 0, 1, 2, 5
+"""The facts that are read."""
+
 COUNT, TOTAL = range(2)
 """The first registers."""
 
@@ -26,7 +28,18 @@ OPERATION = record(code="u4", out="u4", x="u4", y="u4", z="u4")
 who and which fact."""
 AXIS = record(who="u4", classes="u4")
 PROGRAM = record(first="i4", last="i4", result="i4")
-NODE = record(list="i4", index="i4", previous="i4", next="i4", start="f8", end="f8")
+NODE = record(
+    list="i4",
+    index="i4",
+    trip="i4",
+    previous="i4",
+    next="i4",
+    start="f8",
+    end="f8",
+    delay="f8",
+    lead="f8",
+)
+"""A leg leaves an owner `delay` after its start, and reaches it `lead` before its end."""
 LIST = record(length="i4", kept_length="i4", timed="i4")
 SHARE = record(cost="f8", felt="f8")
 """What is felt of a cost also says how near it is to falling."""

@@ -36,7 +36,7 @@ class Walker:
     def load(self, choice: Sequence[int]) -> None:
         """Go there, as far as it is allowed."""
         state, control, domains = self.state, self.control, self._arrays.static.domains
-        codes, count = np.array(choice), len(state.lists)
+        codes, count = np.array(choice[: len(domains)]), len(state.lists)
         values = (codes % count).clip(max=domains.shape[1] - 1)
         barred = ~domains[np.arange(len(codes)), values]
         codes += np.where(barred, domains.argmax(axis=1), values) - codes % count

@@ -1,12 +1,14 @@
 """Ruin and recreate: one search state, and the controls of the compiled loop that moves it."""
 
+from itertools import dropwhile, pairwise
+
 import numpy as np
 
 from solver_mcp.engines.pacing import Slices
-from solver_mcp.engines.routing.layout import alike_together, is_timed, lay_out, new_state
-from solver_mcp.engines.routing.records import ABSENT, NOW
+from solver_mcp.engines.routing.layout import is_timed, layout_of, new_state
+from solver_mcp.engines.routing.records import ABSENT, NOW, Layout
 from solver_mcp.engines.routing.savings import join_by_savings
-from solver_mcp.model.structures import NEVER, Fleet, Lists, Profile, Vehicle
+from solver_mcp.model.structures import NEVER, RELOAD, Fleet, Lists, Profile, Vehicle
 
 _REMOVALS = 10
 _LONGEST_STRING = 10
@@ -23,28 +25,39 @@ _DEAR = 10
 
 
 class Annealer:
-    def __init__(self, fleet: Fleet, seed: int) -> None:
-        self._numbers = alike_together(fleet)
-        self._vehicles = [fleet.vehicles[number] for number in self._numbers]
-        self._layout = lay_out(fleet)
-        self._state = new_state(fleet, self._vehicles, self._layout, np.random.default_rng(seed))
+    """It has no routes until they are loaded."""
+
+    def __init__(self, fleet: Fleet, layout: Layout, seed: int) -> None:
+        self._fleet, self._layout = fleet, layout
+        self._numbers = sorted(range(len(fleet.vehicles)), key=fleet.vehicles.__getitem__)
+        self._state = new_state(fleet, self._numbers, layout, np.random.default_rng(seed))
         self._slices = Slices()
-        needed = fleet.deliveries[fleet.prizes >= NEVER].sum(axis=0)
+        needed = fleet.deliveries[fleet.prizes >= NEVER].sum(axis=0) * (fleet.releases is None)
         self.fewest_routes = np.ceil(needed / self._state.capacities.max(axis=0).clip(1)).max(
             initial=1
         )
+        self.leg = self._usual_leg()
         control = self._control = self._state.control[0]
-        control["timed"], control["best"] = is_timed(fleet), NEVER
+        control["timed"], control["best"], control["greed"] = is_timed(fleet), NEVER, 1
         control["removals"], control["keep_more"] = _REMOVALS, _KEEP_MORE
         control["rise"], control["fall"] = _RISE, _RISE ** (1 - 1 / _FEASIBLE)
         control["most_penalty"], control["exchanges"] = NEVER, _EXCHANGES
-        control["collects"] = fleet.pickups.any()
-        lists: Lists = [[] for _ in fleet.vehicles]
-        is_plain = not (control["timed"] or control["collects"] or len(fleet.shipments))
-        self.has_outline = is_plain and len(set(fleet.vehicles)) == 1
-        if self.has_outline:
-            lists = (join_by_savings(self._layout, fleet.vehicles[0]) + lists)[: len(lists)]
-        self.load(lists)
+        control["collects"], control["reloads"] = fleet.pickups.any(), fleet.releases is not None
+        control["fined"], control["tolled"] = bool(fleet.fines), layout.tolls.any()
+        control["mixed"] = _is_mixed(fleet)
+        self.dear = control["dear"] = _DEAR * self.leg
+
+    def outline(self) -> Lists | None:
+        """First routes, for a fleet that is plain enough."""
+        fleet, control = self._fleet, self._control
+        knows_more = any(control[x] for x in ("timed", "collects", "reloads", "tolled"))
+        if knows_more or len(fleet.shipments) or len(set(fleet.vehicles)) > 1:
+            return None
+        lists = join_by_savings(self._layout, fleet.vehicles[0]) + [[] for _ in fleet.vehicles]
+        return lists[: len(fleet.vehicles)]
+
+    def overrate_prizes(self, greed: float) -> None:
+        self._control["greed"] = greed
 
     @property
     def cost(self) -> int:
@@ -57,27 +70,41 @@ class Annealer:
         return not self._control["missing"] and not self._control["overloaded"]
 
     def lists(self) -> Lists:
-        routes, places = self._state.best
+        routes, places, reloads = self._state.best.tolist()
         lists: Lists = [[] for _ in self._numbers]
-        order = np.argsort(places)
-        for stop, route in zip(order.tolist(), routes[order].tolist(), strict=True):
-            if route != ABSENT:
-                lists[self._numbers[route]].append(stop)
+        for stop in np.argsort(places).tolist():
+            if routes[stop] != ABSENT:
+                lists[self._numbers[routes[stop]]] += [RELOAD, stop] if reloads[stop] else [stop]
         return lists
 
+    def breaks(self) -> list[int]:
+        """As they end a choice."""
+        return []
+
     def load(self, lists: Lists, most_routes: int | None = None) -> None:
-        """Feasible but for stops that they leave out."""
-        state = self._state
+        """As far as they are allowed and on time. The other stops are put where they fit."""
+        state, frozen = self._state, self._fleet.frozen or [[] for _ in lists]
+        is_barred, locked = (
+            (self._layout.tolls >= NEVER).T.tolist(),
+            set().union(*frozen) - {RELOAD},
+        )
         for route, number in enumerate(self._numbers):
-            stops = lists[number]
-            state.visits["node"][NOW, route, 1 : len(stops) + 1] = stops
+            barred = is_barred[self._fleet.vehicles[number].column]
+            visits = [RELOAD, *frozen[number]]
+            rest = dropwhile(lambda x: x in locked or x == RELOAD, lists[number])
+            visits += [x for x in rest if x == RELOAD or not (barred[x] or x in locked)]
+            stops = [
+                (x, before == RELOAD and self._control["reloads"])
+                for before, x in pairwise(visits)
+                if x != RELOAD
+            ]
+            for place, field in enumerate(("node", "reload")):
+                state.visits[field][NOW, route, 1 : len(stops) + 1] = [x[place] for x in stops]
             state.routes["size"][NOW, route] = len(stops)
         self._control["most_routes"] = most_routes or len(lists)
         state.stops["route"], self._control["fresh"] = ABSENT, 1
         self._control["penalty"] = self._control["most_penalty"]
         self._advance(1)
-        self.leg = self._usual_leg()
-        self.dear = self._control["dear"] = _DEAR * self.leg
         self._control["penalty"] = _FIRST_PENALTY * self.leg
         self._control["least_penalty"] = _LEAST_PENALTY * self.leg
 
@@ -103,12 +130,31 @@ class Annealer:
         return float(legs.mean()) if legs.size else 1.0
 
 
+def _is_mixed(fleet: Fleet) -> bool:
+    """Whether the vehicles differ, but in nothing other than size and price."""
+    kinds = set(fleet.vehicles)
+    days = {(x.start, x.latest_end) for x in kinds}
+    sizes = {(x.capacities, x.fixed_cost, x.profile) for x in kinds}
+    is_plain = (
+        fleet.releases is None
+        and not fleet.pickups.any()
+        and not (fleet.frozen or (fleet.tolls is not None and fleet.tolls.any()))
+    )
+    return is_plain and len(days) == 1 and len(sizes) > 1 and _share_a_depot(fleet, kinds)
+
+
+def _share_a_depot(fleet: Fleet, kinds: set[Vehicle]) -> bool:
+    """Judged by the ways out, as vehicles whose legs differ in price have nodes of their own."""
+    if not (count := len(fleet.prizes)):
+        return True
+    ways = np.array([fleet.profiles[x.profile].costs[x.first_node, :count] for x in kinds])
+    ways = ways / ways.mean(axis=1, keepdims=True).clip(1e-9)
+    times = np.array([fleet.profiles[x.profile].times[x.first_node, :count] for x in kinds])
+    return np.allclose(ways, ways[0], atol=0.02) and (times == times[0]).all()
+
+
 def load_kernel() -> None:
     one, legs = np.zeros(1, np.int64), np.zeros((2, 2), np.int64)
-    vehicles = (Vehicle(0, 1, 1, 0, NEVER, (0,), 0),)
-    Annealer(
-        Fleet(
-            (Profile(legs, legs),), vehicles, one, one, legs[:1, :1], legs[:1, :1], legs[:0], one
-        ),
-        0,
-    )
+    vehicles, loads = (Vehicle(0, 1, 1, 0, NEVER, (0,), 0),), legs[:1, :1]
+    fleet = Fleet((Profile(legs, legs),), vehicles, one, one, loads, loads, legs[:0], one)
+    Annealer(fleet, layout_of(fleet), 0).load([[]])

@@ -7,7 +7,7 @@ import pyvrp.search
 
 from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.pacing import BestLists
-from solver_mcp.engines.routing.translation import Translation
+from solver_mcp.engines.routing.translation import Translation, fits_in_memory
 from solver_mcp.model.structures import NEVER, Fleet, Lists
 
 _ROUNDS_PER_REVIEW = 10
@@ -19,7 +19,7 @@ _MOST_PERTURBATIONS = 25
 
 
 def iterate(fleet: Fleet, search: SearchContext, best: BestLists) -> None:
-    if not search.seconds_left():
+    if not search.seconds_left() or not fits_in_memory(fleet):
         return
     iterator, phase = _Iterator(fleet, Translation(fleet), search.seed), search.share()
     if known := best.incumbent() or best.lists:

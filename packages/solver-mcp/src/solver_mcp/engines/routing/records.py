@@ -11,13 +11,22 @@ NOW, KEPT = range(2)
 """The routes as they are being changed, and as they were last accepted."""
 
 HERE, SO_FAR, AHEAD = range(3)
-"""The room on leaving a visit, the least up to then, and the least from then on."""
+"""The room on leaving a visit, the least up to then, and the least from then on. With reloads,
+the last two are the load of the visit's trip up to it, and from it on."""
+
+RELOAD_BEFORE, RELOAD_AFTER, WAYS = 1, 2, 4
+PLACES = 2**20
+"""A spot in a route is `(place * PLACES + the place of a shipment's second stop) * WAYS + way`,
+where the way says on which sides of the stop the vehicle reloads. No spot is 0."""
 
 STOP = record(
     partner="i8",  # the other stop of its shipment, or else itself
     is_second="i8",
     earliest="i8",
     latest="i8",
+    due="i8",
+    fine="f8",  # for each unit of time by which it starts after `due`
+    release="i8",
     prize="i8",
     absences="i8",  # how often a required stop found no place
     size="f8",
@@ -27,11 +36,18 @@ STOP = record(
     was_absent="i8",
 )
 VISIT = record(
-    node="i8",
+    node="i4",
+    reload="i4",  # 1 where it begins a trip other than the first
     cost="i8",
     time="i8",  # both of the leg to the next visit
     start="i8",
     latest="i8",  # start that leaves all later visits on time
+    grace="i8",  # the latest start that adds to no fine
+)
+TRIP = record(
+    release="i8",  # the latest from this visit to the end of its trip
+    busy="i8",  # from setting out to this visit, if nothing waits
+    leave_by="i8",  # the latest departure that keeps the trip on time up to here
 )
 VEHICLE = record(
     profile="i8",
@@ -40,12 +56,20 @@ VEHICLE = record(
     start="i8",
     latest_end="i8",
     fixed_cost="i8",
-    kind="i8",  # Vehicles that are alike have the same, and stand together.
+    rate="f8",  # the usual cost of its legs, beside that of other vehicles
+    column="i8",
+    reload_time="i8",
+    most_trips="i8",
+    locked="i8",  # how many of its first stops stay as they are
+    kind="i8",  # Vehicles that are alike stand together, from this one to before `next_kind`.
+    next_kind="i8",
+    reach="i8",  # for the first of a kind: those of it from here on were never used
     seen="i8",
     touched="i8",
 )
-ROUTE = record(size="i8", cost="i8", excess="f8")
-"""`cost` is NEVER or more where a visit is late. `excess` is the load above capacity."""
+ROUTE = record(size="i8", cost="i8", fines="i8", trips="i8", excess="f8")
+"""`cost` includes `fines`, and is NEVER or more where a visit is late. `excess` is the load above
+capacity."""
 CONTROL = record(
     random="u8",
     temperature="f8",
@@ -57,6 +81,11 @@ CONTROL = record(
     fall="f8",
     timed="i8",
     collects="i8",  # 1 where loads also come on board at stops
+    reloads="i8",
+    fined="i8",
+    tolled="i8",
+    mixed="i8",  # 1 where a route may gain by a vehicle of another size
+    greed="f8",  # prizes count so many times
     exchanges="f8",  # the share of rounds that look for an exchange
     routes="i8",
     most_routes="i8",
@@ -72,6 +101,7 @@ CONTROL = record(
     pooled="i8",
     touched="i8",
     listed="i8",
+    used="i8",
     glance="i8",
 )
 
@@ -83,6 +113,8 @@ class Layout(NamedTuple):
     costs_into: Array
     times_into: Array
     """By profile, to node and from node."""
+    tolls: Array
+    """By stop and a vehicle's column."""
     demands: Array
     changes: Array
     """By stop and kind of load: what leaves the depot for it, and how it changes the load."""
@@ -103,11 +135,15 @@ class State(NamedTuple):
     the vehicle sets out."""
     rooms: Array
     """Where the fleet collects: by vehicle, visit, kind of load, and HERE, SO_FAR or AHEAD."""
+    trips: Array
+    """Where the fleet reloads: by vehicle and visit."""
     pool: Array
     keys: Array
     touched: Array
     listed: Array
     """The routes that were just changed, and one empty route of each kind."""
+    used: Array
+    """The routes that were not empty when the stops were about to be put back."""
     best: Array
-    """Each stop's route and place in the best feasible routes."""
+    """Each stop's route, place and `reload` in the best feasible routes."""
     control: Array

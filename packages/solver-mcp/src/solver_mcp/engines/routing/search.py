@@ -1,12 +1,13 @@
 """Which of the two searches runs when. Both cool down over the time they have."""
 
 from solver_mcp.engines.context import SearchContext
-from solver_mcp.engines.kernel_cache import ask_for, is_compiled
+from solver_mcp.engines.kernel_cache import ask_for, is_compiled, wait_for
 from solver_mcp.engines.pacing import BestLists
 from solver_mcp.engines.routing.annealer import Annealer
 from solver_mcp.engines.routing.iterated_search import iterate
-from solver_mcp.engines.routing.translation import Translation
-from solver_mcp.model.structures import NEVER, Fleet
+from solver_mcp.engines.routing.layout import layout_of
+from solver_mcp.engines.routing.translation import is_hopeless
+from solver_mcp.model.structures import NEVER, Fleet, Lists
 
 NAME = "vehicle routing"
 
@@ -14,45 +15,51 @@ _HOT, _WARM, _COLD = 3.0, 1.0, 0.04
 """Temperatures, in usual legs. Routes that have a good outline start warm, and keep it."""
 _SHEDDING_HEAT = 10.0
 _SHARE_FOR_SHEDDING = 0.4
-_SHARE_FOR_THE_MIX = 0.75
-"""PyVRP goes first where vehicles differ in size or price: it chooses among them better."""
 _SHARE_BEFORE_DOUBT = 0.3
 _ALIKE = 0.8
+_GREED, _SHARE_FOR_GREED = 2.0, 0.4
+"""Prizes are overrated at first. A route that pays only when it is long would never be begun."""
 
 
 def run(fleet: Fleet, search: SearchContext) -> None:
     """PyVRP stands in while the kernel is being compiled, and where that finds nothing feasible."""
-    with BestLists(NAME, search, len(fleet.prizes), len(fleet.vehicles)) as best:
+    size, reloads = (len(fleet.prizes), len(fleet.vehicles)), fleet.releases is not None
+    with BestLists(NAME, search, *size, reloads=reloads) as best:
         best.offer(int(fleet.prizes.sum()), lambda: [[] for _ in fleet.vehicles])
-        if not fleet.vehicles or Translation(fleet).is_hopeless():
+        if not fleet.vehicles or is_hopeless(fleet):
             return
         ask_for("routing")
-        is_mixed = len({(each.capacities, each.fixed_cost) for each in fleet.vehicles}) > 1
-        lead = search.share(_SHARE_FOR_THE_MIX * is_mixed)
-        iterate(
-            fleet, search.until(lambda: is_compiled("routing") and not lead.seconds_left()), best
-        )
-        _anneal(fleet, search, best)
+        iterate(fleet, search.until(lambda: is_compiled("routing")), best)
+        if search.seconds_left() and wait_for("routing", search.seconds_left):
+            found = best.lists if any(best.lists or ()) else None
+            known = best.incumbent() or found or (search.start and best.checked())
+            annealer = Annealer(fleet, layout_of(fleet), search.seed)
+            cool(fleet, annealer, known or None, search, best, patience=_SHARE_BEFORE_DOUBT)
         iterate(fleet, search, best)
 
 
-def _anneal(fleet: Fleet, search: SearchContext, best: BestLists) -> None:
-    if not search.seconds_left():
-        return
-    annealer, found = (
-        Annealer(fleet, search.seed),
-        best.lists if any(best.lists or ()) else None,
-    )
-    best.offer(annealer.cost, annealer.lists)
-    if known := best.incumbent() or found:
-        annealer.load(known)
+def cool(
+    fleet: Fleet,
+    annealer: Annealer,
+    known: Lists | None,
+    search: SearchContext,
+    best: BestLists,
+    *,
+    patience: float,
+) -> None:
+    """It gives up after the share `patience` of its time, if it has found nothing feasible."""
+    greed, outline = 1 if known else _GREED, annealer.outline()
+    annealer.overrate_prizes(greed)
+    annealer.load(known or outline or [[] for _ in fleet.vehicles])
+    best.offer(annealer.cost, annealer.lists, annealer.breaks)
     fixed = [vehicle.fixed_cost for vehicle in fleet.vehicles]
     if min(fixed) > max(annealer.dear, _ALIKE * max(fixed)):
         _shed_routes(annealer, search, best)
-    phase, hot = search.share(), _WARM if annealer.has_outline or found else _HOT
-    while (progress := phase.progress()) < (1 if best.lists else _SHARE_BEFORE_DOUBT):
+    phase, hot = search.share(), _WARM if outline or known else _HOT
+    while (progress := phase.progress()) < (1 if best.lists else patience):
+        annealer.overrate_prizes(greed ** max(0, 1 - progress / _SHARE_FOR_GREED))
         annealer.anneal(hot * (_COLD / hot) ** progress)
-        best.offer(annealer.cost, annealer.lists)
+        best.offer(annealer.cost, annealer.lists, annealer.breaks)
 
 
 def _shed_routes(annealer: Annealer, search: SearchContext, best: BestLists) -> None:
@@ -62,7 +69,7 @@ def _shed_routes(annealer: Annealer, search: SearchContext, best: BestLists) -> 
         annealer.anneal(_SHEDDING_HEAT)
     while annealer.cost < cost and phase.seconds_left():
         cost, lists = annealer.cost, annealer.lists()
-        best.offer(cost, annealer.lists)
+        best.offer(cost, annealer.lists, annealer.breaks)
         used = [stops for stops in lists if stops]
         if len(used) <= annealer.fewest_routes:
             break

@@ -7,11 +7,30 @@ import pyvrp
 from pyvrp import Activity, ActivityType
 
 from solver_mcp.engines.routing.layout import is_timed
-from solver_mcp.model.structures import NEVER, Fleet, Lists, Vehicle, Whole
+from solver_mcp.model.structures import NEVER, RELOAD, Fleet, Lists, Vehicle, Whole
+
+_MOST_LEGS = 20_000_000
+
+
+def is_hopeless(fleet: Fleet) -> bool:
+    unreachable = fleet.earliest > fleet.latest
+    unreachable[fleet.shipments] = unreachable[fleet.shipments].any(axis=1, keepdims=True)
+    is_idle = all(vehicle.start > vehicle.latest_end for vehicle in fleet.vehicles)
+    return bool(is_idle or unreachable.all() or fleet.prizes[unreachable].sum() >= NEVER)
+
+
+def fits_in_memory(fleet: Fleet) -> bool:
+    return (
+        len({(x.profile, x.column) for x in fleet.vehicles}) * fleet.profiles[0].costs.size
+        <= _MOST_LEGS
+    )
 
 
 class Translation:
-    """Each node is a location. Service is part of the legs' times."""
+    """Each node is a location. Service is part of the legs' times, and tolls of their costs.
+
+    PyVRP has no fines, so it keeps each stop's `due`.
+    """
 
     def __init__(self, fleet: Fleet) -> None:
         self._fleet, count = fleet, len(fleet.prizes)
@@ -29,14 +48,25 @@ class Translation:
             ActivityType.PICKUP: [first for first, _ in self._pairs],
             ActivityType.DELIVERY: [second for _, second in self._pairs],
         }
-        longest = max(int(x.costs.max(where=x.costs < NEVER, initial=0)) for x in fleet.profiles)
+        self._profiles = {
+            key: x for x, key in enumerate({(x.profile, x.column) for x in self._kinds})
+        }
+        self._costs = [self._tolled(*key) for key in self._profiles]
+        self._yards = {
+            key: x
+            for x, key in enumerate(
+                {(x.first_node, x.reload_time) for x in self._kinds if x.most_trips > 1}
+            )
+        }
+        """The depots at which vehicles reload come after the others."""
+        self._latest = (
+            np.clip(fleet.fines.due, fleet.earliest, fleet.latest) if fleet.fines else fleet.latest
+        )
+        longest = 2 * max(int(x.max(where=x < NEVER, initial=0)) for x in self._costs)
         fixed = sum(vehicle.fixed_cost + longest for vehicle in fleet.vehicles)
         prizes = int(fleet.prizes.sum(where=fleet.prizes < NEVER))
         self.ceiling = min(NEVER, count * longest + fixed + prizes + 1)
         """More than any feasible routes cost, and so the cost of a forbidden leg."""
-
-    def is_hopeless(self) -> bool:
-        return self._forgone >= NEVER or not self._kinds or not (self._singles or self._pairs)
 
     def problem(self) -> pyvrp.ProblemData:
         fleet, timed = self._fleet, is_timed(self._fleet)
@@ -44,10 +74,15 @@ class Translation:
         return pyvrp.ProblemData(
             locations=[pyvrp.Location(0, 0)] * nodes,
             clients=list(map(self._client, self._singles)),
-            depots=list(map(pyvrp.Depot, range(count, nodes))),
+            depots=[
+                *map(pyvrp.Depot, range(count, nodes)),
+                *(pyvrp.Depot(x, service_duration=y * timed) for x, y in self._yards),
+            ],
             vehicle_types=list(map(self._vehicle_type, self._kinds)),
-            distance_matrices=[self._legs(each.costs, self.ceiling) for each in fleet.profiles],
-            duration_matrices=[self._legs(each.times * timed, 0) for each in fleet.profiles],
+            distance_matrices=[self._legs(each, self.ceiling) for each in self._costs],
+            duration_matrices=[
+                self._legs(fleet.profiles[x].times * timed, 0) for x, _ in self._profiles
+            ],
             shipments=[self._shipment(*pair) for pair in self._pairs],
         )
 
@@ -60,8 +95,8 @@ class Translation:
         lists: Lists = [[] for _ in self._fleet.vehicles]
         spare = list(map(iter, self._kinds.values()))
         for route in solution.routes():
-            visits = (visit for visit in route if not visit.is_depot())
-            lists[next(spare[route.vehicle_type()])] = [self._stops[x.type][x.idx] for x in visits]
+            visits = [RELOAD if x.is_depot() else self._stops[x.type][x.idx] for x in route]
+            lists[next(spare[route.vehicle_type()])] = visits[1:-1]
         return lists
 
     def solution(self, problem: pyvrp.ProblemData, lists: Lists) -> pyvrp.Solution:
@@ -70,13 +105,29 @@ class Translation:
             for kind, stops in self._stops.items()
             for index, stop in enumerate(stops)
         }
-        routes = [
-            pyvrp.Route(problem, [activities[stop] for stop in lists[number]], kind)
-            for kind, numbers in enumerate(self._kinds.values())
-            for number in numbers
-            if lists[number]
-        ]
+        routes = []
+        for kind, (vehicle, numbers) in enumerate(self._kinds.items()):
+            for yard in self._yards_of(vehicle):
+                activities[RELOAD] = Activity(ActivityType.DEPOT, yard)
+            for stops in filter(None, map(lists.__getitem__, numbers)):
+                routes.append(pyvrp.Route(problem, [activities[stop] for stop in stops], kind))
         return pyvrp.Solution(problem, routes)
+
+    def _tolled(self, profile: int, column: int) -> Whole:
+        costs, tolls = self._fleet.profiles[profile].costs, self._fleet.tolls
+        return (
+            costs
+            if tolls is None
+            else costs + np.pad(tolls[:, column], (0, len(costs) - len(tolls)))
+        )
+
+    def _yards_of(self, vehicle: Vehicle) -> list[int]:
+        first = len(self._costs[0]) - len(self._fleet.prizes)
+        return (
+            [first + self._yards[vehicle.first_node, vehicle.reload_time]]
+            if vehicle.most_trips > 1
+            else []
+        )
 
     def _legs(self, legs: Whole, forbidden: int) -> Any:
         count, legs = len(self._fleet.prizes), np.where(legs < NEVER, legs, forbidden)
@@ -92,7 +143,10 @@ class Translation:
             delivery=fleet.deliveries[stop].tolist(),
             pickup=fleet.pickups[stop].tolist(),
             tw_early=fleet.earliest[stop],
-            tw_late=_limit(fleet.latest[stop]),
+            tw_late=_limit(self._latest[stop]),
+            release_time=0
+            if fleet.releases is None
+            else min(fleet.releases[stop], self._latest[stop]),
             prize=0 if required else fleet.prizes[stop],
             required=required,
         )
@@ -104,9 +158,9 @@ class Translation:
             first,
             second,
             pickup_tw_early=fleet.earliest[first],
-            pickup_tw_late=_limit(fleet.latest[first]),
+            pickup_tw_late=_limit(self._latest[first]),
             delivery_tw_early=fleet.earliest[second],
-            delivery_tw_late=_limit(fleet.latest[second]),
+            delivery_tw_late=_limit(self._latest[second]),
             amount=fleet.pickups[first].tolist(),
             prize=prize if prize < NEVER else 0,
             required=prize >= NEVER,
@@ -122,7 +176,9 @@ class Translation:
             fixed_cost=vehicle.fixed_cost,
             tw_early=vehicle.start,
             tw_late=_limit(vehicle.latest_end),
-            profile=vehicle.profile,
+            profile=self._profiles[vehicle.profile, vehicle.column],
+            reload_depots=self._yards_of(vehicle),
+            max_reloads=vehicle.most_trips - 1,
         )
 
 

@@ -2,16 +2,20 @@
 
 from typing import NamedTuple
 
-from solver_mcp.model.order import Latest, Opaque, Waits
+from solver_mcp.levels import Level
+from solver_mcp.model.formulas import Lookup, Who, leaves_of
+from solver_mcp.model.order import Latest, LegCosts, Loads, Opaque, Order, Timing, Waits
 from solver_mcp.model.recognition.fit import Unfit
-from solver_mcp.model.recognition.fleets import fleet_of, tour_of
+from solver_mcp.model.recognition.fleets import RichFleet, fleet_of, tour_of
 from solver_mcp.model.recognition.shops import RecognisedShop, shop_of
 from solver_mcp.model.structures import Fleet, Tour
 from solver_mcp.model.terms import Model
 
+Classic = Tour | Fleet | RichFleet | RecognisedShop
+
 
 class Recognition(NamedTuple):
-    classic: Tour | Fleet | RecognisedShop | None
+    classic: Classic | None
     """With `unfit` rules, it is the problem without them, and good only to start from."""
     unfit: list[Unfit]
     resembles: type
@@ -20,23 +24,37 @@ class Recognition(NamedTuple):
 def recognise(model: Model) -> Recognition:
     order = model.order
     assert order
-    terms = [penalty.term for penalty in order.penalties]
-    is_shop = any(
-        isinstance(x, Latest) or (isinstance(x, Waits) and not x.same_value) for x in terms
-    )
+    is_shop = _is_like_a_shop(order)
 
-    def seen(classic: Tour | Fleet | RecognisedShop | None, unfit: list[Unfit]) -> Recognition:
+    def seen(classic: Classic | None, unfit: list[Unfit]) -> Recognition:
         likeliest = RecognisedShop if is_shop else Fleet
         return Recognition(classic, unfit, type(classic) if classic else likeliest)
 
     if isinstance(timing := order.timing, Opaque):
         return seen(None, [Unfit("sequence", f"is interpreted, as {timing.reason}")])
-    shop, unfit_for_shop = shop_of(model, order, timing)
-    if shop and not unfit_for_shop and not (shop.shop.changeovers and order.values == 1):
-        return seen(shop, [])
+    if is_shop:
+        shop, unfit_for_shop = shop_of(model, order, timing)
+        if shop and not unfit_for_shop and not (shop.shop.changeovers and order.values == 1):
+            return seen(shop, [])
     fleet, unfit = fleet_of(model, order, timing)
-    if not unfit_for_shop:  # One machine's changeovers may be no more than a tour.
-        return seen((tour_of(fleet) if fleet and not unfit else None) or shop, [])
-    if unfit and is_shop:
+    tour = fleet and tour_of(fleet)
+    if is_shop and not unfit_for_shop:  # One machine's changeovers may be no more than a tour.
+        return seen((None if unfit else tour) or shop, [])
+    if is_shop and (unfit or isinstance(fleet, RichFleet)):
         return seen(shop, unfit_for_shop)
-    return seen(fleet and (tour_of(fleet) or fleet), unfit)
+    return seen(tour or fleet, unfit)
+
+
+def _is_like_a_shop(order: Order) -> bool:
+    """It has a makespan or waits between lists, and nothing that only vehicles have."""
+    terms = [penalty.term for penalty in order.penalties]
+    goals = [x.term for x in order.penalties if x.level is not Level.HARD]
+    if not order.is_plain or any(isinstance(x, Loads) for x in terms):
+        return False
+    if isinstance(timing := order.timing, Timing):
+        tables = [x for x in leaves_of(timing.travel) if isinstance(x, Lookup)]
+        places = max((x.classes[Who.B].max() for x in tables if Who.B in x.classes), default=0)
+        travels = timing.closed or any(isinstance(x, LegCosts) for x in goals)
+        if travels and 2 * places > order.entities:
+            return False
+    return any(isinstance(x, Latest) or (isinstance(x, Waits) and not x.same_value) for x in terms)

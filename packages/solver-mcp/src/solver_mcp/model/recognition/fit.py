@@ -11,6 +11,7 @@ from solver_mcp.model.grids import Grid, is_by_placement
 from solver_mcp.model.structures import NEVER, Whole
 
 _LARGEST = 2**30
+_SAMPLED = 2**20
 _STEPS_IN_A_TYPICAL_NUMBER = 10_000
 
 
@@ -45,14 +46,20 @@ def is_always(formula: Formula, number: float) -> bool:
 
 def scale_for(arrays: Sequence[Floats]) -> float:
     """A power of ten that makes the numbers whole, or at least rounds them finely."""
-    sizes = [abs(each[np.isfinite(each)]) for each in arrays]
-    largest = max(each.max(initial=0) for each in sizes) or 1
+    largest = max(max(_highest(x), -x.min(initial=0)) for x in arrays) or 1
+    samples = (each[:: 1 + each.size // _SAMPLED] for each in arrays)
+    sizes = [abs(each[np.isfinite(each)]) for each in [*samples, *(x[-1:] for x in arrays)]]
     typical = next((each.mean() for each in sizes if each.any()), 1)
     finest = min(max(1, 10 * _STEPS_IN_A_TYPICAL_NUMBER / typical), _LARGEST / largest)
     scale, most = 1.0, 10.0 ** np.floor(np.log10(finest))
     while scale < most and any((abs(x * scale - np.rint(x * scale)) > 1e-6).any() for x in sizes):
         scale *= 10
     return float(min(scale, most))
+
+
+def _highest(numbers: Floats) -> float:
+    highest = numbers.max(initial=0)
+    return float(highest if highest < np.inf else numbers.max(initial=0, where=numbers < np.inf))
 
 
 def nearest(numbers: Any) -> Whole:

@@ -64,9 +64,13 @@ def bounded_sums(
 @lower_order.register
 def _list_costs(rule: BoundedRule, translator: Translator) -> ListCosts:
     counted, groups = list_costs(rule, translator, ZERO), rule.possible_groups()
-    chosen = [(value["id"],) in groups for value in rule.data.values]
-    excess = excess_of(TOTAL, *limits_by_value(rule, chosen, translator))
-    if rule.allow_empty:
+    by_trip = len(rule.keys) > 1
+    chosen = [by_trip or (value["id"],) in groups for value in rule.data.values]
+    low, high = limits_by_value(rule, chosen, translator)
+    excess = excess_of(TOTAL, low, high)
+    if all(chosen) and not low:
+        counted = replace(counted, high=high)
+    if rule.allow_empty or by_trip:
         excess = apply("if", apply("<", ZERO, COUNT), excess, ZERO)
     return replace(counted, amount=apply("if", translator.by_value(chosen), excess, ZERO))
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver_mcp.expr import Bindings, Slot, Vocabulary
-from solver_mcp.expr.tree import is_value_id
+from solver_mcp.expr.tree import is_trip, is_value_id
 from solver_mcp.expr.values import Number
 from solver_mcp.levels import Level
 from solver_mcp.model import Clashes, Groups, Integers, Openings, SquaredSums
@@ -142,9 +142,11 @@ def limits_by_value(
 
 
 def list_costs(rule: GroupedRule, translator: Translator, amount: Formula) -> ListCosts:
-    if rule.distinct or len(rule.keys) > 1 or not is_value_id(rule.keys[0].tree):
-        raise Untranslatable("it reads order or time, and is no plain total by value.id")
-    return ListCosts(translator.truth(rule.filter), translator.number(rule.summand), amount)
+    keys = [key.tree for key in rule.keys if not is_trip(key.tree)]
+    if rule.distinct or len(keys) != 1 or not is_value_id(keys[0]):
+        raise Untranslatable("it reads order or time, and is no plain total by value.id or by trip")
+    selected, summand = translator.truth(rule.filter), translator.number(rule.summand)
+    return ListCosts(selected, summand, amount, translator.reloads and len(rule.keys) > 1)
 
 
 @lower.register

@@ -9,7 +9,7 @@ from pydantic import StrictBool
 
 from solver_mcp.expr import VALUES, Known, Scope, Slot, Stop
 from solver_mcp.expr.values import Number, text_of
-from solver_mcp.primitives.base import Match, Placement, Rule
+from solver_mcp.primitives.base import ALONE, Match, Placement, Rule
 from solver_mcp.primitives.candidates import as_arrays, candidate_pairs
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.schedule import Schedule, Wait, as_schedule
@@ -62,7 +62,7 @@ class Precedence(Rule):
         for a, b in self._accepted(schedule):
             if not a or not b:
                 if self.same_value and (placed := a or b):
-                    yield Match(1, [placed], ["without its partner"])
+                    yield Match(1, [placed], [ALONE])
             elif fault := self._fault(a, b, schedule):
                 yield Match(1, [a, b], [fault])
 

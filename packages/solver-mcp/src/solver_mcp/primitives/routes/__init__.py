@@ -11,7 +11,7 @@ from solver_mcp.primitives.base import Load, Match, Placement, Rule, Tally
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.groups import BoundFields, Range, RangedRule
 from solver_mcp.primitives.groups.wording import bound_in_words
-from solver_mcp.primitives.schedule import Clock, Leg, as_schedule
+from solver_mcp.primitives.schedule import Leg, as_schedule
 
 
 class TravelFields(CommonFields):
@@ -54,7 +54,7 @@ class RunningSum(RangedRule):
     guide = (
         "The load on board. A list departs with the sum of its entities' `preload` (default 0) "
         "and adds `sumExpr` at each stop. What it is under `min` or over `max` costs at departure "
-        "and after each stop."
+        "and after each stop. With `sequence.reload`, each trip starts afresh."
     )
     example: ClassVar[dict[str, Any]] = {
         "preload": "entity.attrs.drop",
@@ -92,7 +92,10 @@ class RunningSum(RangedRule):
     ) -> list[Placement]:
         """At departure, all that the list carries."""
         departing = {fact for match in matches if not match.placements for fact in match.facts}
-        aboard = (x for x in placements if f"group:{x[1]['id']}" in departing and self.selects(x))
+        profiles = self._load_profiles(placements)
+        aboard = (
+            x for name, _, stops, _ in profiles if f"group:{name}" in departing for x in stops
+        )
         return [*super().placements_in(matches, placements), *aboard]
 
     def loads(self, placements: Sequence[Placement]) -> Iterator[Load]:
@@ -104,15 +107,22 @@ class RunningSum(RangedRule):
     def _load_profiles(
         self, placements: Sequence[Placement]
     ) -> Iterator[tuple[str, Range, list[Placement], list[Number]]]:
-        """Each list's value, bounds and stops, and the load at departure and after each stop."""
-        for route in as_schedule(placements).routes:
-            owner = route.owner
-            stops: list[Placement] = list(filter(self.selects, ((x, owner) for x in route.stops)))
+        """Each trip's name, bounds and stops, and the load at departure and after each stop."""
+        routes = as_schedule(placements).routes
+        for owner, trip, has_others in (
+            (x.owner, y, x.stops[-1].trip) for x in routes for y in x.trips()
+        ):
+            stops: list[Placement] = list(filter(self.selects, ((x, owner) for x in trip)))
             if stops:
                 limits = self.range_of((owner["id"],), stops)
                 preload = sum(map(self.preload.number, stops)) if self.preload else 0
                 loads = accumulate(map(self.change.number, stops), initial=preload)
-                yield owner["id"], limits, stops, list(loads)
+                yield (
+                    owner["id"] + f"|{trip[0].trip}" * bool(has_others),
+                    limits,
+                    stops,
+                    list(loads),
+                )
 
 
 class Makespan(Rule):
@@ -141,35 +151,3 @@ class Makespan(Rule):
     @property
     def of_stops(self) -> bool:
         return self.filter is not None and Slot.A in self.filter.tree.variables
-
-
-class _NullForbids(Rule):
-    """The rule that a null `duration` or `travel` stands for."""
-
-    needs_sequence = is_implicit = True
-
-
-class NullDuration(_NullForbids):
-    name = "sequence.duration"
-
-    def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        for placement in as_schedule(placements).without_duration:
-            yield Match(1, [placement], ["duration:null"])
-
-
-class NullTravel(_NullForbids):
-    name = "sequence.travel"
-
-    def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        for leg in as_schedule(placements).legs:
-            if leg.time is None:
-                yield Match(1, leg.placements, [leg.fact, "travel:null"])
-
-
-def implicit_rules(clock: Clock, site: Site) -> list[Rule]:
-    given = [(NullDuration, clock.duration), (NullTravel, clock.travel)]
-    return [
-        kind(CommonFields(id=kind.name, type=kind.name), Site(kind.name, kind.name, site.data))
-        for kind, expression in given
-        if expression
-    ]

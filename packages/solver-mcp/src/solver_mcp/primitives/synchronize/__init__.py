@@ -8,9 +8,11 @@ from typing import Any, ClassVar
 
 from solver_mcp.expr import Known, Scope, Stop
 from solver_mcp.expr.values import text_of
-from solver_mcp.primitives.base import Match, Placement, Rule
+from solver_mcp.levels import Level
+from solver_mcp.primitives.base import ALONE, Match, Placement, Rule
 from solver_mcp.primitives.fields import CommonFields, Site
 from solver_mcp.primitives.groups import GroupBy, name_of
+from solver_mcp.primitives.schedule import Schedule, as_schedule
 
 MAX_MEMBERS = 100
 
@@ -26,7 +28,7 @@ class Synchronize(Rule):
         "unassigned: a job for two. It and `filter` read `entity` only, and a null key joins no "
         "group. If HARD, the members wait for each other. Each broken pair of members costs 1."
     )
-    example: ClassVar[dict[str, Any]] = {"groupBy": "entity.attrs.after"}
+    example: ClassVar[dict[str, Any]] = {"groupBy": "entity.attrs.job"}
     Fields = SynchronizeFields
     filter_scope = Scope.ENTITY
     needs_sequence = True
@@ -54,14 +56,18 @@ class Synchronize(Rule):
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
         placed = {placement[0]["id"]: placement for placement in placements}
+        makes_wait = isinstance(placements, Schedule) and self.level is Level.HARD
+        deadlocked = as_schedule(placements).deadlocked if makes_wait else ()
         for members in self.groups:
             own = [placed.get(self.data.entities[index]["id"]) for index in members]
             for a, b in combinations(own, 2):
                 if not a or not b:
                     if alone := a or b:
-                        yield Match(1, [alone], ["without its partner"])
+                        yield Match(1, [alone], [ALONE])
                 elif fault := self._fault(a, b):
                     yield Match(1, [a, b], [fault])
+                elif a[0]["id"] in deadlocked or b[0]["id"] in deadlocked:
+                    yield Match(1, [a, b], ["in a cycle of waits"])
 
     def _fault(self, a: Placement, b: Placement) -> str | None:
         (one, value), (other, other_value) = a, b

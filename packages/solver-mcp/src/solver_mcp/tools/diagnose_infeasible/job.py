@@ -20,6 +20,7 @@ from solver_mcp.inputs import Solution, SpecRequest
 from solver_mcp.levels import Level
 from solver_mcp.model.regularity import is_regular
 from solver_mcp.primitives.base import Placement, Rule
+from solver_mcp.primitives.routes.implicit import ImplicitRule
 from solver_mcp.results import Conflict, LocalRepair, Repair, name_some, without_waiting
 from solver_mcp.results.scores import name_rules, rule_detail, total_score
 from solver_mcp.score import OutOfTime, Scoring, find_feasible, score
@@ -81,7 +82,8 @@ class _Diagnosis:
         self._narrowed: Scoring | None = None
         self._within = ""
         order = self._trials.grounding.only({rule.id for rule in self._hard}).model.order
-        self._waiting_may_help = bool(order and problem.hard_precedences and not is_regular(order))
+        makes_wait = problem.hard_precedences or problem.crews
+        self._waiting_may_help = bool(order and makes_wait and not is_regular(order))
         """If so, rules that cannot be met alone may be met once a precedence is added."""
 
     def search(self, share: float) -> None:
@@ -251,12 +253,15 @@ class _Diagnosis:
             for x in self._rules
             if x.is_implicit and x.id.endswith(("duration", "travel"))
         )
+        meanings = "".join(
+            f" {x.guide}" for x in self._rules if isinstance(x, ImplicitRule) and x.guide
+        )
         return Conflict(
             constraints=rules,
             entities=entities,
             minimal=self._rules_are_minimal and self._entities_are_minimal,
             within=self._within or None,
-            text=f"{subject} {scope}{within}{pins}{because}.{nulls}",
+            text=f"{subject} {scope}{within}{pins}{because}.{nulls}{meanings}",
         )
 
     def _shortage_in_words(self) -> str:

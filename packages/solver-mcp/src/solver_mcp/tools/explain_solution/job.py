@@ -6,6 +6,7 @@ from mcp_shared.contract import Finding, InvalidInput, Outcome, Severity, has_er
 from mcp_shared.jobs import Handler
 from solver_mcp.levels import Level
 from solver_mcp.results import WhatIf, name_some
+from solver_mcp.results.itineraries import itineraries_of
 from solver_mcp.results.scores import (
     name_rules,
     rule_change,
@@ -33,6 +34,7 @@ def explain(request: ExplainRequest) -> ExplainResult:
         raise InvalidInput(*findings)
     known, none = known_choices(problem, request.solution, path), len(problem.data.values)
     choice = [known.get(entity, none) for entity in range(len(problem.data.entities))]
+    choice += [known[x] for x in sorted(known) if problem.clock and x >= len(choice)]
     starts = starts_of(problem, request.solution.starts, "schedule")
     plan = Plan(problem, choice, starts) if problem.activities else None
     scoring = plan.score() if plan else score(problem, problem.place(choice))
@@ -62,6 +64,7 @@ def explain(request: ExplainRequest) -> ExplainResult:
         score=total_score(scoring),
         per_constraint=[rule_detail(scored, request.top) for scored in scoring.rules],
         schedule=schedule_of(scoring),
+        **itineraries_of(problem, scoring),
         what_if=what_if,
     )
 

@@ -1,8 +1,8 @@
 """Making a caller's moves. In a SEQUENCE, each moved entity takes its best place."""
 
 from collections.abc import Sequence
+from itertools import islice
 
-from solver_mcp.model.order import as_lists
 from solver_mcp.score import Scoring, score
 from solver_mcp.spec import Problem
 from solver_mcp.tools.solutions import Given
@@ -22,16 +22,15 @@ def after_moves(problem: Problem, choice: Sequence[int], moves: Given) -> tuple[
     moved = [targets.get(entity, code) for entity, code in enumerate(choice)]
     if not problem.clock:
         return score(problem, problem.place(moved)), True
-    lists = dict(enumerate(as_lists(moved, none)))
-    tries, is_thorough = _PLACEMENTS_SCORED // len(choice) // max(1, len(targets)), True
+    count, is_thorough = len(data.entities), True
+    moved = moved[: count * (1 + problem.clock.reloads)] if None in moves.values() else moved
+    tries = _PLACEMENTS_SCORED // (count * 4**problem.clock.reloads * max(1, len(targets)))
     for entity, value in targets.items():
         if value != none:
-            others = [each for each in lists[value] if each != entity]
-            places = range(len(others), -1, -(1 + len(others) // max(1, tries)))
-            is_thorough &= len(places) > len(others)
-            options = [lists | {value: [*others[:x], entity, *others[x:]]} for x in places]
-            if tries:
-                lists = min(
-                    options, key=lambda each: score(problem, problem.arrange(each)).penalties
-                )
-    return score(problem, problem.arrange(lists)), is_thorough
+            step = 1 + (len(problem.lists_of(moved)[value]) - 1) // max(1, tries)
+            is_thorough &= step == 1 and tries > 0
+            # Its old list is the one whose breaks must be placed anew.
+            before = [*moved[:entity], choice[entity], *moved[entity + 1 :]]
+            options = islice(problem.insertions(before, entity, value, step), None if tries else 1)
+            moved = problem.choice_of(min(options, key=lambda x: score(problem, x).penalties))
+    return score(problem, problem.place(moved)), is_thorough

@@ -8,6 +8,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationError,
     WithJsonSchema,
 )
 
@@ -15,7 +16,17 @@ from mcp_shared.contract import Failure, Omittable, Outcome, Result
 from mcp_shared.jobs import Job
 from mcp_shared.tools import Arguments
 from solver_mcp.inputs import Solution, SpecRequest
-from solver_mcp.results import AS_OBJECT, CamelCase, RuleDetail, Score, Span, WhatIf, first_words
+from solver_mcp.inputs.itineraries import Itinerary
+from solver_mcp.results import (
+    AS_OBJECT,
+    CamelCase,
+    Itineraries,
+    RuleDetail,
+    Score,
+    Span,
+    WhatIf,
+    first_words,
+)
 from solver_mcp.tools.arguments import (
     GivenSolution,
     SpecArguments,
@@ -33,6 +44,7 @@ class _Move(Arguments):
     start: str | None = None
 
 
+_Object = Annotated[dict[str, Any], BeforeValidator(as_object), WithJsonSchema({"type": "object"})]
 _Moves = Annotated[
     dict[str, str | _Move | None], BeforeValidator(as_object), WithJsonSchema({"type": "object"})
 ]
@@ -48,6 +60,8 @@ class ExplainArguments(SpecArguments):
     schedule: Annotated[dict[str, Any] | None, BeforeValidator(as_object), AS_OBJECT] = Field(
         None, description="For SCHEDULE, beside it: entity id to start"
     )
+    trips: _Object | None = Field(None, description="In place of sequences, as in a result")
+    breaks: _Object | None = Field(None, description="As in a result; else placed for you")
     what_if: _Moves | None = Field(
         None, description="Moves to try together, entity id to value id or {value, start}: why not?"
     )
@@ -56,8 +70,15 @@ class ExplainArguments(SpecArguments):
     )
 
     def read_solution(self) -> Solution:
+        try:
+            more = Itinerary(trips=self.trips, breaks=self.breaks)
+        except ValidationError as invalid:
+            key, hint = str(invalid.errors()[0]["loc"][0]), "Give them as a result of solve does."
+            raise refusal("invalid_argument", f"These are no {key}.", hint, key) from None
         solution = self.sequences or self.assignments
-        if self.schedule is not None and not self.sequences:
+        if self.trips is not None:
+            solution = (solution or Solution()).model_copy(update={"sequences": more.sequences()})
+        if self.schedule is not None and not (self.sequences or self.trips):
             try:
                 starts = read_starts(self.schedule)
             except ValueError:
@@ -67,7 +88,10 @@ class ExplainArguments(SpecArguments):
         if solution is None:
             hint = "Give assignments; for a SEQUENCE, sequences; for a SCHEDULE, schedule too."
             raise refusal("missing_argument", "There is nothing to explain.", hint, "assignments")
-        return solution
+        given = {key: part for key, part in more if part is not None}
+        return solution.model_copy(
+            update={"itinerary": solution.itinerary.model_copy(update=given)}
+        )
 
     def read_moves(self) -> tuple[dict[str, str | None], dict[str, str]]:
         """The values, and the starts."""
@@ -82,7 +106,7 @@ class _SummaryFirst(CamelCase):
     summary: str = ""
 
 
-class ExplainResult(Result, _SummaryFirst):
+class ExplainResult(Itineraries, Result, _SummaryFirst):
     score: Score | None = None
     per_constraint: list[RuleDetail] = []
     schedule: Annotated[Omittable[dict[str, Span]], AS_OBJECT] = None

@@ -35,6 +35,7 @@ async def _solve_in_full(arguments: SolveArguments) -> SolveResult:
         seconds=seconds,
         seed=arguments.seed or 0,
         initial=arguments.initial or Solution(),
+        freeze_until=arguments.freeze_until,
     )
     delivered: list[str] = []
     with searching():

@@ -27,7 +27,8 @@ class Baseline:
             none = len(problem.data.values)
             entities = enumerate(problem.data.entities)
             choice = [start.get(x, none) if each["id"] in given else none for x, each in entities]
-            schedule = schedule_of(score(problem, problem.place(choice))) or {}
+            rest = [start[index] for index in sorted(start) if index >= len(choice)]
+            schedule = schedule_of(score(problem, problem.place(choice + rest))) or {}
             self._starts = {name: span.start for name, span in schedule.items()}
 
     def changes(self, result: SolveResult) -> dict[str, Change]:

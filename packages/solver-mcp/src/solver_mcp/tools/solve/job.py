@@ -15,6 +15,7 @@ from solver_mcp.pictures.sketching import sketch
 from solver_mcp.search.incumbent import Incumbent
 from solver_mcp.search.portfolio import Budget, Portfolio
 from solver_mcp.spec import read_spec
+from solver_mcp.tools.itineraries import frozen_until
 from solver_mcp.tools.solutions import read_start
 from solver_mcp.tools.solve.changes import Baseline
 from solver_mcp.tools.solve.schema import SOLVE_JOB, SolveRequest, SolveResult
@@ -30,6 +31,9 @@ _SECONDS_TO_SAVE_AN_ENTITY, _SHARE_FOR_FILES = 80e-6, 0.05
 def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResult:
     problem = read_spec(request.spec.text, request.spec.file, request.spec.attachments)
     start, stale = read_start(problem, request.initial)
+    if request.freeze_until is not None:
+        problem = frozen_until(problem, request.initial, start, request.freeze_until)
+        start, stale = read_start(problem, request.initial)
     try:
         incumbent = Incumbent(problem, start)
     except InvalidInput:

@@ -7,6 +7,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     Field,
+    WithJsonSchema,
     computed_field,
 )
 
@@ -32,6 +33,9 @@ class SolveArguments(SearchArguments):
     initial: GivenSolution | None = Field(
         None,
         description="Warm start: a result or its path, or assignments or sequences, even partial",
+    )
+    freeze_until: Annotated[str | None, WithJsonSchema({"type": ["number", "string"]})] = Field(
+        None, description="With initial: what it began before this time stays; re-plans the rest"
     )
     seed: Annotated[int, Field(ge=0, lt=2**31), StrictNumber] | None = None
     detail: Annotated[Literal["full", "brief"], BeforeValidator(_lower)] | None = None
@@ -67,6 +71,7 @@ class SolveRequest(BaseModel):
     seconds: float
     seed: int = 0
     initial: Solution = Solution()
+    freeze_until: str | None = None
 
 
 SOLVE_JOB = Job("solve", SolveRequest, SolveResult)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from mcp_shared.contract import Finding, Outcome
 from solver_mcp.levels import Level
 from solver_mcp.results import SolverStats, name_some, without_waiting
+from solver_mcp.results.itineraries import itineraries_of
 from solver_mcp.results.scores import (
     name_rules,
     points,
@@ -33,6 +34,7 @@ def verdict(incumbent: Incumbent, seconds: float) -> SolveResult:
         assignments=assignments,
         sequences=sequences_of(incumbent.best),
         schedule=schedule_of(incumbent.best),
+        **itineraries_of(incumbent.problem, incumbent.best),
         per_constraint=[rule_total(scored) for scored in incumbent.best.rules],
         solver_stats=SolverStats(
             time_limit_seconds=limit, elapsed_millis=0, solver=incumbent.found_by
@@ -57,7 +59,9 @@ def _sentences(incumbent: Incumbent, assignments: Mapping[str, str | None]) -> I
 def _standing(incumbent: Incumbent) -> str:
     score = total_score(incumbent.best)
     is_excused = any(finding.code == "broken_by_pins" for finding in incumbent.findings)
-    met = "hard rule is met" + " (what the pins alone break is not scored)" * is_excused
+    clock = incumbent.problem.clock
+    fixed = "the past alone breaks" if clock and clock.pasts else "the pins alone break"
+    met = "hard rule is met" + f" (what {fixed} is not scored)" * is_excused
     match incumbent.outcome:
         case Outcome.OPTIMAL:
             return f"Proved optimal: every {met}, and the score is {score}."
@@ -94,8 +98,9 @@ def _findings(incumbent: Incumbent) -> Iterator[Finding]:
     message = f"The least bad assignment {which}breaks {name_rules(incumbent.best.broken)}."
     if incumbent.outcome is Outcome.UNSOLVABLE:
         hint = "diagnose_infeasible names the conflict and tries repairs."
-        if incumbent.problem.clock and incumbent.problem.clock.earliest:
-            hint += " Lists begin at sequence.start and never leave later by choice."
+        clock = incumbent.problem.clock
+        if clock and (clock.earliest or clock.windows) and not clock.latest_start:
+            hint += " Lists begin at sequence.start; sequence.latestStart lets them leave later."
         yield Finding.error("hard_infeasible", message, hint)
     else:
         yield Finding.warning("no_feasible_found", message, "Allow more time, or loosen a rule.")

@@ -17,10 +17,12 @@ from solver_mcp.engines.cpsat.order.arithmetic import (
 from solver_mcp.engines.cpsat.order.variables import Binding, OrderVariables
 from solver_mcp.model.formulas import TOTAL, Formula, Lookup, excess_of
 from solver_mcp.model.order import (
+    DueBreaks,
     Latest,
     LegCosts,
     ListCosts,
     Loads,
+    Meetings,
     Opaque,
     OrderTerm,
     PairCosts,
@@ -47,6 +49,11 @@ def cost_terms(term: OrderTerm, variables: OrderVariables) -> Iterator[CostTerm]
                 yield CostTerm(leg.taken, variables.compute(amount, variables.leg(leg)))
         case PairCosts():
             yield from _pairs(term, variables)
+        case ListCosts(per_trip=True) if variables.trips:
+            for entity, binding in _trip_totals(variables, term.selected, term.summand).items():
+                yield CostTerm(
+                    variables.trips.heads[entity], variables.compute(term.amount, binding)
+                )
         case ListCosts():
             for owner in variables.members.lists:
                 binding = _totals(variables, owner, term.selected, term.summand)
@@ -55,7 +62,7 @@ def cost_terms(term: OrderTerm, variables: OrderVariables) -> Iterator[CostTerm]
             yield from _loads(term, variables)
         case Latest():
             yield CostTerm(TRUE, _latest(term, variables))
-        case Waits():
+        case Waits() | Meetings() | DueBreaks():
             pass  # the timeline admits no order that breaks them
         case Opaque(reason):
             raise Unencodable(reason)
@@ -70,6 +77,7 @@ def cost_of(term: OrderTerm, variables: OrderVariables) -> Quantity:
         most_legs = len(variables.members.placeable) + min(
             len(variables.members.placeable), len(variables.members.lists)
         )
+        most_legs = 2 * len(variables.members.placeable) if variables.trips else most_legs
         return replace(cost, error=most_legs * max(part.error for part in parts))
     return cost
 
@@ -93,26 +101,49 @@ def _totals(variables: OrderVariables, owner: int, selected: Formula, summand: F
     return variables.whole(owner, total(counted), total(amounts))
 
 
+def _trip_totals(
+    variables: OrderVariables, selected: Formula, summand: Formula
+) -> dict[int, Binding]:
+    """For each entity, as the first of its trip."""
+    assert variables.trips
+    stops = {entity: variables.stop(entity) for entity in variables.members.placeable}
+    counted = {x: variables.compute(selected, stop) for x, stop in stops.items()}
+    amounts = {
+        x: variables.arithmetic.choose(counted[x], variables.compute(summand, stop))
+        for x, stop in stops.items()
+    }
+    counts, totals = variables.trips.onward(counted), variables.trips.onward(amounts)
+    return {x: replace(stop, count=counts[x], total=totals[x]) for x, stop in stops.items()}
+
+
 def _loads(term: Loads, variables: OrderVariables) -> Iterator[CostTerm]:
     arithmetic, members = variables.arithmetic, variables.members
     excess = excess_of(TOTAL, term.low, term.high)
-    departures = {x: _totals(variables, x, term.selected, term.preload) for x in members.lists}
-    loads = {}
-    for owner, binding in departures.items():
-        loads[owner] = arithmetic.within(binding.total)
-        arithmetic.equate(loads[owner], binding.total)
-        amount = variables.compute(excess, replace(binding, total=loads[owner]))
-        yield CostTerm(arithmetic.less(NOTHING, binding.count), amount)
+    if trips := variables.trips:
+        departures = _trip_totals(variables, term.selected, term.preload)
+    else:
+        departures = {x: _totals(variables, x, term.selected, term.preload) for x in members.lists}
+    preloads = {}
+    """By owner or, with trips, by a trip's first entity."""
+    for node, binding in departures.items():
+        preloads[node] = arithmetic.within(binding.total)
+        arithmetic.equate(preloads[node], binding.total)
+        amount = variables.compute(excess, replace(binding, total=preloads[node]))
+        departs = trips.heads[node] if trips else TRUE
+        yield CostTerm(arithmetic.choose(departs, arithmetic.less(NOTHING, binding.count)), amount)
+    if not preloads:
+        return
     selected = {x: variables.compute(term.selected, variables.stop(x)) for x in members.placeable}
     changes = {
         x: arithmetic.choose(selected[x], variables.compute(term.change, variables.stop(x)))
         for x in members.placeable
     }
-    extent = total([hull(loads.values()), *(hull((x, NOTHING)) for x in changes.values())])
-    loads |= {entity: arithmetic.within(extent) for entity in members.placeable}
+    extent = total([hull(preloads.values()), *(hull((x, NOTHING)) for x in changes.values())])
+    loads = {entity: arithmetic.within(extent) for entity in members.placeable}
     for origin, target, taken, _ in variables.travelled():
         if target in changes:
-            arithmetic.equate(loads[target], loads[origin] + changes[target], taken)
+            before = loads[origin] if origin in loads else preloads[target if trips else origin]
+            arithmetic.equate(loads[target], before + changes[target], taken)
     for entity in members.placeable:
         amount = variables.compute(excess, replace(variables.stop(entity), total=loads[entity]))
         yield CostTerm(arithmetic.choose(members.placed[entity], selected[entity]), amount)

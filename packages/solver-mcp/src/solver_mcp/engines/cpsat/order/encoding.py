@@ -18,15 +18,18 @@ from solver_mcp.engines.cpsat.order.variables import OrderVariables
 from solver_mcp.engines.cpsat.variables import Variables
 from solver_mcp.levels import Level
 from solver_mcp.model import BoundedSums, Term
-from solver_mcp.model.formulas import leaves_of
+from solver_mcp.model.formulas import leaves_of, reads_time
 from solver_mcp.model.order import (
+    DueBreaks,
     LegCosts,
     Loads,
     Opaque,
     Order,
     PairCosts,
+    Timing,
     Waits,
     as_choice,
+    as_pauses,
     formulas_of,
 )
 from solver_mcp.model.structures import Lists
@@ -36,14 +39,21 @@ _LITERALS_PER_LEAF = 8
 
 
 class OrderEncoding:
-    """Admits every feasible order and, where nothing was rounded, no other."""
+    """Admits every feasible order and, if that is plain and nothing was rounded, no other."""
 
     def __init__(self, variables: Variables, order: Order, hard: Iterable[Term]) -> None:
         if isinstance(order.timing, Opaque):
             raise Unencodable(order.timing.reason)
-        self._order = order
+        self._order, timing = order, order.timing
+        terms = [penalty.term for penalty in order.penalties]
+        has_breaks = any(isinstance(term, DueBreaks) for term in terms)
+        costs = [term.amount for term in terms if isinstance(term, LegCosts)]
+        if (timing.breaks or timing.reloading or timing.frozen) and any(map(reads_time, costs)):
+            raise Unencodable("its legs cost by when they begin, which may be after a pause")
+        if timing.breaks and not has_breaks and reads_time(timing.travel):
+            raise Unencodable("its legs depend on breaks that nothing requires")
         self._order_vars = order_vars = OrderVariables(variables, order, order.timing)
-        self._timeline = Timeline(order_vars)
+        self._timeline = Timeline(order_vars, has_breaks=has_breaks)
         for penalty in order.on(Level.HARD):
             for applies, amount in cost_terms(penalty.term, order_vars):
                 doubt = math.floor(amount.error * amount.denominator)
@@ -58,7 +68,12 @@ class OrderEncoding:
 
     def read(self, solution: Sequence[int]) -> list[int]:
         lists = (self._order_vars.circuits or self._timeline).read(solution)
-        return as_choice(lists, self._order.entities)
+        choice, variables = as_choice(lists, self._order.entities), self._order_vars
+        if self._timeline.pauses:
+            return choice + self._timeline.pauses.read(solution, lists)
+        flags = variables.trips.reloads.items() if variables.trips else ()
+        reloads = [entity for entity, flag in flags if solution[flag.steps.index]]
+        return choice + as_pauses(variables.timing, len(choice), reloads, [])
 
     def impose(self, lists: Lists, copy: CpModel) -> None:
         """Holds a copy of the model to this order within the lists."""
@@ -82,6 +97,10 @@ def order_size(order: Order, allowed: NDArray[np.bool_]) -> int:
     shared = min(stops**2, int((members.sum(axis=0) ** 2).sum()))
     legs = (shared + 2 * placements) * needs.circuits
     total = placements * needs.time + legs * (1 + needs.time)
+    if isinstance(timing := order.timing, Timing):
+        total += placements * (len(timing.gaps) + 8 * len(timing.breaks)) + 4 * legs * bool(
+            timing.reloading
+        )
     for term in (penalty.term for penalty in order.penalties):
         formulas = formulas_of(term)
         if isinstance(term, PairCosts | Waits):

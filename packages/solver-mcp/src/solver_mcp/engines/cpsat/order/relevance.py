@@ -9,10 +9,12 @@ from solver_mcp.engines.cpsat.order.needs import needs_of, reads_position
 from solver_mcp.model.formulas import MAX_CELLS, ZERO, Floats, Lookup, apply
 from solver_mcp.model.grids import Grid, is_by_leg, is_by_placement
 from solver_mcp.model.order import (
+    DueBreaks,
     Latest,
     LegCosts,
     ListCosts,
     Loads,
+    Meetings,
     Opaque,
     Order,
     PairCosts,
@@ -47,12 +49,14 @@ def _grown(order: Order, kept: Entities) -> Entities:
     grid, timing, needs = Grid(order.entities, order.values), order.timing, needs_of(order)
     if kept.all() or not isinstance(timing, Timing) or (needs.time and not is_regular(order)):
         raise _AllRelevant
+    if timing.latest_start or timing.reloading or timing.breaks:
+        raise _AllRelevant
     relevant, barred = kept.copy(), [ZERO]
     for term in (penalty.term for penalty in order.penalties):
         match term:
             case _ if any(map(reads_position, formulas_of(term))):
                 raise _AllRelevant
-            case Waits(same_value=True):
+            case Waits(same_value=True) | Meetings():
                 linked = kept[term.first] | kept[term.second]
                 relevant[term.first[linked]] = relevant[term.second[linked]] = True
             case LegCosts(amount) if is_by_leg(amount):
@@ -61,7 +65,7 @@ def _grown(order: Order, kept: Entities) -> Entities:
                 relevant |= _able_to_offset(term, grid)
             case StopCosts() | Waits() | PairCosts(alone=0):
                 pass
-            case LegCosts() | PairCosts() | ListCosts() | Latest() | Opaque():
+            case LegCosts() | PairCosts() | ListCosts() | Latest() | DueBreaks() | Opaque():
                 raise _AllRelevant
             case _:
                 assert_never(term)

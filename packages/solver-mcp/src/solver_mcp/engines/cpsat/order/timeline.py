@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from solver_mcp.engines.cpsat.order.arithmetic import FALSE, Quantity, fixed
+from solver_mcp.engines.cpsat.order.pauses import Pauses
 from solver_mcp.engines.cpsat.order.variables import OrderVariables
 from solver_mcp.model.grids import is_by_placement
 from solver_mcp.model.structures import Lists
@@ -20,7 +22,7 @@ class _Wait(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, variables: OrderVariables) -> None:
+    def __init__(self, variables: OrderVariables, *, has_breaks: bool) -> None:
         self._order_vars, self._arithmetic, self._seats = (
             variables,
             variables.arithmetic,
@@ -28,14 +30,21 @@ class Timeline:
         )
         self._waits = self._precedences()
         self._ranks: dict[int, Quantity] = {}
+        self.pauses = None
         takes_time = False
         if variables.needs.time:
             durations = self._durations()
+            if has_breaks or variables.trips:
+                self.pauses = Pauses(variables, has_breaks=has_breaks)
             self._keep_waits(self._arrivals())
+            self._avoid_gaps()
+            self._meet()
             if not variables.circuits or is_by_placement(variables.timing.duration):
                 self._keep_apart()
             takes_time = all(each.low > 0 for each in durations)
-        if self._waits and not (takes_time and all(wait.gap.low >= 0 for wait in self._waits)):
+        if (self._waits or variables.meetings) and not (
+            takes_time and all(wait.gap.low >= 0 for wait in self._waits)
+        ):
             self._rule_out_cycles()
 
     def read(self, solution: Sequence[int]) -> Lists:
@@ -86,7 +95,7 @@ class Timeline:
         }
         arrivals |= {owner: ends[owner] for owner in members.lists}
         tie = arithmetic.equate if exact else arithmetic.keep_below
-        for leg in variables.circuits.legs if variables.circuits else ():
+        for leg in variables.circuits.legs if variables.circuits and not self.pauses else ():
             time = ends[leg.origin] if leg.origin < members.entities else starts[leg.origin]
             if leg.target < members.entities or variables.timing.closed:
                 time += variables.compute(variables.timing.travel, variables.leg(leg))
@@ -117,6 +126,28 @@ class Timeline:
                 latest = arithmetic.greatest([arrivals[entity], earliest, *ready[entity]])
                 arithmetic.equate(start, latest, placed)
 
+    def _avoid_gaps(self) -> None:
+        variables, arithmetic = self._order_vars, self._arithmetic
+        for entity, gap in product(self._seats.placeable, variables.timing.gaps):
+            begins, ends = (variables.compute(each, variables.stop(entity)) for each in gap)
+            if begins.low < ends.high or begins.denominator != ends.denominator:
+                start, placed = variables.starts[entity], self._seats.placed[entity]
+                is_after, is_before = arithmetic.less(begins, start), arithmetic.less(start, ends)
+                arithmetic.equate(is_before, FALSE, is_after, placed)
+
+    def _meet(self) -> None:
+        members, arithmetic, starts = self._seats, self._arithmetic, self._order_vars.starts
+        for one, other in self._partners():
+            arithmetic.equate(members.placed[one], members.placed[other])
+            if one in starts and other in starts:
+                arithmetic.equate(starts[one], starts[other], members.placed[one])
+            for owner, on in members.owners[one].items():
+                arithmetic.equate(members.owners[other].get(owner, FALSE), FALSE, on)
+
+    def _partners(self) -> list[list[int]]:
+        terms = self._order_vars.meetings
+        return [pair for x in terms for pair in np.column_stack([x.first, x.second]).tolist()]
+
     def _keep_apart(self) -> None:
         variables, cp = self._order_vars, self._arithmetic.cp
         for owner in self._seats.lists:
@@ -140,3 +171,6 @@ class Timeline:
         for earlier, later, applies, _ in (*self._waits, *(circuits.legs if circuits else ())):
             if earlier in ranks and later in ranks:
                 self._arithmetic.keep_below(ranks[earlier] + fixed(1), ranks[later], applies)
+        for one, other in self._partners():
+            if one in ranks and other in ranks:
+                self._arithmetic.equate(ranks[one], ranks[other], self._seats.placed[one])

@@ -12,6 +12,7 @@ from solver_mcp.engines.cpsat.order.arithmetic import (
     TRUE,
     Arithmetic,
     Quantity,
+    Unencodable,
     fixed,
     hull,
     total,
@@ -21,10 +22,11 @@ from solver_mcp.engines.cpsat.order.calculator import Calculator, Table
 from solver_mcp.engines.cpsat.order.circuits import Circuits, Leg
 from solver_mcp.engines.cpsat.order.membership import Membership, Options
 from solver_mcp.engines.cpsat.order.needs import needs_of
+from solver_mcp.engines.cpsat.order.trips import Trips
 from solver_mcp.engines.cpsat.variables import Variables
 from solver_mcp.model import Integers
 from solver_mcp.model.formulas import ZERO, Fact, Formula, Lookup, Reading, Who
-from solver_mcp.model.order import Order, Timing, Waits
+from solver_mcp.model.order import Meetings, Order, Timing, Waits
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Binding:
     b_owners: Options = field(default_factory=dict)
     count: Quantity = NOTHING
     total: Quantity = NOTHING
+    departure: Quantity | None = None
+    """Of a leg that may begin after a pause."""
 
 
 class OrderVariables:
@@ -48,14 +52,28 @@ class OrderVariables:
         self.circuits = (
             Circuits(variables, self.arithmetic, members) if self.needs.circuits else None
         )
+        self.trips = None
+        if self.circuits and timing.reloading:
+            self.trips = Trips(self.arithmetic, members, self.circuits)
+        self.meetings = [x.term for x in order.penalties if isinstance(x.term, Meetings)]
         self.starts: dict[int, Quantity] = {}
         self.ends: dict[int, Quantity] = {}
         """Both by node, and empty where no rule reads the time."""
         if self.needs.time:
-            horizon = self._horizon()
+            self.horizon = horizon = self._horizon()
+            if horizon.error and (timing.latest_start or timing.breaks):
+                raise Unencodable("its times would have to be rounded")
             self.starts = {x: self.arithmetic.within(horizon) for x in members.placeable}
-            self.starts |= {x: self.compute(timing.start, self.whole(x)) for x in members.lists}
+            self.starts |= {x: self._departure(x) for x in members.lists}
             self.ends = {x: self.arithmetic.within(horizon) for x in self.starts}
+
+    def _departure(self, owner: int) -> Quantity:
+        """Any within its bounds, which admits the true one."""
+        start = self.compute(self.timing.start, self.whole(owner))
+        if not self.timing.latest_start:
+            return start
+        latest = self.compute(self.timing.latest_start, self.whole(owner))
+        return self.arithmetic.within(hull((start, latest)).over(self.horizon.denominator))
 
     def stop(self, entity: int, owner: int | None = None) -> Binding:
         return Binding(entity, self.members.owners[entity] if owner is None else {owner: TRUE})
@@ -72,7 +90,9 @@ class OrderVariables:
     def travelled(self) -> Sequence[Leg]:
         assert self.circuits
         entities, closed = self.members.entities, self.timing.closed
-        return [leg for leg in self.circuits.legs if closed or leg.target < entities]
+        return [
+            leg for leg in (self.trips or self.circuits).legs if closed or leg.target < entities
+        ]
 
     def extent(self, lookup: Lookup) -> Quantity:
         return self._calculator.table(lookup).extent
@@ -91,6 +111,10 @@ class OrderVariables:
             return self._cell(self._calculator.table(leaf), axes, ())
         if leaf.fact in (Fact.COUNT, Fact.TOTAL):
             return binding.count if leaf.fact is Fact.COUNT else binding.total
+        if binding.departure and leaf.who is Who.A:
+            is_owner = binding.a not in range(self.members.entities)
+            if leaf.fact is Fact.END or (leaf.fact is Fact.START and is_owner):
+                return binding.departure
         options = self._options(leaf.who, binding).items()
         return self.arithmetic.one_of([(test, self._fact(leaf, node)) for node, test in options])
 
@@ -111,6 +135,9 @@ class OrderVariables:
         if reading.fact is Fact.INDEX:
             assert self.circuits
             return self.circuits.indices[node] if node < self.members.entities else NOTHING
+        if reading.fact is Fact.TRIP:
+            assert self.trips
+            return self.trips.numbers.get(node, NOTHING)
         at_start = reading.fact is Fact.START
         if node >= self.members.entities and reading.who in (Who.A, Who.B):
             at_start = reading.who is Who.A  # an owner as the end of a leg takes no time
@@ -135,19 +162,29 @@ class OrderVariables:
         timing, scratch = self.timing, Arithmetic(CpModel())
         time = beginning = self.extent(timing.start)
         gaps = [self.extent(waits.gap) for waits in self.waits]
+        moments = [*(gap.ends for gap in timing.gaps), *(pause.opens for pause in timing.breaks)]
+        moments += filter(
+            None, [timing.latest_start, timing.reloading and timing.reloading.release]
+        )
+        time = hull((time, *map(self.extent, moments)))
+        rests = total(hull((self.extent(pause.duration), NOTHING)) for pause in timing.breaks)
 
         def leaves(leaf: Lookup | Reading) -> Quantity:
             if isinstance(leaf, Lookup):
                 return scratch.within(self.extent(leaf))
             places = Quantity(0, 0, self.members.entities)
-            return scratch.within(places if leaf.fact is Fact.INDEX else hull((time, NOTHING)))
+            return scratch.within(
+                places if leaf.fact in (Fact.INDEX, Fact.TRIP) else hull((time, NOTHING))
+            )
 
         def extent(formula: Formula) -> Quantity:
             return self._calculator.compute(formula, scratch, leaves)
 
         for _ in range(len(self.members.placeable) + 1):
             self.assignment.keep_time()
-            arrival = time + hull((extent(timing.travel), *gaps))
+            arrival = time + hull((extent(timing.travel), *gaps)) + rests
+            if timing.reloading:
+                arrival += extent(timing.travel) + extent(timing.reloading.duration)
             time = hull((time, arrival, extent(timing.earliest)))
             time = hull((time, time + extent(timing.duration)))
         return replace(time, low=beginning.over(time.denominator).low)

@@ -68,10 +68,10 @@ def _read(machine: Machine, who: int, fact: int) -> float:
     """As a leg's first end, a list's owner stands for its start; as the second, for its end."""
     number = _node(machine, who)
     node = machine.nodes[number]
-    if fact == records.INDEX:
-        return float(node.index)
+    if fact == records.INDEX or fact == records.TRIP:
+        return float(node.trip if fact else node.index)
     if number == machine.cast[1] and who != 1 and who != 3:
-        return float(node.end if who else node.start)
+        return float(node.end - node.lead if who else node.start + node.delay)
     return float(node.start if fact == records.START else node.end)
 
 

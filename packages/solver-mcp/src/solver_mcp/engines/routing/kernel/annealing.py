@@ -21,45 +21,69 @@ _PLAIN = 3
 def advance(layout: Layout, state: State, rounds: int) -> int:
     control = state.control[0]
     for _ in range(rounds):
-        control.pooled = control.touched = 0
-        sound = True
-        if control.fresh:
-            _load(layout, state)
-        else:
-            centre = choose_centre(state)
-            if uniform(control) < control.exchanges:
-                exchange(layout, state, centre)
-                sound = _settle(layout, state)
-            if sound and (not control.touched or below(control, _PLAIN)):
-                ruin(layout, state, centre)
+        sound = disturb(layout, state)
         if control.pooled:
             recreate(layout, state)
-        _judge(layout, state, sound)
+        judge(layout, state, sound, 0.0)
         if not control.missing and not control.overloaded and control.cost < control.best:
             control.best = control.cost
-            for node in range(len(state.stops)):
-                state.best[0, node] = state.stops[node].route
-                state.best[1, node] = state.stops[node].place
-        penalty = control.penalty * (control.rise if control.overloaded else control.fall)
-        control.penalty = min(control.most_penalty, max(control.least_penalty, penalty))
+            keep_best(state)
     return rounds
 
 
 @helper
-def _load(layout: Layout, state: State) -> None:
-    """Takes feasible or empty routes as they are, and pools the required stops they leave out."""
-    control = state.control[0]
-    control.fresh = control.cost = control.missing = control.overloaded = 0
-    for vehicle in range(len(state.vehicles)):
-        rebuild(layout, state, vehicle)
-        copy_route(layout, state, vehicle, NOW)
-        control.cost += state.routes[NOW, vehicle].cost
+def disturb(layout: Layout, state: State) -> bool:
+    """Begins a round. False if that can no longer end well."""
+    control, sound = state.control[0], True
+    control.pooled = control.touched = 0
+    if control.fresh:
+        _load(layout, state)
+        return sound
+    centre = choose_centre(state)
+    if uniform(control) < control.exchanges:
+        exchange(layout, state, centre)
+        sound = _settle(layout, state)
+    if sound and (not control.touched or below(control, _PLAIN)):
+        ruin(layout, state, centre)
+    return sound
+
+
+@helper
+def keep_best(state: State) -> None:
     for node in range(len(state.stops)):
         stop = state.stops[node]
-        if stop.route == ABSENT and stop.prize < NEVER:
-            control.cost += stop.prize
-        elif stop.route < 0:
-            control.missing += 1
+        state.best[0, node], state.best[1, node] = stop.route, stop.place
+        if state.control[0].reloads:
+            state.best[2, node] = (
+                stop.route >= 0 and state.visits[NOW, stop.route, stop.place].reload > 0
+            )
+
+
+@helper
+def _load(layout: Layout, state: State) -> None:
+    """Takes each route as far as it is on time, and pools the stops that are left out."""
+    control = state.control[0]
+    control.cost = control.missing = control.overloaded = control.used = control.listed = 0
+    for vehicle in range(len(state.vehicles)):
+        route, owner = state.routes[NOW, vehicle], state.vehicles[vehicle]
+        while True:
+            rebuild(layout, state, vehicle)
+            if route.size <= owner.locked or (
+                route.cost < NEVER and keeps_shipments(state, vehicle)
+            ):
+                break
+            state.stops[state.visits[NOW, vehicle, route.size].node].route = ABSENT
+            route.size -= 1
+        copy_route(layout, state, vehicle, NOW)
+        control.cost += route.cost
+        control.overloaded += route.excess > 0
+        if route.size:
+            state.vehicles[owner.kind].reach = vehicle + 1
+    for node in range(len(state.stops)):
+        stop = state.stops[node]
+        if stop.route < 0:
+            control.cost += stop.prize if stop.prize < NEVER else 0
+            control.missing += stop.prize >= NEVER
             pool(state, node)
 
 
@@ -78,8 +102,11 @@ def _settle(layout: Layout, state: State) -> bool:
 
 
 @helper
-def _judge(layout: Layout, state: State, sound: bool) -> None:
-    """Required stops come first, and among them those that were most often left out."""
+def judge(layout: Layout, state: State, sound: bool, extra: float) -> bool:
+    """Ends a round, whose other costs have risen by `extra`. Whether it is accepted.
+
+    Required stops come first, and among them those that were most often left out.
+    """
     control = state.control[0]
     change = missing = lack = overloaded = saved = 0
     excess, broken = 0.0, not sound
@@ -94,17 +121,18 @@ def _judge(layout: Layout, state: State, sound: bool) -> None:
         closed = int(kept.size > 0) - int(now.size > 0)
         saved += closed * state.vehicles[state.touched[index]].fixed_cost
     # No usual penalty would win back a dear vehicle that was saved by overloading others.
-    broken |= saved > control.dear and control.overloaded + overloaded > 0
+    broken |= saved > control.dear and not control.mixed and control.overloaded + overloaded > 0
     for index in range(control.pooled):
         stop = state.stops[state.pool[index]]
         dropped = int(stop.route == ABSENT) - stop.was_absent
         if stop.prize < NEVER:
             change += dropped * stop.prize
+            extra += dropped * stop.prize * (control.greed - 1)
         else:
             missing, lack = missing + dropped, lack + dropped * (1 + stop.absences)
             stop.absences += stop.was_absent
     allowance = -control.temperature * math.log(uniform(control))
-    cheap = change + control.penalty * excess < allowance
+    cheap = change + extra + control.penalty * excess < allowance
     accepted = not broken and (missing < 0 or lack < 0 or (lack == 0 and cheap))
     if accepted:
         control.cost += change
@@ -116,3 +144,7 @@ def _judge(layout: Layout, state: State, sound: bool) -> None:
     for index in range(control.touched):
         state.vehicles[state.touched[index]].touched = 0
         copy_route(layout, state, state.touched[index], NOW if accepted else KEPT)
+    penalty = control.penalty * (control.rise if control.overloaded else control.fall)
+    control.penalty = min(control.most_penalty, max(control.least_penalty, penalty))
+    control.fresh = 0
+    return accepted

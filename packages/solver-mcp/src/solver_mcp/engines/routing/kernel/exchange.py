@@ -5,11 +5,13 @@ Each writes the routes of NOW from those of KEPT, which are the same when a roun
 
 from solver_mcp.engines.jit import below, helper, uniform
 from solver_mcp.engines.routing.kernel.routes import touch
-from solver_mcp.engines.routing.records import KEPT, NOW, Layout, State
+from solver_mcp.engines.routing.records import ABSENT, KEPT, NOW, Layout, State
 
 _PARTNERS = 12
 _HANDOVER = 4
-"""One exchange in so many is of vehicles, where they differ."""
+"""One exchange in so many is of vehicles, where they differ, or else of later trips."""
+_REVERSAL = 20
+"""One in so many turns a whole route round, which matters to rules on order."""
 _LENIENCE = 5
 """How many temperatures an exchange may cost, in the hope that the ruin after it repays that."""
 
@@ -18,13 +20,33 @@ _LENIENCE = 5
 def exchange(layout: Layout, state: State, node: int) -> None:
     """Perhaps. The routes that it touches are yet to be rebuilt."""
     control, stop = state.control[0], state.stops[node]
-    one, other = stop.route, below(control, len(state.vehicles))
+    one, pick = stop.route, below(control, control.used + control.listed)
     if one < 0:
         return
-    if state.vehicles[one].kind != state.vehicles[other].kind and not below(control, _HANDOVER):
-        _trade(state, one, 0, other, 0, False)
-        return
-    allowance = _LENIENCE * control.temperature * uniform(control)
+    other = state.used[pick] if pick < control.used else state.listed[pick - control.used]
+    cut = other_cut = 0
+    turned, is_whole = False, one != other and not below(control, _HANDOVER)
+    if is_whole and control.reloads:
+        cut, visits = _trip_start(state, one, stop.place), state.visits[NOW]
+        while other_cut < state.routes[NOW, other].size:
+            if visits[other, other_cut + 1].start > visits[one, cut + 1].start:
+                break
+            other_cut += 1
+        other_cut = _trip_start(state, other, other_cut + 1)
+    elif not is_whole or state.vehicles[one].kind == state.vehicles[other].kind:
+        is_whole = False
+        other, cut, other_cut, turned = _cuts_near(layout, state, node)
+    if other >= 0:
+        _trade(state, one, cut, other, other_cut, turned, is_whole and control.reloads > 0)
+
+
+@helper
+def _cuts_near(layout: Layout, state: State, node: int) -> tuple[int, int, int, bool]:
+    """A neighbour's route or ABSENT, the cuts in both, and whether to turn."""
+    control, stop = state.control[0], state.stops[node]
+    one, allowance = stop.route, _LENIENCE * control.temperature * uniform(control)
+    if not control.timed and not below(control, _REVERSAL):
+        return one, state.vehicles[one].locked, state.routes[NOW, one].size, True
     for index in range(1, min(_PARTNERS, layout.neighbours.shape[1])):
         near = state.stops[layout.neighbours[node, index]]
         other = near.route
@@ -36,8 +58,8 @@ def exchange(layout: Layout, state: State, node: int) -> None:
         if other == one and abs(cut - other_cut) < 2:
             continue
         if _promises(layout, state, one, cut, other, other_cut, turned, allowance):
-            _trade(state, one, cut, other, other_cut, turned)
-            return
+            return other, cut, other_cut, turned
+    return ABSENT, 0, 0, False
 
 
 @helper
@@ -68,16 +90,34 @@ def _promises(
     costs, times = layout.costs[profile], layout.times[profile]
     if turned:
         return bool(costs[a.node, c.node] + costs[b.node, d.node] - a.cost - c.cost < allowance)
+    one_by, other_by = (b.grace, d.grace) if state.control[0].fined else (b.latest, d.latest)
     if state.control[0].timed and (
-        a.start + times[a.node, d.node] > d.latest or c.start + times[c.node, b.node] > b.latest
+        a.start + times[a.node, d.node] > other_by or c.start + times[c.node, b.node] > one_by
     ):
         return False
     return bool(costs[a.node, d.node] + costs[c.node, b.node] - a.cost - c.cost < allowance)
 
 
 @helper
-def _trade(state: State, one: int, cut: int, other: int, other_cut: int, turned: bool) -> None:
+def _trip_start(state: State, vehicle: int, place: int) -> int:
+    """The place before the trip that this one is on, or that would follow the last."""
+    while (
+        1 < place <= state.routes[NOW, vehicle].size
+        and not state.visits[NOW, vehicle, place].reload
+    ):
+        place -= 1
+    return place - 1
+
+
+@helper
+def _trade(
+    state: State, one: int, cut: int, other: int, other_cut: int, turned: bool, reloads: bool
+) -> None:
     """Cuts after these places. Turned, it joins head to head and tail to tail."""
+    if cut < state.vehicles[one].locked or other_cut < state.vehicles[other].locked:
+        return
+    if turned and (state.vehicles[one].locked or state.vehicles[other].locked) and one != other:
+        return
     size, other_size = state.routes[KEPT, one].size, state.routes[KEPT, other].size
     touch(state, one)
     touch(state, other)
@@ -91,6 +131,8 @@ def _trade(state: State, one: int, cut: int, other: int, other_cut: int, turned:
     else:
         first = _write(state, one, cut, other, other_cut + 1, other_size + 1, 1)
         second = _write(state, other, other_cut, one, cut + 1, size + 1, 1)
+    if reloads:
+        state.visits[NOW, one, cut + 1].reload = state.visits[NOW, other, other_cut + 1].reload = 1
     state.routes[NOW, one].size, state.routes[NOW, other].size = first, second
 
 
@@ -102,5 +144,8 @@ def _write(
     while start != stop:
         place += 1
         state.visits[NOW, vehicle, place].node = state.visits[KEPT, source, start].node
+        state.visits[NOW, vehicle, place].reload = state.visits[
+            KEPT, source, start + (step < 0)
+        ].reload
         start += step
     return place

@@ -1,10 +1,22 @@
 """Putting the pooled stops back, one by one, each where it costs least."""
 
 from solver_mcp.engines.jit import below, helper, uniform
-from solver_mcp.engines.routing.kernel.places import for_shipment, for_stop
+from solver_mcp.engines.routing.kernel.mix import best_vehicle, refit
+from solver_mcp.engines.routing.kernel.places import Offer, for_shipment, for_stop, for_trips
 from solver_mcp.engines.routing.kernel.routes import refresh, touch
-from solver_mcp.engines.routing.records import ABSENT, NOW, Layout, State
+from solver_mcp.engines.routing.records import (
+    ABSENT,
+    NOW,
+    PLACES,
+    RELOAD_AFTER,
+    RELOAD_BEFORE,
+    WAYS,
+    Layout,
+    State,
+)
 from solver_mcp.model.structures import NEVER
+
+UNTRIED = -4 * NEVER, 0
 
 _BOLD = 5
 """One round in so many ignores prizes and fixed costs: several stops may repay what none does."""
@@ -12,27 +24,34 @@ _BOLD = 5
 
 @helper
 def recreate(layout: Layout, state: State) -> None:
-    control = state.control[0]
+    bold = prepare(state)
+    for index in range(state.control[0].pooled):
+        node = state.pool[index]
+        if not state.stops[node].is_second:
+            vehicle, spot = _best_spot(layout, state, node, bold)
+            if spot and not state.routes[NOW, vehicle].size:
+                note_opening(state, vehicle)
+            insert(layout, state, node, vehicle, spot)
+    refit(layout, state)
+
+
+@helper
+def prepare(state: State) -> bool:
+    """Sorts the pool and lists the routes. Whether the round is to be bold."""
+    control, spare, vehicle = state.control[0], -1, 0
     _sort_pool(state)
-    control.listed = control.routes = 0
-    spare = -1
-    for vehicle in range(len(state.vehicles)):
+    control.listed = control.used = 0
+    while vehicle < len(state.vehicles):
         owner, empty = state.vehicles[vehicle], state.routes[NOW, vehicle].size == 0
-        control.routes += not empty
-        if owner.touched or (empty and owner.kind != spare):
+        state.used[control.used] = vehicle
+        control.used += not empty
+        if (owner.touched and not empty) or (empty and owner.kind != spare):
             state.listed[control.listed] = vehicle
             control.listed += 1
         spare = owner.kind if empty else spare
-    bold = not below(control, _BOLD)
-    for index in range(control.pooled):
-        node = state.pool[index]
-        if state.stops[node].is_second:
-            continue
-        vehicle, place, later = _best_place(layout, state, node, bold)
-        state.stops[node].route = state.stops[state.stops[node].partner].route = vehicle
-        while place:
-            _insert(layout, state, node, vehicle, place)
-            node, place, later = state.stops[node].partner, later, 0
+        vehicle = vehicle + 1 if vehicle < state.vehicles[owner.kind].reach else owner.next_kind
+    control.routes = control.used
+    return not below(control, _BOLD) or (control.fresh > 0 and control.greed > 1)
 
 
 @helper
@@ -45,11 +64,11 @@ def _sort_pool(state: State) -> None:
         stop, key = state.stops[node], uniform(control)
         if rule >= 11:
             key += (
-                stop.latest - stop.earliest
+                stop.due - stop.earliest
                 if rule == 11
                 else stop.earliest
                 if rule == 12
-                else -stop.latest
+                else -stop.due
             )
         elif rule >= 8:
             key = stop.remoteness if rule == 8 else -stop.remoteness
@@ -64,66 +83,121 @@ def _sort_pool(state: State) -> None:
 
 
 @helper
-def _best_place(layout: Layout, state: State, node: int, bold: bool) -> tuple[int, int, int]:
-    """Looks at the listed routes and the neighbours'; at all others only if those are no good."""
-    control, stop = state.control[0], state.stops[node]
+def worth_of(state: State, node: int, bold: bool) -> float:
+    """The most that putting the stop in may cost."""
+    stop = state.stops[node]
     prize = stop.prize + (stop.partner != node) * state.stops[stop.partner].prize
-    least, chosen, good = float(NEVER if bold else min(prize, NEVER)), (ABSENT, 0, 0), False
+    return float(NEVER if bold else min(prize * state.control[0].greed, NEVER))
+
+
+@helper
+def candidate(layout: Layout, state: State, node: int, index: int) -> int:
+    """The listed routes, the neighbours', and then all that are used; each once, or else ABSENT."""
+    control = state.control[0]
+    if index < control.listed:
+        vehicle = state.listed[index]
+    elif index < control.listed + control.nearby:
+        vehicle = state.stops[layout.neighbours[node, index - control.listed]].route
+    else:
+        vehicle = state.used[index - control.listed - control.nearby]
+    if vehicle < 0 or state.vehicles[vehicle].seen == control.glance:
+        return ABSENT
+    state.vehicles[vehicle].seen = control.glance
+    is_barred = not state.routes[NOW, vehicle].size and control.routes >= control.most_routes
+    return ABSENT if is_barred else vehicle
+
+
+@helper
+def _best_spot(layout: Layout, state: State, node: int, bold: bool) -> tuple[int, int]:
+    """It looks beyond the near routes only if those are no good."""
+    control, least, chosen, good = state.control[0], worth_of(state, node, bold), (ABSENT, 0), False
     control.glance += 1
     near = control.listed + control.nearby
-    for index in range(near + len(state.vehicles)):
-        if index < control.listed:
-            vehicle = state.listed[index]
-        elif index < near:
-            vehicle = state.stops[layout.neighbours[node, index - control.listed]].route
-        elif good and control.nearby:
+    for index in range(near + control.used):
+        if index == near and good and control.nearby:
             break
-        else:
-            vehicle = index - near
-        if vehicle < 0 or state.vehicles[vehicle].seen == control.glance:
-            continue
-        state.vehicles[vehicle].seen, route = control.glance, state.routes[NOW, vehicle]
-        if not route.size and (index >= near or control.routes >= control.most_routes):
-            continue
-        excess = -route.excess
-        for kind in range(len(layout.weights)):
-            over = layout.demands[node, kind] - state.room[NOW, vehicle, kind]
-            excess += layout.weights[kind] * max(0, over)
-        extra = 0.0 if control.collects else control.penalty * excess
-        if not route.size and not bold:
-            extra += state.vehicles[vehicle].fixed_cost
-        if max(extra, control.penalty * excess) >= least:
-            continue
-        limit, later = int(least - extra), 0
-        if stop.partner == node:
-            cost, place = for_stop(layout, state, node, vehicle, limit)
-        else:
-            cost, place, later = for_shipment(layout, state, node, vehicle, limit)
-        if place:
-            least, chosen = cost + extra, (vehicle, place, later)
-            good = route.size > 0 and excess <= 0
+        vehicle = candidate(layout, state, node, index)
+        if vehicle != ABSENT:
+            extra, fits = surcharge(layout, state, node, vehicle, bold)
+            if extra < least:
+                cost, spot = best_in_route(
+                    layout, state, node, vehicle, int(least - extra), UNTRIED
+                )
+                if spot:
+                    least, chosen, good = cost + extra, (vehicle, spot), fits
     return chosen
 
 
 @helper
-def _insert(layout: Layout, state: State, node: int, vehicle: int, place: int) -> None:
-    control, route, visits = (
-        state.control[0],
-        state.routes[NOW, vehicle],
-        state.visits[NOW, vehicle],
-    )
-    if not route.size:
-        control.routes += 1
-        state.listed[control.listed] = min(vehicle + 1, len(state.vehicles) - 1)
-        control.listed += 1
+def surcharge(
+    layout: Layout, state: State, node: int, vehicle: int, bold: bool
+) -> tuple[float, bool]:
+    """What the stop costs on the vehicle at any spot; and whether that is used and has room."""
+    control, owner, route = state.control[0], state.vehicles[vehicle], state.routes[NOW, vehicle]
+    excess = -route.excess
+    for kind in range(len(layout.weights)):
+        over = layout.demands[node, kind] - state.room[NOW, vehicle, kind]
+        excess += layout.weights[kind] * max(0, over)
+    extra = 0.0 if control.collects or control.reloads else control.penalty * excess
+    if control.mixed and excess > 0 and route.size:
+        before = best_vehicle(layout, state, vehicle, ABSENT)[1] if route.excess else 0.0
+        extra = (best_vehicle(layout, state, vehicle, node)[1] - before) * (0.5 if bold else 1)
+    if not route.size and not bold:
+        extra += owner.fixed_cost
+    if control.tolled:
+        partner = state.stops[node].partner
+        extra += (
+            layout.tolls[node, owner.column]
+            + (partner != node) * layout.tolls[partner, owner.column]
+        )
+    return extra, route.size > 0 and excess <= 0
+
+
+@helper
+def best_in_route(
+    layout: Layout, state: State, node: int, vehicle: int, least: int, tried: Offer
+) -> Offer:
+    if state.control[0].reloads:
+        return for_trips(layout, state, node, vehicle, least, tried)
+    if state.stops[node].partner != node:
+        return for_shipment(layout, state, node, vehicle, least, tried)
+    return for_stop(layout, state, node, vehicle, least, tried)
+
+
+@helper
+def note_opening(state: State, vehicle: int) -> None:
+    """Lists the next empty vehicle of its kind."""
+    control = state.control[0]
+    control.routes += 1
+    for other in range(vehicle + 1, state.vehicles[vehicle].next_kind):
+        if not state.routes[NOW, other].size:
+            state.listed[control.listed] = other
+            control.listed += 1
+            break
+
+
+@helper
+def insert(layout: Layout, state: State, node: int, vehicle: int, spot: int) -> None:
+    """With its partner. The vehicle may be ABSENT."""
+    state.stops[node].route = state.stops[state.stops[node].partner].route = vehicle
+    place, later, way = spot // (PLACES * WAYS), spot // WAYS % PLACES, spot % WAYS
+    while place:
+        _insert(layout, state, node, vehicle, place, way)
+        node, place, later = state.stops[node].partner, later, 0
+
+
+@helper
+def _insert(layout: Layout, state: State, node: int, vehicle: int, place: int, way: int) -> None:
+    route, visits = state.routes[NOW, vehicle], state.visits[NOW, vehicle]
     route.size += 1
     for later in range(route.size + 1, place, -1):
         visits[later] = visits[later - 1]
     before, visit, after = visits[place - 1], visits[place], visits[place + 1]
     profile, visit.node = state.vehicles[vehicle].profile, node
+    visit.reload, after.reload = way & RELOAD_BEFORE, way // RELOAD_AFTER
     before.cost = layout.costs_into[profile, node, before.node]
     visit.cost = layout.costs[profile, node, after.node]
-    if control.timed:
+    if state.control[0].timed:
         before.time = layout.times_into[profile, node, before.node]
         visit.time = layout.times[profile, node, after.node]
     for kind in range(len(layout.weights)):

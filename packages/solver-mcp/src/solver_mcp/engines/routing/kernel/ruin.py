@@ -1,9 +1,14 @@
 """Taking strings of stops out of routes that pass near one stop."""
 
 from solver_mcp.engines.jit import below, helper, uniform
-from solver_mcp.engines.routing.kernel.routes import refresh, touch
+from solver_mcp.engines.routing.kernel.routes import close_up
 from solver_mcp.engines.routing.records import ABSENT, NOW, POOLED, Layout, State
 from solver_mcp.model.structures import NEVER
+
+_CLEARING, _WHOLE_ROUTE = 30, 3
+"""In a mixed fleet, one string in so many is the whole route, if that has so few strings."""
+_MERGING = 4
+"""One string in so many takes its reloads with it."""
 
 
 @helper
@@ -30,6 +35,8 @@ def ruin(layout: Layout, state: State, centre: int) -> None:
             revivals -= 1
             pool(state, node)
         elif stop.route >= 0 and state.vehicles[stop.route].seen != control.glance:
+            if stop.place <= state.vehicles[stop.route].locked:
+                continue
             if not strings:
                 break
             strings, state.vehicles[stop.route].seen = strings - 1, control.glance
@@ -49,38 +56,28 @@ def pool(state: State, node: int) -> None:
 @helper
 def _cut_string(layout: Layout, state: State, vehicle: int, around: int) -> None:
     """Half the time, a stretch in the middle of the string is spared."""
-    control, route, visits = (
+    control, visits, locked = (
         state.control[0],
-        state.routes[NOW, vehicle],
         state.visits[NOW, vehicle],
+        state.vehicles[vehicle].locked,
     )
-    size, profile = route.size, state.vehicles[vehicle].profile
+    size, around = state.routes[NOW, vehicle].size - locked, around - locked
     length, spared = 1 + int(uniform(control) * min(size, control.longest)), 0
+    if control.mixed and size < _WHOLE_ROUTE * control.longest and not below(control, _CLEARING):
+        length = size
     if 1 < length < size and below(control, 2):
         spared = 1
         while length + spared < size and uniform(control) < control.keep_more:
             spared += 1
     lowest = max(1, around - length - spared + 1)
-    first = lowest + below(control, min(around, size - length - spared + 1) - lowest + 1)
-    gap, write, joined = first + 1 + below(control, length - 1), first, True
+    first = locked + lowest + below(control, min(around, size - length - spared + 1) - lowest + 1)
+    gap, write, merges = first + 1 + below(control, length - 1), first, 0
+    if control.reloads:
+        merges = int(not below(control, _MERGING))
+        visits[first + length + spared].reload &= 1 - merges
     for place in range(first, first + length + spared):
         if not gap <= place < gap + spared:
             pool(state, visits[place].node)
+            visits[place].reload &= 1 - merges
             write = min(write, state.stops[state.stops[visits[place].node].partner].place)
-    for place in range(write, size + 2):
-        node = visits[place].node
-        if place <= size and state.stops[node].route == POOLED:
-            joined = False
-            for kind in range(len(layout.weights)):
-                state.room[NOW, vehicle, kind] += layout.demands[node, kind]
-            continue
-        if not joined:
-            previous, joined = visits[write - 1], True
-            previous.cost = layout.costs[profile, previous.node, node]
-            if control.timed:
-                previous.time = layout.times[profile, previous.node, node]
-        visits[write] = visits[place]
-        write += 1
-    route.size = write - 2
-    touch(state, vehicle)
-    refresh(layout, state, vehicle)
+    close_up(layout, state, vehicle, write)

@@ -1,0 +1,76 @@
+"""The fleet's ruin and recreate, with the other rules priced."""
+
+from functools import partial
+
+import numpy as np
+
+from solver_mcp.engines.rich_routing.layout import Arrays
+from solver_mcp.engines.routing.annealer import Annealer
+from solver_mcp.engines.routing.layout import layout_of
+from solver_mcp.engines.routing.records import Layout
+from solver_mcp.model import Model
+from solver_mcp.model.formulas import ZERO
+from solver_mcp.model.order import Order, Timing, as_pauses
+from solver_mcp.model.recognition.fleets import RichFleet, fleet_of
+from solver_mcp.model.structures import NEVER, Lists
+
+_FIRST_WEIGHT, _LEAST_WEIGHT, _MOST_WEIGHT = 10, 0.3, 1e6
+"""Of a fault, in usual legs."""
+_GOAL = 0.96
+"""Of the latest end so far: routes that end after this are to be shortened."""
+
+
+class RichAnnealer(Annealer):
+    def __init__(self, arrays: Arrays, layout: Layout, seed: int) -> None:
+        from solver_mcp.engines.rich_routing.kernel import advance
+
+        super().__init__(arrays.rich.fleet, layout, seed)
+        self._rich, self._rules = arrays.rich, arrays.new_rules(self._numbers)
+        self._own = self._rules.control[0]
+        parts = arrays.new_machine(), self._rules, arrays.counts.layout, arrays.counts.new_state(0)
+        self._kernel = partial(advance, layout, self._state, *parts)
+
+    @property
+    def cost(self) -> int:
+        return NEVER if self.harm else round(self._own["best_cost"])
+
+    @property
+    def harm(self) -> float:
+        """Of the best routes so far."""
+        return float(self._own["best_harm"])
+
+    @property
+    def is_feasible(self) -> bool:
+        return super().is_feasible and self._own["fault"] + self._own["counted_fault"] < 1e-5
+
+    def breaks(self) -> list[int]:
+        places = self._rules.breaks["best_place"][np.argsort(self._numbers)].T.tolist()
+        return as_pauses(self._rich.timing, 0, (), places)
+
+    def load(self, lists: Lists, most_routes: int | None = None) -> None:
+        own, prizes = self._own, self._rich.fleet.prizes
+        dearest = self.leg + max(
+            self._rich.units[0], prizes.max(initial=0, where=prizes < NEVER) / _FIRST_WEIGHT
+        )
+        own["leg"], own["least_weight"] = self.leg, _LEAST_WEIGHT * self.leg
+        own["weight"] = own["most_weight"] = min(NEVER / 100, _MOST_WEIGHT * dearest)
+        super().load(lists, most_routes)
+        own["weight"] = _FIRST_WEIGHT * dearest
+
+    def anneal(self, temperature: float) -> int:
+        rules, dawn = self._rules, self._rules.owners["start"].min()
+        rules.terms["goal"] = dawn + _GOAL * (rules.ends.max(axis=0) - dawn)
+        return super().anneal(temperature)
+
+    def _advance(self, rounds: int) -> int:
+        return self._kernel(rounds)
+
+
+def load_kernel() -> None:
+    """Every model has the same types, so the smallest will do."""
+    timing = Timing(ZERO, ZERO, ZERO, ZERO, closed=False, latest_start=ZERO)
+    rich, _ = fleet_of(
+        Model(np.ones((1, 1), bool), [], order := Order(1, 1, timing, [])), order, timing
+    )
+    assert isinstance(rich, RichFleet)
+    RichAnnealer(Arrays(rich), layout_of(rich.fleet), 0).load([[]])

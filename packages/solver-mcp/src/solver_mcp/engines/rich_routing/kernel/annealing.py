@@ -1,0 +1,146 @@
+"""The rounds of `routing`, with the other rules priced. A fault weighs more while there is one."""
+
+from solver_mcp.engines.annealing.records import Layout as Tables
+from solver_mcp.engines.annealing.records import State as Counts
+from solver_mcp.engines.jit import below, entry, helper
+from solver_mcp.engines.list_annealing.records import Machine
+from solver_mcp.engines.rich_routing.kernel.pricing import mark, release, settle, totals
+from solver_mcp.engines.rich_routing.kernel.recreate import put_back, take_out
+from solver_mcp.engines.rich_routing.records import Rules
+from solver_mcp.engines.routing.kernel.annealing import disturb, judge, keep_best
+from solver_mcp.engines.routing.kernel.mix import refit
+from solver_mcp.engines.routing.kernel.recreate import prepare
+from solver_mcp.engines.routing.kernel.ruin import pool
+from solver_mcp.engines.routing.records import ABSENT, Layout, State
+from solver_mcp.model.structures import NEVER
+
+_RISE, _FALL = 1.004, 0.9993
+_MISSING = 1e3
+"""A required stop that has no place does the harm of so many faults."""
+
+
+@entry
+def advance(
+    layout: Layout,
+    state: State,
+    machine: Machine,
+    rules: Rules,
+    tables: Tables,
+    counts: Counts,
+    rounds: int,
+) -> int:
+    control, own = state.control[0], rules.control[0]
+    _recount(rules)
+    for _ in range(rounds):
+        energy, _, fault = totals(rules)
+        is_fresh, was_settled = control.fresh > 0, not own.dirty
+        sound = disturb(layout, state)
+        for vehicle in range(len(state.vehicles) if is_fresh else 0):
+            mark(rules, vehicle)
+        if sound:
+            _follow_the_ruin(layout, state, machine, rules, tables, counts)
+            settle(state, machine, rules, tables, counts)
+            bold = prepare(state)
+            for index in range(control.pooled):
+                if not state.stops[state.pool[index]].is_second:
+                    put_back(layout, state, machine, rules, tables, counts, state.pool[index], bold)
+            _drop_the_incomplete(layout, state, machine, rules, tables, counts)
+            refit(layout, state)
+            for index in range(control.touched if control.mixed else 0):
+                mark(rules, state.touched[index])
+            sound = settle(state, machine, rules, tables, counts) or not was_settled or is_fresh
+        new_energy, _, new_fault = totals(rules)
+        change = -NEVER if is_fresh else new_energy - energy + own.weight * (new_fault - fault)
+        if not judge(layout, state, sound, change):
+            for index in range(control.pooled):
+                if state.stops[state.pool[index]].route == ABSENT:
+                    release(machine, rules, tables, counts, state.pool[index])
+            for index in range(control.touched):
+                mark(rules, state.touched[index])
+            settle(state, machine, rules, tables, counts)
+        _keep_if_best(state, rules)
+    return rounds
+
+
+@helper
+def _follow_the_ruin(
+    layout: Layout, state: State, machine: Machine, rules: Rules, tables: Tables, counts: Counts
+) -> None:
+    """Stops that are served together are pooled together: mostly, or always if left out."""
+    control, index = state.control[0], 0
+    for each in range(control.touched):
+        mark(rules, state.touched[each])
+    while index < control.pooled:
+        node = state.pool[index]
+        release(machine, rules, tables, counts, node)
+        mate = rules.stops[node].mate
+        route = state.stops[mate].route
+        if route == ABSENT:
+            pool(state, mate)
+        elif route >= 0 and not rules.stops[mate].is_locked and below(control, 3):
+            take_out(layout, state, machine, rules, tables, counts, mate)
+            state.stops[mate].route = state.stops[state.stops[mate].partner].route = route
+            pool(state, mate)
+        index += 1
+
+
+@helper
+def _drop_the_incomplete(
+    layout: Layout, state: State, machine: Machine, rules: Rules, tables: Tables, counts: Counts
+) -> None:
+    """A stop that is locked cannot be dropped, so its mates count as required."""
+    for index in range(state.control[0].pooled):
+        node = state.pool[index]
+        mate = rules.stops[node].mate if state.stops[node].route == ABSENT else node
+        while mate != node:
+            route, partner = state.stops[mate].route, state.stops[mate].partner
+            if route >= 0 and not rules.stops[mate].is_locked:
+                take_out(layout, state, machine, rules, tables, counts, mate)
+                if not _is_pooled(state, mate):
+                    state.stops[mate].route = state.stops[partner].route = route
+                    pool(state, mate)
+                state.stops[mate].route = state.stops[partner].route = ABSENT
+            mate = rules.stops[mate].mate
+
+
+@helper
+def _is_pooled(state: State, node: int) -> bool:
+    for index in range(state.control[0].pooled):  # noqa: SIM110 (Numba has no generators)
+        if state.pool[index] == node:
+            return True
+    return False
+
+
+@helper
+def _keep_if_best(state: State, rules: Rules) -> None:
+    """Until some routes are feasible, those that do the least harm."""
+    control, own, (_, cost, fault) = state.control[0], rules.control[0], totals(rules)
+    own.weight = min(
+        own.most_weight, max(own.least_weight, own.weight * (_RISE if fault else _FALL))
+    )
+    harm, cost = (
+        fault + control.overloaded + _MISSING * (control.missing + own.dirty),
+        control.cost + cost,
+    )
+    if harm < own.best_harm - 1e-6 or (harm <= own.best_harm and cost < own.best_cost - 1e-3):
+        own.best_harm, own.best_cost = harm, cost
+        keep_best(state)
+        for vehicle in range(len(rules.owners) if rules.breaks.shape[1] else 0):
+            for number in range(rules.breaks.shape[1]):
+                rules.breaks[vehicle, number].best_place = rules.breaks[vehicle, number].place
+
+
+@helper
+def _recount(rules: Rules) -> None:
+    """Sums of differences drift."""
+    control = rules.control[0]
+    control.energy = control.cost = control.fault = 0.0
+    for owner in rules.owners:
+        control.energy += owner.energy
+        control.cost += owner.cost
+        control.fault += owner.fault
+    for pair in rules.pairs:
+        term = rules.terms[pair.term]
+        control.fault += pair.amount if term.hard else 0.0
+        control.energy += 0.0 if term.hard else term.weight * pair.amount
+        control.cost += 0.0 if term.hard else term.unit * pair.amount
