@@ -84,7 +84,7 @@ class Encoding:
         """For a lone worker, where the right ones are known to beat a few that take turns."""
         self._project = model.project and ProjectEncoding(self.variables, model, search)
         if model.project:
-            self.parameters = project_tuning(model)
+            self.parameters = project_tuning(model).parameters
         self.levels = [x for x in Level if model.uses(x) and not (strict and x is Level.HARD)]
 
     def read(self, solution: Sequence[int]) -> list[int]:

@@ -21,6 +21,8 @@ EDGE, LINK, LOAD = 0, 2, 4
 """The columns of a segment: by side, where it ends and the segment beyond; and its load."""
 FAMILY = 2**24 - 1
 """The bits of a SEQUENCE's load that hold the family. The others tell its tasks apart."""
+AS_GIVEN, TO_IMPROVE = 1, 2
+"""How a schedule is loaded."""
 TRIAL, BEST = -1, -2
 """The rows after the population's."""
 
@@ -119,7 +121,6 @@ CONTROL = record(
     checks_arcs="u1",  # whether an order may put the target of an arc before its source
     waits="u1",  # whether a delay may gain
     has_soft_banks="u1",
-    tune="(8,)f8",
 )
 
 

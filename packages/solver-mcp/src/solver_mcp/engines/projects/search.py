@@ -15,8 +15,11 @@ from solver_mcp.engines.projects.walker import Walker
 NAME = "activity list search"
 
 
-_TUNE = 0.25, 0.5, 0.5, 0.1, 0.0
-_JUSTIFYING, _SMOOTHING, _SIZE = 1.0, 0.0, 2.0
+_MEMBERS = 2
+"""Times the root of the number of children that there is time for, for each task."""
+_SMOOTHING = 0.3
+"""What a cooling adds to a makespan, in mean ends, to tell equal ones apart."""
+_SHARE_FOR_COOLING = 0.35
 _SECONDS_BETWEEN_REPORTS = 0.1
 _SECONDS_FOR_EACH_TASK_PAIR = 1e-3
 """A longer run gains less than a second one."""
@@ -28,9 +31,15 @@ def run(arrays: Arrays, search: SearchContext) -> None:
     trajectory = _Trajectory(arrays, search)
     longest = max(0.1, _SECONDS_FOR_EACH_TASK_PAIR * arrays.network.entities**2)
     heats = cycle(_HEATS)
+    evolves = arrays.is_makespan and not arrays.has_max_gaps
+    if evolves and search.seed % 2:  # which of the two suits a problem is hard to foresee
+        trajectory.cool(
+            search.share(min(_SHARE_FOR_COOLING, longest / max(longest, search.seconds_left()))),
+            _HEATS[1],
+        )
     while seconds := search.seconds_left():
         phase = search.share(1 / max(1, seconds // longest))
-        if arrays.is_makespan and not arrays.has_max_gaps:
+        if evolves:
             trajectory.evolve(phase)
         else:
             trajectory.cool(phase, next(heats))
@@ -43,13 +52,8 @@ class _Trajectory:
         self._walker = walker = Walker(arrays, np.random.default_rng(search.seed))
         self._reported, self._quiet_until = 0, 0.0
         self._known: list[Sequence[int]] = []
-        control = walker.control
-        control["tune"][:5] = _TUNE
         if arrays.has_makespan and not arrays.has_max_gaps:
-            control["justifying"] = _JUSTIFYING if arrays.is_makespan else 0.1
-        if arrays.is_makespan:
-            weight = max(float(x.weight) for x in arrays.network.costs)
-            control["smoothing"] = _SMOOTHING * weight * control["tick"] / len(walker.state.tasks)
+            walker.control["justifying"] = 1 if arrays.is_makespan else 0.1
         walker.construct()
         if search.start:
             self._take_up(search.start)
@@ -57,11 +61,12 @@ class _Trajectory:
 
     def evolve(self, phase: SearchContext) -> None:
         walker, began, rounds = self._walker, time.thread_time(), self._walker.rounds
+        walker.control["smoothing"], walker.state.levels["acceptance"] = 0, 0
         walker.construct()
         while time.thread_time() - began < min(0.01, phase.seconds / 50) or walker.rounds == rounds:
             walker.walk()
         children = (walker.rounds - rounds) / (time.thread_time() - began + 1e-6) * phase.seconds
-        size = int(min(MOST_MEMBERS, _SIZE * math.sqrt(children / len(walker.state.tasks))))
+        size = int(min(MOST_MEMBERS, _MEMBERS * math.sqrt(children / len(walker.state.tasks))))
         walker.control["founders"] = max(0, size - 1)
         while phase.seconds_left():
             walker.walk()
@@ -73,7 +78,13 @@ class _Trajectory:
     def cool(self, phase: SearchContext, hot: float) -> None:
         """From the best."""
         walker, state = self._walker, self._walker.state
+        if self._arrays.is_makespan:
+            weight = max(float(x.weight) for x in self._arrays.network.costs)
+            walker.control["smoothing"] = (
+                _SMOOTHING * weight * walker.control["tick"] / len(state.tasks)
+            )
         state.genes[0], state.scores[0] = state.genes[BEST], state.scores[BEST]
+        state.scores[0, 2] = np.inf  # it may have been smoothed otherwise
         while phase.seconds_left():
             share = hot * (_COLD / hot) ** phase.progress()
             state.levels["acceptance"] = share, share / 10, share

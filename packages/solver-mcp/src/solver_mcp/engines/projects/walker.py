@@ -8,11 +8,9 @@ import numpy as np
 from solver_mcp.engines.pacing import Slices
 from solver_mcp.engines.projects.layout import Arrays
 from solver_mcp.engines.projects.priorities import by_start, by_urgency
-from solver_mcp.engines.projects.records import BEST, FAR
+from solver_mcp.engines.projects.records import AS_GIVEN, BEST, FAR, TO_IMPROVE
 from solver_mcp.model import Model
 from solver_mcp.model.project import Project, Work
-
-_AS_GIVEN, _TO_IMPROVE = 1, 2
 
 
 class Walker:
@@ -44,7 +42,7 @@ class Walker:
         tasks = self.state.tasks
         tasks["option"], tasks["roams"] = tasks["first_option"], True
         tasks["wish"], tasks["overloads"] = -FAR, False
-        self._load(by_urgency(self._arrays.windows), _TO_IMPROVE)
+        self._load(by_urgency(self._arrays.windows), TO_IMPROVE)
 
     def load(self, choice: Sequence[int], *, keeps_times: bool) -> None:
         """In place of the first member, as far as it is allowed."""
@@ -60,7 +58,7 @@ class Walker:
             else -FAR
         )
         tasks["overloads"] = keeps_times
-        self._load(by_start(network, steps), _AS_GIVEN)
+        self._load(by_start(network, steps), AS_GIVEN)
 
     def walk(self) -> None:
         """For a moment."""

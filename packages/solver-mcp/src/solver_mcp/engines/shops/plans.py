@@ -31,12 +31,14 @@ class Schedule(NamedTuple):
     plan: Plan
     starts: Whole
     makespan: int
+    thrift: int
+    """How much the search that found it shunned slow machines. A child inherits that."""
 
 
-def dispatch(network: Network, random: np.random.Generator, noise: float) -> Schedule:
+def dispatch(network: Network, random: np.random.Generator, noise: float, thrift: int) -> Schedule:
     """Each operation queues where it should end first. The one with most work after it goes on.
 
-    With noise, some start later than they could.
+    With noise, some start later than they could. Its own duration counts `thrift` times more.
     """
     shop, size = network.shop, network.size
     urgency = np.add(network.tails, network.shortest) * random.uniform(1, 1 + noise, size)
@@ -62,7 +64,7 @@ def dispatch(network: Network, random: np.random.Generator, noise: float) -> Sch
         arrivals = np.maximum(shop.releases[operation], ready[operation])
         set_up = booked + changeovers[np.arange(len(free)), booked_for, families[operation]]
         ends = np.maximum(arrivals, set_up) + shop.durations[operation]
-        machine = machines[operation] = int(ends.argmin())
+        machine = machines[operation] = int((ends + thrift * shop.durations[operation]).argmin())
         booked[machine], booked_for[machine] = ends[machine], families[operation]
         heappush(events, (int(arrivals[machine]), _ARRIVAL, operation))
 
@@ -88,7 +90,7 @@ def dispatch(network: Network, random: np.random.Generator, noise: float) -> Sch
                     admit(other)
     plan = Plan(np.array(order, np.int64), np.array(machines, np.int64))
     ends = (free[x] + int(changeovers[x, set_for[x], -1]) for x in set(machines))
-    return Schedule(plan, np.array(starts, np.int64), max(ends, default=0))
+    return Schedule(plan, np.array(starts, np.int64), max(ends, default=0), thrift)
 
 
 def plan_of(network: Network, lists: Lists) -> Plan:

@@ -35,6 +35,7 @@ CONTROL = record(
     deadline="i8",  # on the clock, unless there is a new best by then
     tenure="i8",
     changes_over="i8",
+    thrift="i8",  # how many times the work that a move adds counts against it, in quarters
     fresh="i8",  # 1 when `order` and `choice` hold a new plan
 )
 

@@ -18,6 +18,9 @@ NAME = "tabu search"
 _SHARE_FOR_FOUNDERS = 0.1
 _FEWEST, _MOST = 3, 30
 _NOISE = 1.0
+_THRIFTS = 6, 0, 2, 14
+"""Much suits a shop with a few full machines among many, and little a shop that is full."""
+_INHERITED = 0.8
 _SPACING = 0.3
 """How close two schedules may be at first, as a share of the founders' distance."""
 
@@ -28,7 +31,7 @@ def run(shop: Shop, search: SearchContext) -> None:
     if not network.allowed.any(axis=1).all():
         return
     with BestLists(NAME, search, *shop.durations.shape) as best:
-        first, bound = dispatch(network, random, noise=0), bound_of(network)
+        first, bound = dispatch(network, random, 0, _THRIFTS[0]), bound_of(network)
         best.offer(first.makespan, partial(first.plan.lists, shop.durations.shape[1]))
         if best.cost > bound and wait_for("shops", search.seconds_left):
             _Pool(network, bound, search, best, random).evolve(first.plan)
@@ -56,20 +59,26 @@ class _Pool:
 
     def evolve(self, first: Plan) -> None:
         members, random, known = self._members, self._random, self._best.incumbent()
-        members.append(self._improve(plan_of(self._network, known) if known else first))
+        members.append(
+            self._improve(plan_of(self._network, known) if known else first, _THRIFTS[0])
+        )
         while self._goes_on() and self._wants_founders():
-            members.append(self._improve(dispatch(self._network, random, _NOISE).plan))
+            thrift = _THRIFTS[len(members) % len(_THRIFTS)]
+            members.append(
+                self._improve(dispatch(self._network, random, _NOISE, thrift).plan, thrift)
+            )
         spacing = _SPACING * np.mean([distance(members[0], each) for each in members])
         while self._goes_on():
-            rival = self._best.incumbent()
+            rival, parents = self._best.incumbent(), random.choice(len(members), 2, replace=False)
+            one, other = sorted((members[x] for x in parents), key=lambda each: each.makespan)
+            thrift = one.thrift if random.random() < _INHERITED else int(random.choice(_THRIFTS))
             if rival and rival not in (known, self._best.lists):
                 plan, known = plan_of(self._network, rival), rival
             else:
-                one, other = random.choice(len(members), 2, replace=False)
-                plan = blend(members[one], members[other], random)
-                if distance(members[one], members[other]) < _FEWEST:
-                    plan = dispatch(self._network, random, _NOISE).plan
-            self._admit(self._improve(plan), spacing * (1 - self._phase.progress()))
+                plan = blend(one, other, random)
+                if distance(one, other) < _FEWEST:
+                    plan = dispatch(self._network, random, _NOISE, thrift).plan
+            self._admit(self._improve(plan, thrift), spacing * (1 - self._phase.progress()))
 
     def _goes_on(self) -> bool:
         return self._phase.seconds_left() > 0 and self._best.cost > self._bound
@@ -78,8 +87,8 @@ class _Pool:
         early = self._phase.progress() < _SHARE_FOR_FOUNDERS
         return len(self._members) < (_MOST if early else _FEWEST)
 
-    def _improve(self, plan: Plan) -> Schedule:
-        self._walker.load(plan)
+    def _improve(self, plan: Plan, thrift: int) -> Schedule:
+        self._walker.load(plan, thrift)
         while self._walker.walk():
             schedule = self._walker.best()
             lists = partial(schedule.plan.lists, self._network.allowed.shape[1])

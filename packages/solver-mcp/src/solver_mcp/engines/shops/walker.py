@@ -22,10 +22,10 @@ class Walker:
         self._choices = network.allowed.cumsum().reshape(network.allowed.shape) - 1
         self._slices = Slices()
 
-    def load(self, plan: Plan) -> None:
+    def load(self, plan: Plan, thrift: int) -> None:
         self._state.order[:] = plan.order
         self._state.choice[:] = self._choices[np.arange(len(plan.order)), plan.machines]
-        self._control["fresh"] = 1
+        self._control["fresh"], self._control["thrift"] = 1, thrift
 
     def walk(self) -> bool:
         """For a moment. False once it has long found nothing better."""
@@ -35,7 +35,9 @@ class Walker:
 
     def best(self) -> Schedule:
         order, machines, starts = self._state.best.copy()
-        return Schedule(Plan(order, machines), starts, int(self._control["best"]))
+        return Schedule(
+            Plan(order, machines), starts, int(self._control["best"]), int(self._control["thrift"])
+        )
 
 
 def _state(network: Network, random: np.random.Generator) -> records.State:

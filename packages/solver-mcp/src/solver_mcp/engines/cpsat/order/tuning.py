@@ -13,7 +13,7 @@ class Tuning(NamedTuple):
     """About the most for which one core finds a proof in ten seconds."""
 
 
-_DISJUNCTIONS = {
+DISJUNCTIONS = {
     "linearization_level": 0,
     "use_precedences_in_disjunctive_constraint": False,
     "use_strong_propagation_in_disjunctive": True,
@@ -26,7 +26,7 @@ def tuning_for(order: Order) -> Tuning:
     goals = [x.term for x in order.penalties if x.level is not Level.HARD]
     if not needs.circuits:
         is_makespan = all(isinstance(term, Latest) for term in goals)
-        return Tuning(_DISJUNCTIONS, 120) if is_makespan else Tuning(_CUTS, 50)
+        return Tuning(DISJUNCTIONS, 120) if is_makespan else Tuning(_CUTS, 50)
     if needs.time:
         return Tuning({}, 30)
     is_tour = order.values == 1 and all(isinstance(x.term, LegCosts) for x in order.penalties)

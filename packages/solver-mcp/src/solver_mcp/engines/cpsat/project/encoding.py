@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.cpsat.order.arithmetic import TRUE, Quantity, total
 from solver_mcp.engines.cpsat.order.cost_terms import CostTerm, cost_terms
+from solver_mcp.engines.cpsat.order.tuning import DISJUNCTIONS, Tuning
 from solver_mcp.engines.cpsat.project.intervals import Intervals
 from solver_mcp.engines.cpsat.project.resources import excess_of, keep_within
 from solver_mcp.engines.cpsat.variables import Variables
@@ -136,10 +137,14 @@ def project_size(model: Model) -> int:
     return _LITERALS_PER_LEAF * work
 
 
-def project_tuning(model: Model) -> dict[str, int]:
-    """For a lone worker. A linear relaxation only slows the search for a makespan."""
-    costs = model.derived(Network).costs
-    return {"linearization_level": int(not all(isinstance(x.term, Latest) for x in costs))}
+def project_tuning(model: Model) -> Tuning:
+    """A linear relaxation only slows the search for a makespan."""
+    network = model.derived(Network)
+    if not all(isinstance(x.term, Latest) for x in network.costs if x.level is not Level.HARD):
+        return Tuning({}, 25)
+    if all(each.is_unary and each.changeovers is None for each in network.resources):
+        return Tuning(DISJUNCTIONS, 120)
+    return Tuning({"linearization_level": 0}, 40)
 
 
 def relevant_to(model: Model, needed: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -12,10 +12,21 @@ from solver_mcp.engines.list_annealing.records import Machine
 from solver_mcp.engines.projects.kernel.generation import generate
 from solver_mcp.engines.projects.kernel.moves import inherit, mutate
 from solver_mcp.engines.projects.kernel.pricing import TOLERANCE, aim, is_better, price, reassign
-from solver_mcp.engines.projects.records import BACKWARD, BEST, FORWARD, NEAR, TRIAL, State
+from solver_mcp.engines.projects.records import (
+    AS_GIVEN,
+    BACKWARD,
+    BEST,
+    FORWARD,
+    NEAR,
+    TRIAL,
+    State,
+)
 
 _ADAPTATION = 0.02
 _REPAIRS = 8
+"""Tries for each task at an option that brings a budget nearer."""
+_ROAMING = 0.1
+"""The share of a child's tasks that take the option on which they end first."""
 
 
 @entry
@@ -41,13 +52,11 @@ def _breed(state: State) -> tuple[int, int]:
         father, mother = below(control, control.members), below(control, control.members)
     inherit(state, father, mother)
     moves = count if control.founders else int(father == mother)
-    while uniform(control) < (control.tune[2] if control.members > 1 else 0.3):
+    while uniform(control) < (0.5 if control.members > 1 else 0.3):
         moves += 1
     for _ in range(moves if control.fixed < count else 0):
         mutate(state, father)
-    for _ in range(
-        int(count * control.tune[3]) if control.members > 1 and control.has_choices else 0
-    ):
+    for _ in range(int(count * _ROAMING) if control.members > 1 and control.has_choices else 0):
         state.tasks[below(control, count)].roams = True
     return father, mother
 
@@ -61,7 +70,7 @@ def _assign(machine: Machine, state: State, layout: Layout, static: Static) -> N
         task = state.tasks[number]
         choice = task.option
         if turn >= count:
-            if static.levels[0].total < TOLERANCE or (control.loading == 1):
+            if static.levels[0].total < TOLERANCE or control.loading == AS_GIVEN:
                 break
             choice = task.first_option + below(control, task.last_option - task.first_option)
         value = state.options[choice].value
@@ -76,9 +85,8 @@ def _assign(machine: Machine, state: State, layout: Layout, static: Static) -> N
 def _schedule(state: State, layout: Layout, static: Static) -> None:
     """Forward, perhaps backward and forward again; and then towards the ideal starts."""
     control, order, origin = state.control[0], state.order, 0
-    passes = 3 if control.loading != 1 and uniform(control) < control.justifying else 1
-    first = 1 if passes == 3 and control.members > 1 and uniform(control) < control.tune[4] else 0
-    for turn in range(first, passes + control.waits):
+    passes = 3 if control.loading != AS_GIVEN and uniform(control) < control.justifying else 1
+    for turn in range(passes + control.waits):
         side = turn % 2
         if turn:
             for rank in range(len(order) // 2):
@@ -86,11 +94,8 @@ def _schedule(state: State, layout: Layout, static: Static) -> None:
                     order[len(order) - 1 - rank],
                     order[rank],
                 )
-        if turn > first:
             _sort(state, side)
             origin = state.times[BACKWARD, NEAR, order[0]]
-        elif turn:
-            origin = -control.last
         generate(state, layout, static, side, origin, turn == passes)
         if turn == passes - 1:
             if not control.has_max_gaps:  # their tasks are best kept together

@@ -12,7 +12,7 @@ def inherit(state: State, father: int, mother: int) -> None:
     control, tasks, count = state.control[0], state.tasks, len(state.tasks)
     low, high = 0, count
     if mother != father:
-        length = int(count * (control.tune[0] + control.tune[1] * uniform(control)))
+        length = int(count * (0.25 + 0.5 * uniform(control)))
         low = below(control, count - length + 1)
         high = low + length
     for rank in range(count):

@@ -145,7 +145,8 @@ def _weigh_shifts(state: State, operation: int, side: int, target: int) -> None:
             length = max(head, near[operation].free) + max(tail, far[operation].free)
             estimate = max(through, length + near[operation].duration)
             before, after = (last, other) if side else (other, last)
-            _offer(state, operation, state.choice[operation], before, after, estimate, barred)
+            is_barred = barred and estimate >= state.control[0].best
+            _offer(state, operation, state.choice[operation], before, after, estimate, is_barred)
         if target == last:
             break
 
@@ -165,19 +166,23 @@ def _weigh_other_machines(state: State, operation: int) -> None:
         if choice == state.choice[operation]:
             continue
         barred = state.taboo[_slot(operation, AFTER, -1 - choice)] > state.control[0].clock
+        # Where machines are full, a slower one only moves the bottleneck.
+        waste = state.control[0].thrift * (option.duration - heads[operation].duration) // 4
         before, after = NONE, state.outermost[BEFORE, option.machine]
         while True:
-            if max(start, heads[before].path) + option.duration + rest > state.moves[0].estimate:
+            limit = state.moves[0].estimate - waste
+            if max(start, heads[before].path) + option.duration + rest > limit:
                 break
             head = heads[before].path + changeover(state, option.machine, operation, BEFORE, before)
             tail = tails[after].path + changeover(state, option.machine, operation, AFTER, after)
             estimate = max(start, head) + option.duration + max(rest, tail)
-            safe = estimate <= state.moves[0].estimate
+            safe = estimate <= limit
             for side in range(2):
                 other = before if side else after
                 safe = safe and (other == NONE or may_pass(state, operation, side, other))
             if safe:
-                _offer(state, operation, choice, before, after, estimate, barred)
+                is_barred = barred and estimate >= state.control[0].best
+                _offer(state, operation, choice, before, after, estimate + waste, is_barred)
             if after == NONE:
                 break
             before, after = after, tails[after].neighbour
@@ -188,7 +193,6 @@ def _offer(
     state: State, operation: int, option: int, before: int, after: int, estimate: int, barred: bool
 ) -> None:
     control = state.control[0]
-    barred = barred and estimate >= control.best
     move, estimate = state.moves[1 if barred else 0], 0 if barred else estimate
     if estimate <= move.estimate:
         move.ties = move.ties + 1 if estimate == move.estimate else 1
