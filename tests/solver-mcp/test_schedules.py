@@ -254,3 +254,18 @@ def test_an_entity_moved_to_another_value_takes_its_best_start(project, server):
         "whatIf"
     ]
     assert (moved["score"]["hard"], moved["schedule"]) == (0, {"b": {"start": 3, "end": 5}})
+
+
+@pytest.mark.parametrize("name", ["building-site/site.json", "factory/week.json"])
+def test_the_examples_are_clean_and_solved(server, name):
+    path = Path(__file__).parents[2] / "examples/solver-mcp" / name
+    result = server.call("solve", specPath=str(path), timeLimitSeconds=2)
+    assert (result["outcome"] in ("solved", "optimal"), result["findings"]) == (True, [])
+    assert all(span["startDate"].startswith("2027-") for span in result["schedule"].values())
+
+
+def test_the_repairs_are_the_least_changes_of_a_capacity_and_the_horizon(project, diagnose):
+    spec = project({name: {"time": 7, "lifts": 1} for name in "ab"}, CRANE, horizon=12)
+    repairs = diagnose(spec, seconds=8).repairs
+    changes = {(x.field, x.to, repair.smallest) for repair in repairs for x in repair.changes}
+    assert changes == {("max", 2, True), ("horizon", 14, True)}

@@ -88,20 +88,15 @@ def _schedule(state: State, layout: Layout, static: Static) -> None:
     passes = 3 if control.loading != AS_GIVEN and uniform(control) < control.justifying else 1
     for turn in range(passes + control.waits):
         side = turn % 2
-        if turn:
-            for rank in range(len(order) // 2):
-                order[rank], order[len(order) - 1 - rank] = (
-                    order[len(order) - 1 - rank],
-                    order[rank],
-                )
+        if 0 < turn < passes:
             _sort(state, side)
             origin = state.times[BACKWARD, NEAR, order[0]]
         generate(state, layout, static, side, origin, turn == passes)
-        if turn == passes - 1:
-            if not control.has_max_gaps:  # their tasks are best kept together
-                _sort(state, FORWARD)
-            for rank in range(len(order)):
-                state.genes[TRIAL, rank].order = order[rank]
+        if turn < passes - 1 or control.waits:
+            for rank in range(len(order) // 2):
+                order[rank], order[-1 - rank] = order[-1 - rank], order[rank]
+    if not control.has_max_gaps:  # their tasks are best kept together
+        _sort(state, FORWARD)
 
 
 @helper
@@ -123,6 +118,7 @@ def _select(state: State, father: int, mother: int) -> None:
     for number in range(len(state.tasks)):
         gene, task = state.genes[TRIAL, number], state.tasks[number]
         gene.option, gene.wish, gene.overloads = task.option, task.wish, task.overloads
+        gene.order = state.order[number]
         gene.start = state.times[FORWARD, NEAR, number]
         lean += abs(gene.start - state.genes[father, number].start)
         lean -= abs(gene.start - state.genes[mother, number].start)

@@ -95,7 +95,7 @@ def _cast(machine: Machine, state: State, role: int, number: int) -> None:
 def aim(machine: Machine, state: State, number: int) -> None:
     """By ever finer scans: the first start that its own hard rules allow, and its ideal one."""
     control, option = state.control[0], state.options[state.tasks[number].option]
-    option.is_aimed = True
+    option.is_aimed, state.tasks[number].priced_option = True, -1
     _cast(machine, state, 0, number)
     for counts in range(2):
         low, high, stride = option.release, control.last, FAR
