@@ -172,6 +172,7 @@ def test_the_plainly_impossible_is_named_before_any_search(project, tasks, rules
         ([], {"start": "01/02/2027", "unit": "days"}, "invalid_type", "no clear date"),
         ([], {"closed": [3, 5]}, "evaluation_failed", "[from, to]"),
         ([], {"closed": [[5, 3]]}, "evaluation_failed", "backwards"),
+        ([], {"earliest": "2027-03-01"}, "unit_is_minutes", '"unit"'),
         ([], {"step": 0}, "invalid_type", "step must be"),
         ([], {"duration": "0 - 1"}, "evaluation_failed", "a duration must be"),
         ([{"type": "travel"}], {}, "needs_sequence", "SEQUENCE"),
@@ -258,7 +259,7 @@ def test_an_entity_moved_to_another_value_takes_its_best_start(project, server):
 
 @pytest.mark.parametrize("name", ["building-site/site.json", "factory/week.json"])
 def test_the_examples_are_clean_and_solved(server, name):
-    path = Path(__file__).parents[2] / "examples/solver-mcp" / name
+    path = Path(__file__).resolve().parents[2] / "examples/solver-mcp" / name
     result = server.call("solve", specPath=str(path), timeLimitSeconds=2)
     assert (result["outcome"] in ("solved", "optimal"), result["findings"]) == (True, [])
     assert all(span["startDate"].startswith("2027-") for span in result["schedule"].values())
@@ -269,3 +270,34 @@ def test_the_repairs_are_the_least_changes_of_a_capacity_and_the_horizon(project
     repairs = diagnose(spec, seconds=8).repairs
     changes = {(x.field, x.to, repair.smallest) for repair in repairs for x in repair.changes}
     assert changes == {("max", 2, True), ("horizon", 14, True)}
+
+
+def test_what_has_begun_stays_and_its_faults_are_excused(project, server):
+    tasks = {"a": {"time": 6, "due": 4}, "b": {"time": 2, "due": 20}, "c": {"time": 1, "due": 20}}
+    due = {"id": "due", "type": "require", "when": "entity.end <= entity.attrs.due"}
+    spec = project(
+        tasks | {"d": {"time": 1, "due": 20}},
+        ONE_AT_A_TIME | {"changeover": 1},
+        due,
+        FINISH,
+        **DAYS,
+    )
+    initial = {"schedule": {"a": {"start": 0}, "b": {"start": 1.5}, "c": {"start": 30}}}
+    result = server.call("solve", spec=spec, initial=initial, freezeUntil="2027-03-04")
+    assert (result["outcome"], result["score"]["soft"]) == ("optimal", -10)
+    assert [result["schedule"][name]["start"] for name in "ab"] == [0, 1.5]
+    assert sorted(result["changes"]) == ["c", "d"]
+    excused = [each["message"] for each in result["findings"] if each["code"] == "broken_by_pins"]
+    assert [message.split('"')[1] for message in excused] == ["schedule.step", "r0", "due"]
+    spec["constraints"] = [FINISH | {"id": "finish"}]
+    result = server.call("solve", spec=spec, initial=initial, freezeUntil=9)
+    assert (result["outcome"], result["schedule"]["d"]["start"]) == ("optimal", 9)
+
+
+def test_a_task_begun_out_of_order_or_alone_does_not_doom_the_rest(project, server):
+    tasks = {"a": 2, "b": {"time": 3, "after": ["a"]}, "c": {"time": 1, "after": ["b"]}}
+    together = {"type": "synchronize", "groupBy": "if(entity.id == 'c', null, 1)"}
+    spec = project(tasks, AFTER, together, FINISH)
+    result = server.call("solve", spec=spec, initial={"b": {"start": 0}}, freezeUntil=1)
+    assert (result["outcome"], result["score"]["soft"]) == ("optimal", -4)
+    assert [each["code"] for each in result["findings"]] == ["broken_by_pins"] * 2

@@ -36,6 +36,8 @@ def ground_project(problem: Problem, activities: Activities) -> Project:
             continue
         if project.frozen and rule.excuses_pins:
             terms = [_without_history(term, project, translator) for term in terms]
+        elif rule.id in problem.excused:
+            terms = [Opaque("what has begun already breaks it")]
         weight = Fraction(rule.weight)
         project.penalties.extend(
             ProjectPenalty(rule.id, rule.level, term, weight)
@@ -58,6 +60,12 @@ def project_findings(model: Model, problem: Problem, activities: Activities) -> 
         yield Finding.warning(
             "horizon_guessed", message, "Give schedule.horizon.", path=paths[rule]
         )
+    if activities.counts_from_1970:
+        message = (
+            "Without schedule.start, dates count from 1970, and durations and gaps are minutes."
+        )
+        hint = 'Give "start" and "unit" in schedule, as in "2027-03-01" and "days".'
+        yield Finding.warning("unit_is_minutes", message, hint, path="schedule")
     if not network.is_exact:
         message = "The search rounded the times, so it proves nothing; the score is exact."
         yield Finding.note("rounded", message, "For a proof, round the durations and gaps.")

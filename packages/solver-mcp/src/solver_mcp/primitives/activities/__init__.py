@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from mcp_shared.contract import InvalidInput, did_you_mean
-from solver_mcp.expr import VALUES, Bindings, Element, Expression, Kind, Known, Stop
+from solver_mcp.expr import VALUES, Bindings, Element, Expression, Kind, Known, Stop, Vocabulary
 from solver_mcp.expr.expression import evaluation_failure
 from solver_mcp.expr.times import DAY, UNITS, WEEK, Epoch, readings_of
 from solver_mcp.expr.values import (
@@ -139,10 +140,11 @@ class Activities:
         self.data, self.fields = site.data, fields
         self._epoch = site.data.epoch or Epoch()
         self._modes: dict[tuple[str, str], Mode] = {}
+        self.counts_from_1970 = False
+        """Whether it has read a date, although the spec has no `start`."""
         self._calendar = cache(self._read_calendar)
         self.frozen: Mapping[str, Number] = {}
         """The start of each entity that has begun, by id."""
-        self.frozen_until: Number | None = None
         self.duration = site.expression("duration", fields.duration, Kind.NUMERIC | Kind.NULL)
         self._earliest = self._field("earliest", site, Kind.NUMERIC | Kind.TEXT)
         self._closed = self._field("closed", site, Kind.LIST | Kind.TEXT)
@@ -183,8 +185,14 @@ class Activities:
     @cached_property
     def first_step(self) -> int:
         """The first start that may be chosen, in steps."""
-        known = [self.first_start, *filter(None, [self.frozen_until])]
-        return math.ceil(Fraction(max(known)) / self.step)
+        return self.in_steps(self.first_start)
+
+    def resumed(self, data: Vocabulary, begun: Mapping[str, Number], now: Number) -> "Activities":
+        """`data` pins those that have begun, with these starts. No other starts before now."""
+        other = copy(self)
+        other.data, other.frozen = data, begun
+        other.first_step = max(self.first_step, self.in_steps(now))
+        return other
 
     def mode(self, entity: Element, value: Element) -> Mode:
         if (key := (entity["id"], value["id"])) not in self._modes:
@@ -218,6 +226,7 @@ class Activities:
         if len(found) != 1 or (self.data.epoch and not found[0].has_date):
             problem = "is an ambiguous date" if len(found) > 1 else "is no number and no date"
             raise EvaluationError(f"{describe(given)} {problem}", _DATE_HINT)
+        self.counts_from_1970 |= found[0].has_date and not self.data.epoch
         whole_day = as_end and found[0].has_date and ":" not in given
         return self._epoch.time_of(found[0].minutes + DAY * whole_day)
 

@@ -9,8 +9,8 @@ from mcp_shared.contract import did_you_mean
 from solver_mcp.expr import Element, Kind, Known, Scope, Stop
 from solver_mcp.expr.values import text_of
 from solver_mcp.levels import Level
-from solver_mcp.primitives.activities import as_timetable, timed
-from solver_mcp.primitives.base import Match, Placement, Rule
+from solver_mcp.primitives.activities import Timetable, as_timetable, timed
+from solver_mcp.primitives.base import ALONE, Match, Placement, Rule
 from solver_mcp.primitives.fields import CommonFields, Site, Text
 from solver_mcp.primitives.precedence import Precedence, PrecedenceFields
 from solver_mcp.primitives.synchronize import Synchronize
@@ -42,6 +42,8 @@ class Lag(Precedence):
         super().__init__(fields, site)
         self.origin = _point("from", fields.origin or "end", site)
         self.target = _point("to", fields.to or "start", site)
+        self.spared: set[tuple[str, str]] = set()
+        """The pairs that are past mending, as one has begun and the other has not."""
         self.max_gap = None
         if fields.max_gap is not None:
             self.max_gap = site.knowing(Known.DATA).expression(
@@ -54,9 +56,32 @@ class Lag(Precedence):
             a, b = placed.get(first), placed.get(second)
             if not a or not b:
                 if self.same_value and (alone := a or b):
-                    yield Match(1, [alone], ["without its partner"])
-            elif fault := self.fault(a, b):
+                    yield Match(1, [alone], [ALONE])
+            elif (first, second) not in self.spared and (fault := self.fault(a, b)):
                 yield Match(1, [a, b], [fault])
+
+    def spare(self, past: Timetable) -> list[Match]:
+        """Those that the first start left breaks on every value, and a later one no less."""
+        activities, begun = past.activities, {each[0]["id"]: each for each in timed(past)}
+        entities, now = (
+            {x["id"]: x for x in self.data.entities},
+            activities.at(activities.first_step),
+        )
+        matches = []
+        for first, second in self._names:
+            a, b = begun.get(first), begun.get(second)
+            if (a and b) or not (done := a or b):
+                continue
+            entity = entities[second if a else first]
+            values = (
+                x for x in self.data.values if activities.mode(entity, x).duration is not None
+            )
+            tries = timed(activities.timetable((entity, value, now) for value in values))
+            faults = [(self.fault(a, x) if a else self.fault(x, done)) or "" for x in tries]
+            if faults and all(fault.startswith("late" if a else "early") for fault in faults):
+                self.spared.add((first, second))
+                matches.append(Match(1, [done], faults[:1]))
+        return matches
 
     def fault(self, a: _Timed, b: _Timed) -> str | None:
         if self.selects_by_value and not all(test.truth(a + b) for test in self.tests):
@@ -88,6 +113,19 @@ class StartTogether(Synchronize):
     )
     example: ClassVar[dict[str, Any]] = {"groupBy": "entity.attrs.lift"}
     needs_sequence, needs_schedule, excuses_pins = False, True, True
+
+    def spare(self, past: Timetable) -> list[Match]:
+        """Those that have begun can be joined no more, so the others of a group go on alone."""
+        begun = {each[0]["id"]: each for each in past}
+        parts, matches = [], []
+        for group in self.groups:
+            done = [x for x in group if self.data.entities[x]["id"] in begun]
+            parts += [done, [x for x in group if x not in done]]
+            if 0 < len(done) < len(group):
+                first = begun[self.data.entities[done[0]]["id"]]
+                matches.append(Match(1, [first], ["begun before its partner"]))
+        self.groups = parts
+        return matches
 
     def _fault(self, a: Placement, b: Placement) -> str | None:
         return super()._fault(a, b if len(self.data.values) > 1 else (b[0], {"id": None}))

@@ -26,7 +26,6 @@ class _Implicit(Rule):
 
 class NoDuration(_Implicit, PerEntityRule):
     name = "schedule.duration"
-    excuses_pins = False
 
     def amount(self, placement: Bindings) -> int | None:
         return 1 if self.activities.duration.number_or_null(placement) is None else None
@@ -112,7 +111,7 @@ class Horizon(Rule):
 
 def implicit_limits(activities: Activities) -> Iterator[Rule]:
     no_duration = NoDuration.of(activities)
-    no_duration.reads = [activities.duration]
+    no_duration.reads, no_duration.excuses_pins = [activities.duration], bool(activities.frozen)
     yield from (no_duration, Starts.of(activities), Earliest.of(activities))
     if activities.has_calendars:
         yield Closed.of(activities)

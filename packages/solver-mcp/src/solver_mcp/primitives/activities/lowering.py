@@ -183,6 +183,10 @@ def _lags(rule: Lag, translator: Translator, activities: Activities) -> Terms:
     least = apply("if", translator.is_null(least), ZERO, least)
     most = translator.number(rule.max_gap) if rule.max_gap else None
     first, second = accepted_pairs(rule)
+    if rule.spared:
+        ids = [entity["id"] for entity in rule.data.entities]
+        kept = [(ids[a], ids[b]) not in rule.spared for a, b in zip(first, second, strict=True)]
+        first, second = first[kept], second[kept]
     if not (isinstance(applies, Lookup) and isinstance(least, Lookup)):
         raise Untranslatable("its table of numbers would be too large")
     if not isinstance(most, Lookup | None):

@@ -91,11 +91,10 @@ class ResourceRule(Rule):
             begun = [(x.end, load) for (x, _), load in members if x["id"] in activities.frozen]
             for start, end, load, running in periods(members, above=capacity):
                 history = sum(demand for until, demand in begun if until > start)
-                if (excess := load - max(capacity, history)) > 0:
-                    span = f"from {activities.spell(start)} to {activities.spell(end)}"
-                    yield Match(
-                        excess * (end - start), running, [name, f"load:{text_of(load)}", span]
-                    )
+                span = f"from {activities.spell(start)} to {activities.spell(end)}"
+                facts, excess = [name, f"load:{text_of(load)}", span], load - max(capacity, history)
+                amount = (excess if excess > 0 else load - capacity) * (end - start)
+                yield Match(amount, running, facts, excused=excess <= 0)
             if self.changeover:
                 yield from self._lacking([x for x, _ in members], name)
 
@@ -106,7 +105,7 @@ class ResourceRule(Rule):
 
     def is_broken_by_beginning(self, schedule: Sequence[Placement]) -> bool:
         """An entity between two others may make their changeover needless."""
-        return any(match.facts[1].startswith("load") for match in self.matches(schedule))
+        return any(x.facts[1].startswith("load") and not x.excused for x in self.matches(schedule))
 
     def changeovers(self, members: Sequence[_Timed]) -> Iterator[tuple[_Timed, _Timed, Any]]:
         """Each member after the one that, of those begun before it, ends last; and the time."""

@@ -18,6 +18,7 @@ from solver_mcp.spec import read_spec
 from solver_mcp.tools.itineraries import frozen_until
 from solver_mcp.tools.solutions import read_start
 from solver_mcp.tools.solve.changes import Baseline
+from solver_mcp.tools.solve.resuming import resumed
 from solver_mcp.tools.solve.schema import SOLVE_JOB, SolveRequest, SolveResult
 from solver_mcp.tools.solve.verdict import verdict
 
@@ -32,7 +33,10 @@ def solve(request: SolveRequest, context: JobContext[SolveResult]) -> SolveResul
     problem = read_spec(request.spec.text, request.spec.file, request.spec.attachments)
     start, stale = read_start(problem, request.initial)
     if request.freeze_until is not None:
-        problem = frozen_until(problem, request.initial, start, request.freeze_until)
+        if problem.activities:
+            problem = resumed(problem, request.initial, request.freeze_until)
+        else:
+            problem = frozen_until(problem, request.initial, start, request.freeze_until)
         start, stale = read_start(problem, request.initial)
     try:
         incumbent = Incumbent(problem, start)
