@@ -1,12 +1,17 @@
 import random
 from collections import Counter
 from itertools import combinations, pairwise, product
+from math import inf
 from pathlib import Path
 
 import pytest
 
 from mcp_shared.pddl import Step, read_plan, read_task, replay
 from pddl_mcp.compilations.patterns import StepRule, with_limits, with_rules
+from pddl_mcp.config import OwnPlanner
+from pddl_mcp.engines.search import Resources
+from pddl_mcp.explain.oracle import Oracle
+from pddl_mcp.questions.redundancy import without_idle_steps
 from pddl_mcp.questions.resuming import Observation, as_pddl, resume
 from support.pddl import inline
 from support.trajectories import LAB, ROADS, lab_day, random_switches, trip
@@ -110,6 +115,14 @@ def test_a_listed_plan_has_no_steps_that_it_could_do_without(server):
         steps = read_plan(each["plan_content"])
         parts = (replay(task, part) for n in range(len(steps)) for part in combinations(steps, n))
         assert all(sign * run.cost > sign * each["cost"] for run in parts if run.valid)
+
+
+@pytest.mark.parametrize("loops", [1, 30])
+def test_loops_are_taken_out_of_a_plan(loops):
+    task = read_task(ROADS, trip(roads="sa ab bc ca ag"))[0]
+    run = replay(task, read_plan("(go s a)" + "(go a b) (go b c) (go c a)" * loops + "(go a g)"))
+    shorter = without_idle_steps(run, Oracle(Resources(OwnPlanner(), 1, 2**32), inf))
+    assert list(map(str, shorter.plan)) == ["(go s a)", "(go a g)"]
 
 
 def test_questions_work_for_words(server):

@@ -68,7 +68,8 @@ class Wording:
 
     def text(self, pddl: str) -> str:
         def quoted(match: re.Match[str], vary: Callable[[str], str] = str) -> str:
-            phrase = self._phrases.get(match[1]) or self._sentences.get(match[1], "").rstrip(".")
+            fact, step = self._phrases.get(match[1]), self._sentences.get(match[1], "").rstrip(".")
+            phrase = (fact or step) if match[2] else (step or fact)  # a step may be named "have"
             return f'"{vary(phrase).format(*match[2].split())}"' if phrase else match[0]
 
         def joined(match: re.Match[str]) -> str:

@@ -12,7 +12,8 @@ from itertools import count
 from math import inf
 
 from mcp_shared.contract import Outcome
-from mcp_shared.pddl import Kind, Number, Replay, Step, replay
+from mcp_shared.pddl import Kind, Number, Replay, Step, Task, replay
+from mcp_shared.pddl.formulas import Fluent
 from mcp_shared.planning.evidence import Evidence, Source
 from pddl_mcp.compilations.patterns import with_limits
 from pddl_mcp.compilations.stability import step_counts
@@ -108,7 +109,7 @@ class Alternatives:
         is_best = evidence.outcome is Outcome.OPTIMAL
         if is_best:
             self._bounds.append((limits, signed_cost(run)))
-        if not is_best or self._task.metric:
+        if not (is_best and _every_step_costs(self._task)):
             run = without_idle_steps(run, self._oracle)
         steps = step_counts(run.plan)
         if not any(s == steps and signed_cost(r) <= signed_cost(run) for s, r in self._known):
@@ -131,3 +132,16 @@ class Alternatives:
     def _last_cost(self) -> Bound:
         plans = self.plans
         return signed_cost(plans[-1]) if len(plans) == self.wanted else inf
+
+
+def _every_step_costs(task: Task) -> bool:
+    """Then a cheapest plan has no step that it can do without."""
+    free = {name for (name, _), value in task.values.items() if value == 0}
+    amounts = [[update.amount for update in each.updates] for each in task.actions.values()]
+    return task.metric is None or (
+        task.kind is Kind.CLASSICAL
+        and all(
+            own and (own[0].function not in free if isinstance(own[0], Fluent) else own[0] != 0)
+            for own in amounts
+        )
+    )
