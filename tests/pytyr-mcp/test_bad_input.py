@@ -62,6 +62,12 @@ def test_a_missing_goal_is_not_a_goal_that_holds(prove, pddl):
     assert "goal" in fault["message"]
 
 
+def test_a_constraint_is_refused_by_name_and_not_ignored(prove, pddl):
+    rule = "(:constraints (always (not (at dale)))) (:goal"
+    [fault] = faults(prove(pddl("roads"), pddl("detour").replace("(:goal", rule)))
+    assert fault["message"].startswith("Trajectory constraints")
+
+
 def test_a_durative_action_is_refused_by_name(prove):
     domain = """(define (domain oven) (:requirements :durative-actions) (:predicates (baked))
       (:durative-action bake :parameters () :duration (= ?duration 9)
