@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,7 +13,7 @@ from solver_mcp.expr import rewriting
 from solver_mcp.expr.kinds import Kind
 from solver_mcp.expr.order import Known
 from solver_mcp.expr.parser import ParseError, parse
-from solver_mcp.expr.scalar import closure_of
+from solver_mcp.expr.scalar import Closure, closure_of
 from solver_mcp.expr.tree import Bindings, Constant, Node, Operation, Slot
 from solver_mcp.expr.type_check import Remark, Scope, check
 from solver_mcp.expr.values import EvaluationError, Number, as_number, as_truth, key_of
@@ -32,13 +33,27 @@ class Expression:
         self._data = data
         self._rule = rule
         self._path = path
-        self._closure = closure_of(tree, data.tables)
-        self.truth: Callable[[Bindings], bool] = self.reading(as_truth)
-        self.number: Callable[[Bindings], Number] = self.reading(as_number)
-        self.number_or_null: Callable[[Bindings], Number | None] = self.reading(
-            lambda found: None if found is None else as_number(found)
-        )
-        self.key: Callable[[Bindings], Hashable] = self.reading(key_of)
+
+    # Compiled when first used, as most parts of an expression are only ever spread.
+    @cached_property
+    def _closure(self) -> Closure:
+        return closure_of(self.tree, self._data.tables)
+
+    @cached_property
+    def truth(self) -> Callable[[Bindings], bool]:
+        return self.reading(as_truth)
+
+    @cached_property
+    def number(self) -> Callable[[Bindings], Number]:
+        return self.reading(as_number)
+
+    @cached_property
+    def number_or_null(self) -> Callable[[Bindings], Number | None]:
+        return self.reading(lambda found: None if found is None else as_number(found))
+
+    @cached_property
+    def key(self) -> Callable[[Bindings], Hashable]:
+        return self.reading(key_of)
 
     def spread(self, axes: Axes) -> Spread:
         return self._data.vectoriser.spread(self.tree, axes)

@@ -136,7 +136,7 @@ def _add_penalty(rule: Rule, grounding: Grounding) -> None:
         if error or not term.is_void:
             weight = rule.weight
             penalties.append(Penalty(rule.id, rule.level, term, unit * weight, error * weight))
-    pinned = rule.matches(rule.data.pinned) if rule.data.pins else ()
+    pinned = rule.matches(rule.pinned) if rule.data.pins else ()
     if excused := [match for match in pinned if match.excused]:
         message = (
             f'Pinned entities break "{rule.id}" {len(excused)} time(s), as where '

@@ -102,6 +102,12 @@ class Rule(ABC):
         """If `matches` ignores all entities but some: their ids."""
         return None
 
+    @cached_property
+    def pinned(self) -> Sequence[Placement]:
+        """The pinned placements that it may read."""
+        data, own = self.data, self.only_reads
+        return data.pinned if own is None else [x for x in data.pinned if x[0]["id"] in own]
+
     def with_fields(self, fields: CommonFields) -> "Rule":
         return type(self)(fields, Site(self.id, self.path, self._site.data))
 

@@ -22,6 +22,7 @@ from solver_mcp.engines.context import (
     Started,
 )
 from solver_mcp.engines.engine import Engine, Role
+from solver_mcp.engines.kernel_cache import is_compiled
 from solver_mcp.engines.lower_bounds import lower_bound
 from solver_mcp.engines.table import ENGINES
 from solver_mcp.grounding import Grounding
@@ -42,6 +43,8 @@ _REST_PER_CHECK = 8
 _LEAST_REST_SECONDS = 0.02
 _ENGINE_MATTERS = 50
 """With fewer entities, a slower engine seldom gives a worse answer."""
+_GREEDY_IS_SLOW = 1000
+"""From this many entities on, an engine that needs no start has an answer sooner."""
 _SWITCH_SECONDS = 0.001
 """The local search needs the interpreter between its slices, and must not wait long for it."""
 
@@ -109,6 +112,12 @@ class Portfolio:
             )
         model = model if model.order or model.project else merged(model)
         is_needed = not incumbent.is_settled and not (model.order or model.project)
+        if (
+            is_needed
+            and model.entities >= _GREEDY_IS_SLOW
+            and len(start) == len(incumbent.problem.data.pins)
+        ):
+            is_needed = not _starts_itself(model)
         if is_needed and (first := greedy.construct(model, search, start)):
             incumbent.consider(incumbent.problem.place(first.choice), first.engine)
             self._on_news()
@@ -219,3 +228,10 @@ class Portfolio:
                 else:
                     incumbent.consider(found, EXHAUSTIVE)
         self._on_news()
+
+
+def _starts_itself(model: Model) -> bool:
+    ready = (
+        x for x in ENGINES if x.role is Role.SPECIALISED and x.kernel and is_compiled(x.kernel)
+    )
+    return any(not x.chooses_starts and not x.objections(model) for x in ready)

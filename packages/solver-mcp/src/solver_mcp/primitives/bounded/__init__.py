@@ -127,7 +127,7 @@ class BoundedRule(RangedRule):
 
     @cached_property
     def _excused(self) -> Excused:
-        state = list(self._totals(self.data.pinned))
+        state = list(self._totals(self.pinned))
         options = cache(lambda pinned: self.options(pinned=pinned))
         return excused_by_pins(options, state, self.standing, distinct=bool(self.distinct))
 

@@ -56,6 +56,8 @@ def _excused(
         for share in filter(None, shares):
             if sign * share.amount > 0:
                 needs.pop(share.group, None)
+    if not needs:
+        return {}
     pinned = options(True)
     best, never_empty = _best_totals(pinned, sign, distinct=distinct)
     # An entity mends one group at a time, so the groups together may lack more than each alone.

@@ -148,7 +148,7 @@ class Consecutive(RangedRule):
 
     @cached_property
     def _pinned_positions(self) -> dict[GroupKey, set[Any]]:
-        return _by_group(filter(None, map(self.share, self.data.pinned)))
+        return _by_group(filter(None, map(self.share, self.pinned)))
 
     @cached_property
     def _open_positions(self) -> dict[GroupKey, set[Any]]:

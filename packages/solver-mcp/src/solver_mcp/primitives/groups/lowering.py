@@ -102,11 +102,9 @@ def membership_of(
 def choices(rule: GroupedRule, members: Membership) -> Iterator[tuple[list[Share | None], int]]:
     """Like `Membership.options` for all entities, with the pinned ones held to their value."""
     yield from members.options(rule.data, rule.data.pin_index < 0)
-    own, pinned = rule.only_reads, rule.data.pinned
-    read = pinned if own is None else [each for each in pinned if each[0]["id"] in own]
-    yield from (([rule.share(placement)], 1) for placement in read)
-    if len(read) < len(pinned):
-        yield [None], len(pinned) - len(read)
+    yield from (([rule.share(placement)], 1) for placement in rule.pinned)
+    if unread := len(rule.data.pinned) - len(rule.pinned):
+        yield [None], unread
 
 
 def ranges_of(rule: RangedRule, members: Membership) -> list[Range]:

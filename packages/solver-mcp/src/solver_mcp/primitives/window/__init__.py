@@ -230,7 +230,7 @@ class Window(RangedRule):
 
     @cached_property
     def _pinned_totals(self) -> list[tuple[GroupKey, range, Number, Range]]:
-        return list(self._totals(self.data.pinned))
+        return list(self._totals(self.pinned))
 
 
 def _read_length(source: str, site: Site) -> int:
