@@ -32,6 +32,8 @@ class Engine(Protocol):
     role: Role
     chooses_starts: bool = False
     """Whether it is for a SCHEDULE. If so, it is for nothing else."""
+    patience: float = 0.3
+    """For a SPECIALISED one: its share of the time for finding anything feasible."""
     kernel: str | None = None
     """The folder under `engines` whose compiled `kernel` it needs."""
 

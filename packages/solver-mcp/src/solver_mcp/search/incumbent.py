@@ -32,9 +32,10 @@ class Incumbent:
         self._bounds_of_all: dict[Level, Number] = {Level.HARD: 0}
         self._bounds_of_feasible = dict(self._bounds_of_all)
         self.choice = problem.completed(start)
+        started = time.monotonic()
         self.best = score(problem, problem.place(self.choice))
         self.found_by = "initial" if len(start) >= len(self.choice) else ROUND_ROBIN
-        self.scoring_seconds = 0.0
+        self.scoring_seconds = (time.monotonic() - started) / 3  # the first also fills caches
         self._opened = time.monotonic()
         self.history = [(0.0, self.best.penalties)]
         """Each better score, with its second."""

@@ -80,7 +80,7 @@ class Scheduler:
             if engine.kernel and (failed := _failed(engine.name, engine.kernel)):
                 search.report(failed)
             # It reports feasible answers only, and there may be none.
-            patience = search.share(_SHARE_BEFORE_DOUBT * (1 + bool(core)))
+            patience = search.share(min(1, engine.patience * (1 + bool(core))))
             self._run(engine, search.until(partial(_is_in_doubt, patience)))
             self._run_general(search.until(search.is_feasible), core)
             self._run(engine, search)

@@ -22,12 +22,13 @@ __all__ = ["ColumnGeneration", "load_kernel"]
 
 _FEWEST_ENTITIES = 50
 _MOST_PLACEMENTS = 2_000_000
-_SHARE_OF_THE_TIME = {True: 0.85, False: 0.2}
-"""By whether it sees every rule. Annealing, which does, goes on from its answer."""
+_SHARE_IF_WHOLE, _SHARE_OTHERWISE = 0.85, 0.2
+"""Of the time, by whether it sees every rule. Annealing, which does, goes on from its answer."""
 
 
 class ColumnGeneration(Engine):
     name, role, kernel = NAME, Role.SPECIALISED, "rows"
+    patience = 0.7
 
     def objections(self, model: Model) -> list[Objection]:
         fits = model.entities >= _FEWEST_ENTITIES and model.allowed.size <= _MOST_PLACEMENTS
@@ -43,8 +44,8 @@ class ColumnGeneration(Engine):
         _anneal(model, search.until(partial(is_compiled, "rows")))
         if wait_for("rows", search.seconds_left):
             arrays = model.derived(_arrays)
-            own = Search(arrays, search.share(_SHARE_OF_THE_TIME[arrays.is_whole]))
-            own.run()
+            own = Search(arrays, search.share(1 if arrays.is_whole else _SHARE_OTHERWISE))
+            own.run(_SHARE_IF_WHOLE if arrays.is_whole else 1)
             _anneal(model, replace(search, start=own.best.choice))
         elif not search.stop.is_set():
             hint = "That happens once after an install. Call again for a better answer."

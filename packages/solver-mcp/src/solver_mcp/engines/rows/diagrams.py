@@ -14,7 +14,7 @@ _ROOM = 400_000
 """Arcs of one diagram, before it is reduced."""
 _SLOTS = 2**14
 _WIDEST_BAND = 1024
-_LABEL_BITS = 60
+_LABEL_BITS, _BAR_BITS = 60, 52
 _MOST_LIMITS = 64
 _PATIENCE = 2
 """Once so many sums have not fitted, no more are tried."""
@@ -92,20 +92,28 @@ def _is_plain(automaton: Automaton) -> bool:
     return bool(automaton.rule["kind"][0] == records.SUM and automaton.flag.max() <= 1)
 
 
-def _precedence(automaton: Automaton) -> tuple[bool, bool, int, bool]:
-    """First what only a diagram can hold, then the short sums, which keep it narrow."""
-    rule, steps = automaton.rule[0], automaton.step[automaton.flag > 0]
+def _precedence(automaton: Automaton) -> tuple[int, ...]:
+    """Bans first, then what only a diagram can hold, then short sums, which keep it narrow."""
+    rule, own = automaton.rule[0], automaton.flag > 0
     if rule["kind"] != records.SUM:
-        return False, False, 0, rule["kind"] != records.PAIRS
-    is_long = 2 * np.ptp(steps) > automaton.step[-1]
-    return True, _is_plain(automaton), is_long, rule["low"] <= 0
+        return 1, rule["kind"] not in (records.PAIRS, records.BARS)
+    if rule["strict"] and 0 <= rule["high"] < automaton.amount[own].min():
+        return (0,)
+    is_long = 2 * np.ptp(automaton.step[own]) > automaton.step[-1]
+    return 2, _is_plain(automaton), is_long, rule["low"] <= 0
 
 
 def _pair_automata(step: Array, pairs: Array) -> Iterator[Automaton | None]:
-    """Each remembers the item of every so many steps, which is as far as any pair reaches."""
+    """One for the near hard pairs. Each other one remembers the item of every so many steps."""
     first, second = np.sort(pairs[:2].astype(np.int64), axis=0)
-    is_near = second - first <= _WIDEST_BAND
-    if not is_near.all():
+    rank = np.cumsum(np.bincount(second, minlength=len(step)) > 0)
+    is_bar = np.isinf(pairs[2]) & (rank[second] - rank[first] < _BAR_BITS)
+    if np.bincount(step).max() > _BAR_BITS:
+        is_bar[:] = False
+    if is_bar.any():
+        yield _bars(step, first[is_bar], second[is_bar], 1 << rank % _BAR_BITS)
+    is_near = ~is_bar & (second - first <= _WIDEST_BAND)
+    if not (is_bar | is_near).all():
         yield None
     first, second, cost = first[is_near], second[is_near], pairs[2, is_near]
     if period := int((step[second] - step[first]).max(initial=0)):
@@ -115,6 +123,15 @@ def _pair_automata(step: Array, pairs: Array) -> Iterator[Automaton | None]:
             rule = np.zeros(1, records.RULE)
             rule["kind"], rule["period"], rule["last"] = records.PAIRS, period, phase
             yield Automaton(rule, step, np.zeros(len(step)), nothing, nothing, band)
+
+
+def _bars(step: Array, first: Array, second: Array, bit: Array) -> Automaton:
+    """Bits are used again, as soon as their items are past."""
+    rule, (flag, bars, closes) = np.zeros(1, records.RULE), np.zeros((3, len(step)), np.int64)
+    rule["kind"], flag[second] = records.BARS, bit[second]
+    np.bitwise_or.at(bars, first, bit[second])
+    np.bitwise_or.at(closes, step, flag)
+    return Automaton(rule, step, bars.astype(float), flag, closes[step], _NO_BAND)
 
 
 def _automaton(step: Array, group: Members) -> Automaton | None:

@@ -42,6 +42,12 @@ class Master:
         self.set(whole=False, dual_step=dual_step)
 
     @property
+    def broken_rows(self) -> Array:
+        """Those whose own rules cost as much as a hard one, once they are settled."""
+        costs = (self.state.columns["cost"] * self.state.columns["weight"]).sum(axis=1)
+        return np.flatnonzero(costs >= self.arrays.parts.hard)
+
+    @property
     def purity(self) -> Array:
         """By row, the weight of its heaviest column."""
         return np.asarray(self.state.columns["weight"].max(axis=1))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from solver_mcp.engines.records import Array, record
 
-SUM, OPENING, RUNS, GAPS, PAIRS = range(5)
+SUM, OPENING, RUNS, GAPS, PAIRS, BARS = range(6)
 """What an automaton follows."""
 
 NO_ROOM = -1

@@ -26,6 +26,8 @@ _FIRST_ATTRACTION = 0.02
 _GROWTH = 0.1
 """Of the attraction in each round, at first. Later dives are slower."""
 _NEARLY_WHOLE, _WHOLE = 0.85, 0.99
+_ATTEMPTS = 30
+_ENOUGH_DIVES = 20
 _FRESH_SHARE = 0.4
 """Of the dives, those that owe nothing to the best roster."""
 
@@ -39,13 +41,13 @@ class Search:
         self.best, self._cost = self._relaxed, math.inf
         self._known: Sequence[int] = ()
 
-    def run(self) -> None:
+    def run(self, share: float = 1) -> None:
+        """It ends after this share of the time, unless it has had time for few dives."""
         search, relaxed, random = self._search, self._relaxed, self._random
-        relaxed.settle(relaxed.rows)
-        self._offer(relaxed.copy())
+        self._fill_rows()
         self._relax(_RELAXING_ROUNDS, 0.3 * self._parts.dearest)
         dives = 0
-        while search.seconds_left():
+        while search.seconds_left() and (dives < _ENOUGH_DIVES or search.progress() < share):
             self._adopt_incumbent()
             if not dives or random.random() < _FRESH_SHARE:
                 self._dive(relaxed.copy(), relaxed.rows, _GROWTH / (1 + dives / 20) ** 0.5)
@@ -53,6 +55,18 @@ class Search:
             else:
                 self._dive_near_best()
             dives += 1
+
+    def _fill_rows(self) -> None:
+        """A beam search may miss a tight row's lawful paths, and find one at other prices."""
+        master, rows = self._relaxed, self._relaxed.rows
+        for attempt in range(_ATTEMPTS):
+            master.settle(rows)
+            if not len(rows := master.broken_rows) or not self._search.seconds_left():
+                break
+            noise = self._parts.dearest * attempt / _ATTEMPTS
+            master.state.bias[:] = noise * self._random.random(len(master.state.bias))
+        master.state.bias[:] = 0
+        self._offer(master.copy())
 
     def _relax(self, rounds: int, first_stiffness: float) -> None:
         """Stiffness lets the duals move far at first, and its lack lets the mixtures move."""

@@ -5,6 +5,7 @@ from typing import Any
 from solver_mcp.engines.jit import entry, helper, subroutine
 from solver_mcp.engines.records import Array
 from solver_mcp.engines.rows.records import (
+    BARS,
     GAPS,
     NO_ROOM,
     OPENING,
@@ -84,6 +85,9 @@ def _follow(automaton: Automaton, count: int, flags: int, item: int) -> tuple[in
         if count and item - count < automaton.band.shape[1]:
             cost = automaton.band[count - 1, item - count]
         return (item + 1 if step % rule.period == rule.last else count), 0, cost
+    if rule.kind == BARS:  # `flags` are the items that are barred, and `amount` those that it bars
+        cost = _BARRED if flags & flag else 0.0
+        return 0, flags & ~automaton.closes[item] | int(automaton.amount[item]), cost
     if rule.kind == OPENING:
         return 0, flags | flag, rule.over if flag > flags else 0.0
     if rule.kind == SUM:  # flag 1 says that the group is not empty, and the others are labels
