@@ -35,7 +35,7 @@ class Search:
 
 @dataclass(frozen=True)
 class Handover:
-    """A search has prepared the ground for these, which now join the race."""
+    """A search has prepared the ground for these, which join the race in place of namesakes."""
 
     searches: tuple[Search, ...]
 
@@ -57,6 +57,10 @@ class EngineRace(Race[Search]):
     def reports(self) -> Iterator[tuple[Search, Any]]:
         for search, report in super().reports():
             if isinstance(report, Handover):
-                self.admit(report.searches)
+                self._replace(report.searches)
             else:
                 yield search, GaveUp.of(report) if isinstance(report, Crash) else report
+
+    def _replace(self, searches: tuple[Search, ...]) -> None:
+        self.withdraw(lambda old: any(old.source == new.source for new in searches))
+        self.admit(searches)

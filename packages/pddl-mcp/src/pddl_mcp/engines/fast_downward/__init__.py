@@ -9,12 +9,15 @@ from pathlib import Path
 
 from mcp_shared.pddl import Task
 from mcp_shared.planning.claims import Claim, Found, GaveUp, LowerBound, NoPlan
-from pddl_mcp.engines.fast_downward.configurations import Configuration
+from pddl_mcp.engines.fast_downward.configurations import LM_CUT, Configuration
 from pddl_mcp.engines.fast_downward.translation import (
     IntegerCosts,
+    features_of,
     integer_costs,
     new_folder,
+    prune,
     translate,
+    write_sas,
     write_task,
 )
 from pddl_mcp.engines.race import Handover, Search, Shares
@@ -24,6 +27,7 @@ ENGINE = "fast-downward"
 _PROVED_UNSOLVABLE = (10, 11)
 _ENDED_WITHOUT_PLAN = 12
 _STOPPED_AT_A_LIMIT = (12, 13, 20, 21, 22, 23, 24)
+_WORTH_A_RESTART = 0.1
 _TAKEN = "taken"
 _F_LAYER = re.compile(r"\] f = (\d+),")
 
@@ -38,11 +42,19 @@ def through_driver(task: Task, command: list[str], config: Configuration) -> Sea
 
 def _translate(task: Task, binary: Path, configs: Sequence[Configuration]) -> Iterator[Handover]:
     task, costs = integer_costs(task)
-    sas = new_folder() / "output.sas"
-    features = translate(task, sas)
-    run = partial(_search, [str(binary)], sas, costs=costs)
-    usable = (each for each in configs if features <= each.supports)
-    yield Handover(tuple(_racing(each, partial(run, each)) for each in usable))
+    sas = translate(task)
+    features = features_of(sas)
+    usable = [each for each in configs if features <= each.supports]
+
+    def handover(chosen: Sequence[Configuration]) -> Handover:
+        run = partial(_search, [str(binary)], write_sas(sas), costs=costs)
+        return Handover(tuple(_racing(each, partial(run, each)) for each in chosen))
+
+    if not features and LM_CUT in usable:
+        yield handover([LM_CUT])  # it often ends before the pruning does
+    if not features and prune(sas) < _WORTH_A_RESTART:
+        usable = [each for each in usable if each != LM_CUT]
+    yield handover(usable)
 
 
 def _racing(config: Configuration, run: Callable[[], Iterator[Claim]]) -> Search:

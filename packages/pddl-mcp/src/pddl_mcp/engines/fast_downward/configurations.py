@@ -39,11 +39,12 @@ LAMA = Configuration(
     Shares(seeking=5),
 )
 BLIND = Configuration("A* blind", "astar(blind())", Shares(1.5, 2), admissible=True)
+LM_CUT = Configuration(
+    "A* LM-cut", "astar(lmcut())", Shares(0, 5), admissible=True, supports=frozenset()
+)
 PORTFOLIO = (
     LAMA,
-    Configuration(
-        "A* LM-cut", "astar(lmcut())", Shares(0, 4), admissible=True, supports=frozenset()
-    ),
+    LM_CUT,
     BLIND,
     Configuration(
         "A* pattern databases",

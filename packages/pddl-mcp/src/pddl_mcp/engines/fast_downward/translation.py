@@ -46,24 +46,31 @@ def integer_costs(task: Task) -> tuple[Task, IntegerCosts]:
     return scaled(used, 1 / unit), IntegerCosts(True, unit, task.values[_TOTAL])
 
 
-def translate(task: Task, target: Path) -> set[str]:
-    """Write the task for the search binary, and name the features that some searches refuse."""
+def translate(task: Task) -> Any:
     domain, problem = map(str, write_task(task))
     options.set_options([domain, problem])
     parsed = pddl_parser.open(domain, problem)
     normalize.normalize(parsed)
-    sas = main.pddl_to_sas(parsed)
+    return main.pddl_to_sas(parsed)
+
+
+def features_of(sas: Any) -> set[str]:
+    """Those that some searches refuse."""
     features = {AXIOMS} if sas.axioms else set()
     if any(condition for each in sas.operators for *_, condition in each.pre_post):
         features.add(CONDITIONAL_EFFECTS)
-    if not features:
-        _prune(sas)
-    with target.open("w") as file:
-        sas.output(file)
     return features
 
 
-def _prune(sas: Any) -> None:
+def write_sas(sas: Any) -> Path:
+    target = new_folder() / "output.sas"
+    with target.open("w") as file:
+        sas.output(file)
+    return target
+
+
+def prune(sas: Any) -> float:
+    """Drop the operators that no plan can use, and return what part of all they were."""
     operators = [
         Operator(
             dict(each.get_applicability_conditions()),
@@ -75,6 +82,7 @@ def _prune(sas: Any) -> None:
     usable = usable_operators(sas.variables.ranges, start, goal, operators)
     print(f"Pairs of facts leave {len(usable)} of {len(operators)} operators.")
     sas.operators = [sas.operators[number] for number in usable]
+    return 1 - len(usable) / len(operators) if operators else 0
 
 
 def new_folder() -> Path:
