@@ -148,20 +148,22 @@ def test_when_memory_runs_short_only_the_largest_search_is_dropped(only):
 
 
 def lifted_denial(kairos):
-    """Kairos's answer to an unsolvable task that takes it too long to ground."""
+    """Kairos's answer to an unsolvable task, made larger until it takes too long to ground."""
     domain = """(define (domain d) (:requirements :strips)
       (:predicates (key) (open) (won) (heap ?a ?b ?c ?d))
       (:action unlock :parameters () :precondition (key) :effect (and (open) (not (key))))
       (:action pile :parameters (?a ?b ?c ?d) :precondition (and (key) (open))
         :effect (and (won) (heap ?a ?b ?c ?d))))"""
-    objects = " ".join(f"o{number}" for number in range(24))
-    problem = f"(define (problem p) (:domain d) (:objects {objects}) (:init (key)) (:goal (won)))"
-    parsed = kairos.parse_problem(problem, kairos.parse_domain(domain))
-    denial = kairos.Planner().start(parsed, timeout=600, search="lama", threads=1)
-    if denial.wait().stats.actions:
-        pytest.skip("this machine grounded the task first")
-    assert denial.wait().status.name == "UNSOLVABLE"
-    return denial
+    for size in range(24, 200, 8):
+        objects = " ".join(f"o{number}" for number in range(size))
+        problem = f"""(define (problem p) (:domain d) (:objects {objects})
+          (:init (key)) (:goal (won)))"""
+        parsed = kairos.parse_problem(problem, kairos.parse_domain(domain))
+        denial = kairos.Planner().start(parsed, timeout=600, search="lama", threads=1)
+        assert denial.wait().status.name == "UNSOLVABLE"
+        if not denial.wait().stats.actions:
+            return denial
+    raise AssertionError("Kairos never turned to its lifted search")
 
 
 def test_a_denial_by_kaiross_lifted_search_is_put_to_its_grounded_one(monkeypatch):
