@@ -14,11 +14,12 @@ from mcp_shared.planning.fragment import EngineTask
 from mcp_shared.planning.pytyr_adapter import Algorithm
 from mcp_shared.processes import single_report
 from pddl_mcp.config import OwnPlanner, Quality
-from pddl_mcp.engines import fast_downward
+from pddl_mcp.engines import fast_downward, patterns
 from pddl_mcp.engines.compiled import needs_compiling, on_compilation
 from pddl_mcp.engines.fast_downward.configurations import BLIND, LAMA, PORTFOLIO, Configuration
 from pddl_mcp.engines.installation import bundled_fast_downward, is_installed
 from pddl_mcp.engines.kairos import LARGEST, Kairos, uncompiled
+from pddl_mcp.engines.patterns.planner import PatternPlanner
 from pddl_mcp.engines.race import Search, Shares
 
 _BINARY = bundled_fast_downward()
@@ -41,15 +42,28 @@ def searches_for(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> l
         auto = Kairos(EngineTask.of(task, LARGEST)).search("auto", Shares(4, 1), threads=cores)
         reachability = partial(unreachable_goal, task, _REACHABILITY_EFFORT)
         return [auto, Search(REACHABILITY, "", reachability, Shares(1))]
-    if task.kind is not Kind.CLASSICAL:
+    if task.kind is Kind.TEMPORAL:
         if not _HAS_KAIROS:
-            raise _no_engine(
-                f"{task.kind.capitalize()} tasks need Kairos", "Run the server on Linux."
-            )
-        auto = Kairos(EngineTask.of(task, LARGEST)).search("auto", Shares(1, 1), threads=cores)
-        return [auto, *enumeration(task, Shares(0, 1), optimise=True)]
-    if own.command or own.search:
-        return _operators_choice(task, own)
+            raise _no_engine("Temporal tasks need Kairos", "Run the server on Linux.")
+        return [Kairos(EngineTask.of(task, LARGEST)).search("auto", Shares(1, 1), threads=cores)]
+    if task.kind is Kind.NUMERIC:
+        return _numeric(task, quality, cores)
+    return _operators_choice(task, own) if own.command or own.search else _classical(task, quality)
+
+
+def _numeric(task: Task, quality: Quality, cores: int) -> list[Search]:
+    searches = [
+        _patterns(task, "patterns", PatternPlanner.all_at_once, Shares(1, 1)),
+        _patterns(task, "patterns, goal by goal", PatternPlanner.goal_by_goal, Shares(1.5, 0.5)),
+    ]
+    if not _HAS_KAIROS:
+        return [*searches, *fallback(task, quality)]
+    given, threads = EngineTask.of(task, LARGEST), max(1, cores - 1)
+    auto = Kairos(given).search("auto", Shares(3, 2), threads=threads)
+    return [auto, *searches, *enumeration(task, Shares(0, 2), optimise=True)]
+
+
+def _classical(task: Task, quality: Quality) -> list[Search]:
     searches, given = [], EngineTask.of(task, LARGEST)
     arity = max((len(action.parameters) for action in task.actions.values()), default=0)
     is_easy_to_ground = arity <= _MOST_PARAMETERS_TO_GROUND
@@ -66,14 +80,21 @@ def searches_for(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> l
             kairos.search("novelty", Shares(0.5), always_ground=True),
         ]
     if _BINARY:
-        searches.append(fast_downward.bundled(task, _BINARY, PORTFOLIO, Shares(2, 10)))
+        translating = Shares(5 if quality is Quality.OPTIMAL else 2, 10)
+        searches.append(fast_downward.bundled(task, _BINARY, PORTFOLIO, translating))
     if _HAS_PYTYR:
         lifted = partial(single_report, pytyr_adapter.search, given, Algorithm.GREEDY_GOAL_COUNT)
         shares = Shares(0.2 if is_easy_to_ground else 3)
         searches.append(Search(pytyr_adapter.ENGINE, "lifted goal count", lifted, shares))
     if not searches:
         raise _no_fast_downward()
+    if is_easy_to_ground and not task.strata:
+        searches.append(_patterns(task, "patterns", PatternPlanner.briefly, Shares(1.5)))
     return searches
+
+
+def _patterns(task: Task, name: str, method: patterns.Method, shares: Shares) -> Search:
+    return Search(patterns.ENGINE, name, partial(patterns.search, task, method), shares)
 
 
 def enumeration(task: Task, shares: Shares, *, optimise: bool = False) -> list[Search]:
@@ -84,7 +105,7 @@ def enumeration(task: Task, shares: Shares, *, optimise: bool = False) -> list[S
 
 
 def fallback(task: Task, quality: Quality) -> list[Search]:
-    """Our own methods, for when every engine has ended with neither a plan nor a proof."""
+    """Our own methods, for where Kairos is missing, or has ended with neither plan nor proof."""
     reachability = partial(unreachable_goal, task, _REACHABILITY_EFFORT)
     exact = enumeration(task, Shares(1, 1), optimise=quality is not Quality.FAST)
     return [Search(REACHABILITY, "", reachability, Shares(2)), *exact]

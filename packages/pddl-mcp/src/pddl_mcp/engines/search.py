@@ -10,7 +10,7 @@ from mcp_shared.pddl.formulas import TOTAL_COST
 from mcp_shared.planning.claims import Claim, GaveUp, LowerBound
 from mcp_shared.planning.evidence import EXACT, Evidence, Source
 from pddl_mcp.config import OwnPlanner, Quality
-from pddl_mcp.engines import portfolio
+from pddl_mcp.engines import patterns, portfolio
 from pddl_mcp.engines.race import EngineRace, Search
 
 _SECONDS_TO_IMPROVE = {Quality.BALANCED: 2, Quality.OPTIMAL: float("inf")}
@@ -44,6 +44,7 @@ class Planner:
         for search, claim in self._claims():
             self.add(search, claim)
             if evidence.outcome in (Outcome.OPTIMAL, Outcome.UNSOLVABLE):
+                self.race.withdraw(lambda each: each.engine == patterns.ENGINE)  # it confirms none
                 return
             if evidence.best is not best:
                 if self._quality is Quality.FAST:
@@ -67,9 +68,15 @@ class Planner:
 
     def _claims(self) -> Iterator[tuple[Search, Claim]]:
         task, own, cores = self.evidence.task, self._resources.own_planner, self._resources.cores
-        self.race.admit(portfolio.searches_for(task, self._quality, own, cores))
-        yield from self.race.reports()
-        if self.evidence.best is None and task.kind is not Kind.CLASSICAL:
-            self.race.withdraw(lambda search: search.engine == EXACT)
-            self.race.admit(portfolio.fallback(task, self._quality))
-            yield from self.race.reports()
+        searches = portfolio.searches_for(task, self._quality, own, cores)
+        self.race.admit(searches)
+        has_fallback = any(each.engine == portfolio.REACHABILITY for each in searches)
+        for search, claim in self.race.reports():
+            yield search, claim
+            if has_fallback or self.evidence.best or task.kind is Kind.CLASSICAL:
+                continue
+            # Z3 proves nothing and may run to the end, so our own methods do not wait for it.
+            if all(e is search or e.engine == patterns.ENGINE for e in self.race.contenders):
+                has_fallback = True
+                self.race.withdraw(lambda each: each.engine == EXACT)
+                self.race.admit(portfolio.fallback(task, self._quality))
