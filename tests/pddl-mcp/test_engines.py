@@ -18,6 +18,7 @@ from pddl_mcp.engines import portfolio
 from pddl_mcp.engines.kairos import Kairos
 from pddl_mcp.engines.race import Search, Shares
 from pddl_mcp.engines.search import Planner, Resources
+from pddl_mcp.explain.explanation import explain
 from support.pddl import example
 from support.processes import all_end, eventually
 
@@ -177,3 +178,16 @@ def test_a_denial_by_kaiross_lifted_search_is_put_to_its_grounded_one(monkeypatc
     )
     lama = Kairos(EngineTask.of(read_task(*example("ferry"))[0])).search("lama", Shares(1))
     assert {type(report) for report in lama.run()} == {Found}
+
+
+def test_a_reason_counts_as_a_cause_only_once_it_says_more_than_the_verdict():
+    spend = "(:action {0} :parameters () :precondition (coin) :effect (and ({0}) (not (coin))))"
+    domain = f"""(define (domain d) (:predicates (coin) (tea) (bun))
+      {spend.format("tea")} {spend.format("bun")})"""
+    problem = "(define (problem p) (:domain d) (:init (coin)) (:goal (and (tea) (bun))))"
+    resources, until = Resources(OwnPlanner(), 1, 2**33), time.monotonic() + 60
+    told = list(explain(read_task(domain, problem)[0], True, resources, until))
+    assert {(each.names_cause, "exclude each other" in each.reason) for each in told} == {
+        (False, False),
+        (True, True),
+    }

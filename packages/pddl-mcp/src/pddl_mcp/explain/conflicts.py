@@ -26,6 +26,10 @@ class GoalAnalysis:
         self._is_minimal = False
         self._story = ""
 
+    @property
+    def has_cause(self) -> bool:
+        return bool(self._story) if len(self.conflict) == 1 else self._is_minimal
+
     def reasons(self) -> Iterator[str]:
         yield self._tell()
         if len(self._goals) > 1:

@@ -35,6 +35,8 @@ class Explanation:
     later: str = ""
     """Later deadlines with which a checked plan was found, as what a caller would do."""
     is_last: bool = False
+    names_cause: bool = False
+    """The reason says more than that there is no plan."""
 
 
 def explain(
@@ -85,7 +87,7 @@ def _reasons(
     has_rules = any(isinstance(each, StepRule) for each in demands)
     # A proof under rules may speak of the facts that they were compiled into.
     if own := _proof(task, oracle) if proof and has_rules else proof:
-        yield Explanation(own.reason, _place(own.goal), is_proof=True)
+        yield Explanation(own.reason, _place(own.goal), is_proof=True, names_cause=True)
         return
     if demands:
         reason = f"No plan reaches the goal and keeps all of: {named(demands)}."
@@ -93,11 +95,12 @@ def _reasons(
         answer = oracle.ask(free)
         for reason, demand in blame(task, demands, answer.best.plan, oracle) if answer.best else ():
             place = demand.place.locate() if isinstance(demand, Constraint) else None
-            yield Explanation(reason, place, is_proof=bool(proof))
+            yield Explanation(reason, place, is_proof=bool(proof), names_cause=True)
         if answer.outcome is not Outcome.UNSOLVABLE:
             return
     for reason in analysis.reasons():
-        yield Explanation(reason, _place(analysis.conflict[-1]), is_proof=bool(proof))
+        place = _place(analysis.conflict[-1])
+        yield Explanation(reason, place, is_proof=bool(proof), names_cause=analysis.has_cause)
 
 
 def _proof(task: Task, oracle: Oracle) -> UnreachableGoal | None:

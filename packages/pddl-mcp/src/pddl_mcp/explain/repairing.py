@@ -13,12 +13,14 @@ from pddl_mcp.explain.repair import Repair
 MOST_REPAIRS = 3
 _MOST_FAILED_EDITS = 150
 _MOST_FAILED_AFTER_A_REPAIR = 12
+_FAILURES_ALWAYS_ALLOWED, _SECONDS_FOR_FAILURES = 8, 0.4
 
 
 def tried_repairs(task: Task, edits: Iterable[Edit], oracle: Oracle) -> Iterator[list[Repair]]:
     """Ever better lists. A change to the world comes before one that starts nearer the goal."""
     patience, facts = _MOST_FAILED_EDITS, set(task.facts)
     working: dict[Edit, int] = {}
+    failed, left_before = 0, oracle.seconds_left
 
     def is_structural(edit: Edit) -> bool:
         return not any(name in task.changing for name, _ in edit.add | edit.remove)
@@ -48,8 +50,12 @@ def tried_repairs(task: Task, edits: Iterable[Edit], oracle: Oracle) -> Iterator
         if best := oracle.ask(edit.applied_to(task)).best:
             for least, plan in _shrunk(task, edit, best.plan, oracle):
                 yield ranked(found := {**working, least: len(plan)})
-            working = found
+            working, failed, left_before = found, 0, oracle.seconds_left
             patience = _MOST_FAILED_AFTER_A_REPAIR * (3 if edit.moves_something(task) else 1)
+        elif (failed := failed + 1) >= _FAILURES_ALWAYS_ALLOWED and (
+            left_before - oracle.seconds_left > _SECONDS_FOR_FAILURES
+        ):
+            return  # the likeliest edits come first, and the caller is waiting
         patience -= 1
         if not patience or sum(not each.moves_something(task) for each in working) == MOST_REPAIRS:
             return

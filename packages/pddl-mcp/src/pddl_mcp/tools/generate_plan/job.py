@@ -29,6 +29,7 @@ from pddl_mcp.tools.generate_plan.question import Question
 from pddl_mcp.tools.generate_plan.schema import PLAN, PlanRequest, PlanResult
 
 _SECONDS_TO_EXPLAIN = {Quality.FAST: 0.5, Quality.BALANCED: 4, Quality.OPTIMAL: 10}
+_SECONDS_AFTER_THE_CAUSE = {Quality.FAST: 0.06, Quality.BALANCED: inf, Quality.OPTIMAL: inf}
 _SECONDS_TO_ANSWER = 0.05
 _SECONDS_TO_IMPROVE_WITHOUT_RULES = {Quality.FAST: 0, Quality.BALANCED: 1, Quality.OPTIMAL: inf}
 _EXPLAINER = "explainer"
@@ -87,6 +88,9 @@ class _Planning:
                 for explanation in _explain_and_confirm(
                     planner, question, self.oracle.resources, until
                 ):
+                    if explanation.names_cause and evidence.verified:
+                        soon = time.monotonic() + _SECONDS_AFTER_THE_CAUSE[request.quality]
+                        planner.race.until = min(planner.race.until, soon)
                     if evidence.outcome is Outcome.UNSOLVABLE:
                         self._offer(report.no_plan_exists(evidence, explanation, question.warnings))
         if evidence.best:
