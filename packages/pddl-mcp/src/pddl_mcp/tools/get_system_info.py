@@ -34,7 +34,7 @@ def system_info_tool(others: list[str]) -> Tool[NoArguments, SystemInfo]:
 
 
 def _report(tools: list[str]) -> SystemInfo:
-    engines = {"fast-downward": "up_fast_downward", "kairos": "kairos", "pytyr": "pytyr"}
+    engines = {"fast-downward": "up_fast_downward", **{n: n for n in ("kairos", "pytyr", "z3")}}
     return SystemInfo(
         outcome=Outcome.OK,
         server_info={

@@ -22,7 +22,7 @@ async def validate_config(_: NoArguments) -> ConfigReport:
     config, limits = load_config(), load_settings(JobSettings, env_file())
     planner, findings = _fast_downward(config.fast_downward_path)
     if not is_installed("kairos"):
-        message = "Kairos has no build for this platform, so only classical tasks can be solved."
+        message = "Kairos has no build for this platform, so temporal tasks cannot be solved."
         findings.append(Finding.warning("engine_missing", message, "Run the server on Linux."))
     values = {
         "project_root": str(Path.cwd()),
