@@ -6,6 +6,9 @@ from collections import defaultdict
 from fractions import Fraction
 from itertools import accumulate
 
+import numpy as np
+
+from solver_mcp.expr.vector import Integers
 from solver_mcp.model.project import WorkingHours
 
 FAR = 2**55
@@ -40,6 +43,12 @@ class OpenTimes:
     def worked(self, time: int) -> int:
         stretch = bisect_right(self.opens, time) - 1
         return self.before[stretch] + min(time, self.closes[stretch]) - self.opens[stretch]
+
+    def ends_of(self, start: int, works: Integers) -> Integers:
+        """By when each of these, all above 0, can have been worked."""
+        totals = self.worked(start) + works
+        last = np.searchsorted(self.before[:-1], totals) - 1
+        return np.asarray(np.take(self.opens, last) + totals - np.take(self.before, last))
 
     def fit(self, start: int, work: int, step: int, *, pauses: bool) -> tuple[int, int]:
         """The first start from then on, and its end."""

@@ -148,18 +148,18 @@ class Windows:
         heads, tails = np.array(self.heads.times), np.array(self.tails.times[1::2])
         bound = int(heads[1::2].max(initial=0))
         for shared in self.network.resources:
+            times = self._common_times(shared)
             for entities, work, begins in self._demands(shared, heads[::2], tails):
                 lengths = -(-work // max(1, shared.resource.capacity))
-                bound = max(bound, int((begins + lengths + tails[entities]).max()))
+                ends = times.ends_of(begins, lengths) if times else begins + lengths
+                bound = max(bound, int((ends + tails[entities]).max()))
         return bound
 
     def overload(self, shared: Shared) -> Overload | None:
         """The one with the fewest entities."""
-        network, found = self.network, []
+        found = []
         heads, limits = np.array(self.heads.times[::2]), np.array(self.limits.times[1::2])
-        calendars = np.unique(network.calendar[shared.resource.entity, shared.resource.value])
-        is_common = len(calendars) == 1 and calendars[0] >= 0
-        worked = self.open_times[calendars[0]].worked if is_common else int
+        worked = times.worked if (times := self._common_times(shared)) else int
         due = np.array([worked(min(-x, FAR // 2)) for x in limits.tolist()], float)
         for entities, work, begins in self._demands(shared, heads, limits):
             room = (due[entities] - worked(begins)).clip(0) * shared.resource.capacity
@@ -178,6 +178,11 @@ class Windows:
         np.minimum.at(least, members, amounts)
         options = np.bincount(members, minlength=len(least))
         return np.where(self.needed & (options == self.network.allowed.sum(axis=1)), least, 0)
+
+    def _common_times(self, shared: Shared) -> OpenTimes | None:
+        """The calendar that all its members have."""
+        calendars = np.unique(self.network.calendar[shared.resource.entity, shared.resource.value])
+        return self.open_times[calendars[0]] if len(calendars) == 1 and calendars[0] >= 0 else None
 
     def _demands(
         self, shared: Shared, heads: Integers, tails: Integers
