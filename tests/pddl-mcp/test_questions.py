@@ -210,6 +210,15 @@ def test_a_temporal_repair_resumes_when_the_done_steps_end(server):
     assert "(at 18 (not (open)))" in artifact(result, "problem")
 
 
+def test_a_temporal_repair_keeps_the_clock_where_nothing_else_reads_it(server):
+    pytest.importorskip("kairos")
+    old = "0: (prepare x) [2]\n2.5: (measure x) [3]\n6: (prepare y) [2]\n9: (measure y) [3]"
+    seen = {"remove": ["(measured x)"]}
+    result = repair(server, lab_day(hours="(open)"), LAB, plan=old, done=2, observed=seen)
+    assert (result["kept"], result["added"], result["dropped"]) == (2, 1, 0)
+    assert min(step["start"] for step in result["plan"]) > 5.5
+
+
 @pytest.mark.parametrize(
     ("arguments", "outcome", "code"),
     [

@@ -6,6 +6,7 @@ The original actions, and the copies left untaken, violate preferences.
 
 from collections import Counter
 from dataclasses import replace
+from fractions import Fraction
 
 from mcp_shared.pddl import Number, Plan, Step, Task
 from mcp_shared.pddl.constraints import Constraint, Preference, TimedChange
@@ -21,6 +22,8 @@ from mcp_shared.pddl.formulas import (
 from mcp_shared.pddl.task import Metric
 from pddl_mcp.compilations.metrics import violations
 
+SEPARATION = Fraction(1, 1000)
+_RESUMED = Literal("has resumed", ())
 _ADDED, _DROPPED, _ANY = "added step", "dropped step", "any step"
 
 
@@ -91,28 +94,39 @@ def own_steps(plan: Plan) -> Plan:
 
 def starting_after(task: Task, time: Number) -> Task:
     """A temporal task in which nothing starts, and no wait for an answer begins, until `time`."""
-    resumed = Literal("has resumed", ())
 
     def from_then(each: Constraint) -> Constraint:
         if each.operator != "always-within":
             return each
         trigger, answer = each.conditions
-        return replace(each, conditions=(conjunction(resumed, trigger), answer))
+        return replace(each, conditions=(conjunction(_RESUMED, trigger), answer))
 
     return replace(
         task,
-        predicates={**task.predicates, resumed.predicate: ()},
+        predicates={**task.predicates, _RESUMED.predicate: ()},
         actions={
-            name: replace(action, precondition=conjunction(action.precondition, resumed))
+            name: replace(action, precondition=conjunction(action.precondition, _RESUMED))
             for name, action in task.actions.items()
         },
-        timed=(TimedChange(time, resumed), *task.timed),
+        facts=tuple(fact for fact in task.facts if fact[0] != _RESUMED.predicate),
+        timed=(TimedChange(time, _RESUMED), *task.timed),
         constraints=tuple(map(from_then, task.constraints)),
         preferences=tuple(
             replace(each, constraints=tuple(map(from_then, each.constraints)))
             for each in task.preferences
         ),
     )
+
+
+def without_the_wait(task: Task) -> tuple[Task, Number]:
+    """Where nothing else reads the clock, a task that starts at once, and how much to delay its
+    plans. One timed literal is enough to make a search far slower."""
+    only_waits = [each.change for each in task.timed] == [_RESUMED]
+    has_durations = any(action.timing for action in task.actions.values())
+    if not (only_waits and has_durations) or any(each.times for each in task.all_constraints):
+        return task, 0
+    at_once = replace(task, timed=(), facts=(*task.facts, _RESUMED.ground({})))
+    return at_once, task.timed[0].time + SEPARATION
 
 
 def _always_broken(name: str) -> Preference:

@@ -7,13 +7,14 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from mcp_shared.pddl import EngineCopy, Kind, Task, engine_copy
+from mcp_shared.pddl import EngineCopy, Kind, Number, Task, engine_copy
 from mcp_shared.pddl.constraints import TimedChange
 from mcp_shared.pddl.formulas import Fluent, Literal
 from mcp_shared.pddl.writing.names import own_name
 from mcp_shared.planning.claims import Claim, Found, GaveUp, NoPlan
 from mcp_shared.planning.fragment import EngineTask
 from pddl_mcp.compilations.deadlines import CHECK, compile_deadlines
+from pddl_mcp.compilations.stability import without_the_wait
 from pddl_mcp.engines.race import Search, Shares
 
 with suppress(ModuleNotFoundError):  # it has builds for Linux only
@@ -31,10 +32,10 @@ class Kairos:
     """Its searches on one task, which is written out once for all of them."""
 
     def __init__(self, given: EngineTask) -> None:
-        task = given.task
+        task, delay = without_the_wait(given.task)
         if task.kind is Kind.TEMPORAL:
             task = _with_ticks(compile_deadlines(task))
-        self._run = partial(_search, given, engine_copy(task))
+        self._run = partial(_search, given, engine_copy(task), delay)
 
     def search(
         self, preset: str, shares: Shares, *, threads: int = 1, always_ground: bool = False
@@ -67,7 +68,9 @@ def _with_ticks(task: Task) -> Task:
     return replace(task, predicates=predicates, timed=(*task.timed, *ticks))
 
 
-def _search(given: EngineTask, copy: EngineCopy, options: dict[str, Any]) -> Iterator[Claim]:
+def _search(
+    given: EngineTask, copy: EngineCopy, delay: Number, options: dict[str, Any]
+) -> Iterator[Claim]:
     problem = kairos.parse_problem(copy.problem, kairos.parse_domain(copy.domain))
     running = kairos.Planner().start(
         problem,
@@ -77,16 +80,16 @@ def _search(given: EngineTask, copy: EngineCopy, options: dict[str, Any]) -> Ite
     )
     best = None
     for best in running.plans():
-        yield Found(_as_text(best))
+        yield Found(_as_text(best, delay))
     result = running.wait()
     if best is not None:
         is_proved = result.stop_reason == kairos.StopReason.PROVEN_OPTIMAL and _grounded(result)
         if is_proved and _prunes_soundly(given.task):
-            yield Found(_as_text(best), True, given.doubt(_states(result), len(best.steps)))
+            yield Found(_as_text(best, delay), True, given.doubt(_states(result), len(best.steps)))
     elif verdict := _verdict_without_plan(given, result):
         yield verdict
     elif options.get("engine") != _GROUNDED:
-        yield from _search(given, copy, options | {"engine": _GROUNDED})
+        yield from _search(given, copy, delay, options | {"engine": _GROUNDED})
     else:
         yield GaveUp("it found no plan, and gave no proof")
 
@@ -123,12 +126,13 @@ def _grounded(result: "kairos.SolveResult") -> bool:
     return bool(result.stats.actions)
 
 
-def _as_text(plan: "kairos.Plan") -> str:
+def _as_text(plan: "kairos.Plan", delay: Number) -> str:
     """Its own text has three decimal places, which may be too few, and the made-up steps."""
     if not plan.temporal:
         return str(plan)
     return "\n".join(
-        f"{step.time:.9f}: ({' '.join([step.name, *step.args])}) [{step.duration or 0:.9f}]"
+        f"{step.time + float(delay):.9f}: ({' '.join([step.name, *step.args])}) "
+        f"[{step.duration or 0:.9f}]"
         for step in plan.steps
         if not own_name(step.name).startswith(CHECK)
     )

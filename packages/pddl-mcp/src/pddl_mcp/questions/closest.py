@@ -9,15 +9,23 @@ from math import ceil, inf
 from mcp_shared.contract import Outcome
 from mcp_shared.pddl import Kind, Number, Plan, Replay, Step, Task, replay
 from mcp_shared.pddl.formulas import Condition, substitute
-from mcp_shared.pddl.simulation.execution import bind
+from mcp_shared.pddl.plans import makespan
+from mcp_shared.pddl.simulation.execution import Execution, bind
+from mcp_shared.pddl.simulation.replay import replay_until
 from mcp_shared.planning.evidence import Evidence, Source
-from pddl_mcp.compilations.stability import counting_changes, only_reordered, own_steps, step_counts
+from pddl_mcp.compilations.stability import (
+    SEPARATION,
+    counting_changes,
+    only_reordered,
+    own_steps,
+    starting_after,
+    step_counts,
+)
 from pddl_mcp.config import Quality
 from pddl_mcp.explain.oracle import Oracle
 from pddl_mcp.questions.redundancy import signed_cost
 
 _OLD_PLAN, _PATCHED = Source("none", "the old plan"), Source("none", "the old plan, patched")
-_SEPARATION = Fraction(1, 1000)
 _SECONDS_FOR_A_STAGE = {Quality.FAST: 0.5, Quality.BALANCED: 2, Quality.OPTIMAL: inf}
 _SECONDS_TO_PATCH = {Quality.FAST: 2, Quality.BALANCED: 5, Quality.OPTIMAL: 20}
 
@@ -34,10 +42,9 @@ class Closest:
         self.finder = _OLD_PLAN
         self.is_proved = False
         self.offer(old, _OLD_PLAN)
-        first = min((step.start for step in old if step.start is not None), default=inf)
-        if not self.best and task.kind is Kind.TEMPORAL and first <= not_before:
-            delay = not_before + _SEPARATION - Fraction(first)
-            self.offer([replace(s, start=(s.start or 0) + delay) for s in old], _OLD_PLAN)
+        self._not_before = not_before
+        if not self.best and task.kind is Kind.TEMPORAL:
+            self.offer(_delayed(old, not_before), _OLD_PLAN)
 
     @property
     def evidence(self) -> Evidence:
@@ -62,12 +69,16 @@ class Closest:
             return evidence.outcome is Outcome.OPTIMAL and self._distance(plan) == self._fewest()
 
         is_timed = task.kind is Kind.TEMPORAL
+        if self._fewest():
+            until = time.monotonic() + min(_SECONDS_TO_PATCH[quality], oracle.seconds_left / 3)
+            patch, steps = (
+                (_extended, _delayed(old, self._not_before)) if is_timed else (_patched, old)
+            )
+            self.offer(patch(task, steps, replace(oracle, until=until)), _PATCHED)
+            yield
         if is_timed and old and (task.metric or self._fewest()):
             settles(only_reordered(task, old), 0.3)
-        elif self._fewest():
-            until = time.monotonic() + min(_SECONDS_TO_PATCH[quality], oracle.seconds_left / 3)
-            self.offer(_patched(task, old, replace(oracle, until=until)), _PATCHED)
-        yield
+            yield
         is_closest = not self._fewest() or settles(counting_changes(task, old), 0.6)
         yield
         # The same steps cost the same in any order, unless the metric is more than their sum.
@@ -111,6 +122,32 @@ def _patched(task: Task, old: Plan, oracle: Oracle) -> Plan:
         steps = [*steps, Step(step.action, step.arguments)]
         run = replay(here, steps)
         if not (run.fault and run.fault.step):
-            facts = tuple(fact for fact in run.state.facts() if fact[0] not in task.derived)
-            here, plan = replace(here, facts=facts, values=run.state.values), plan + steps
+            here, plan = _from_the_end_of(run), plan + steps
     return [*plan, *(bridge(task.goal) or ())]
+
+
+def _extended(task: Task, old: Plan, oracle: Oracle) -> Plan:
+    """Of a temporal plan, the steps that still apply, and then a plan for what is left."""
+    plan, free = list(old), replace(task, constraints=(), preferences=(), metric=None)
+    while (run := replay_until(Execution(free), plan, makespan(plan))).fault:
+        if not run.fault.step or oracle.seconds_left <= 0:
+            return ()
+        del plan[run.fault.step - 1]
+    if not plan:
+        return ()
+    later = tuple(each for each in task.timed if each.time > makespan(plan))
+    rest = starting_after(replace(_from_the_end_of(run), timed=later), makespan(plan))
+    found = oracle.ask(rest, improving=0.2, share=1).best
+    return [*plan, *(found.plan if found else ())]
+
+
+def _from_the_end_of(run: Replay) -> Task:
+    task = run.state.task
+    facts = tuple(fact for fact in run.state.facts() if fact[0] not in task.derived)
+    return replace(task, facts=facts, values=run.state.values)
+
+
+def _delayed(plan: Plan, not_before: Number) -> Plan:
+    first = min((step.start or 0 for step in plan), default=0)
+    delay = max(0, not_before + SEPARATION - first)
+    return [replace(step, start=(step.start or 0) + delay) for step in plan]
