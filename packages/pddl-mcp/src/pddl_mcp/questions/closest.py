@@ -149,5 +149,5 @@ def _from_the_end_of(run: Replay) -> Task:
 
 def _delayed(plan: Plan, not_before: Number) -> Plan:
     first = min((step.start or 0 for step in plan), default=0)
-    delay = max(0, not_before + SEPARATION - first)
+    delay: Number = not_before + SEPARATION - first if first <= not_before else 0
     return [replace(step, start=(step.start or 0) + delay) for step in plan]

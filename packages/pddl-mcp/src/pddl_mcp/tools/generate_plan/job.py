@@ -105,8 +105,8 @@ class _Planning:
 
     def _time_for_advice(self) -> float:
         """Deadlines that are too tight are seldom proved so. Later ones are tried near the end."""
-        task = self.question.task
-        if task.kind is not Kind.TEMPORAL or not deadlines_of(task):
+        task, is_hurried = self.question.task, self.request.quality is Quality.FAST
+        if is_hurried or task.kind is not Kind.TEMPORAL or not deadlines_of(task):
             return 0
         return min(_SECONDS_TO_EXPLAIN[self.request.quality], self.oracle.seconds_left / 5)
 
