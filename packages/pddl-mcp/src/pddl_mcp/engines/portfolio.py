@@ -39,7 +39,7 @@ def searches_for(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> l
         return [*(uncompiled(task) if _HAS_KAIROS else []), *compiled]
     if _HAS_KAIROS and (task.timed or task.constraints):
         # It may never run out of schedules to try, so ours looks for a missed deadline at once.
-        auto = Kairos(EngineTask.of(task, LARGEST)).search("auto", Shares(4, 1), threads=cores)
+        auto = Kairos(EngineTask.of(task, LARGEST)).search("auto", Shares(20, 1), threads=cores)
         reachability = partial(unreachable_goal, task, _REACHABILITY_EFFORT)
         return [auto, Search(REACHABILITY, "", reachability, Shares(1))]
     if task.kind is Kind.TEMPORAL:
