@@ -81,10 +81,13 @@ REFUSED = {
     BOXES + "Take b1 to the shop, and if possible take b2 to the hall.": "optional",
     PAIR + "Put Y on Z. Nothing must be placed on X.": "Only the end",
     # Small talk that is a rule
-    WHOLE.format("You can pick up any block."): "may be a rule",
-    WHOLE.format("The robot can pick up towers."): "may be a rule",
+    WHOLE.format("You can pick up any block."): "any block",
+    WHOLE.format("You can move several blocks."): "may be a rule",
+    WHOLE.format("The robot can pick up towers."): "towers",
     PAIR + "Put Y on Z with as many moves as possible.": "as many",
-    CITIES + "There is a truck at every location. Ship p1 to l2.": "may be a rule",
+    CITIES + "There is a truck at every location. Ship p1 to l2.": "bear it out",
+    CITIES + "Each city has two trucks. Ship p1 to l2.": "bear it out",
+    CITIES + "The airplane is in use. Ship p1 to l2.": "in use",
     CITIES + "There are connections between all locations. Ship p1 to l2.": "connections",
     # No goal, and no one job
     "Plants need water. Dogs need food.": "the goal",
@@ -134,6 +137,34 @@ def test_a_request_is_read_as_meant(text, facts):
     assert not meaning.faults
     found = meaning.template.check(meaning.reading.facts).model_dump()
     assert {key: found[key] for key in facts} == facts
+
+
+def test_a_remark_is_passed_over_only_where_the_facts_bear_it_out():
+    remark, more = "Each city has two trucks. Ship p1 to l2.", "Truck t3 is at a1. "
+    assert interpret(CITIES + more + remark).faults
+    meaning = interpret(f"{CITIES}{more}Truck t4 is at a2. {remark}")
+    assert (meaning.faults, meaning.ignored) == ([], ["Each city has two trucks."])
+
+
+LEEDS = "Package p1 is at the depot in Leeds. Truck t1 is at the depot. The shop is also in Leeds. "
+
+
+@pytest.mark.parametrize(
+    ("text", "template"),
+    [
+        (LEEDS + "Deliver p1 to the shop.", "logistics"),
+        (LEEDS + "Deliver p1 to the shop before noon.", "logistics"),
+        ("Three missionaries and three cannibals want to cross a river.", "river"),
+        (
+            "Pour foundation, then build walls, then put on the roof. Wiring can happen any time "
+            "after the walls, but not after the roof.",
+            None,
+        ),
+    ],
+)
+def test_a_template_is_named_only_on_good_evidence(text, template):
+    nearest = interpret(text).template
+    assert (nearest and nearest.name) == template
 
 
 def test_similar_names_that_both_recur_are_warned_of_unless_they_stand_together():

@@ -370,6 +370,7 @@ FULL_CITIES = (
     [
         (FULL_BLOCKS, "The blocks form a small tower.", "Plan your moves to reach this layout."),
         (FULL_BLOCKS, "You have an arm that can hold one block at a time.", "Good luck!"),
+        (FULL_CITIES, "The packages are in a city.", "Let us achieve this goal."),
         (FULL_CITIES, "Each city has an airport.", "Use the trucks and the plane for this task."),
     ],
 )
@@ -404,6 +405,10 @@ def test_the_forms_of_a_word_name_one_step():
                 "Use a specific sequence of moves.",
                 "Find all the solutions.",
                 "Which block is on top?",
+                "The arm is in use.",
+                "The table has a specific number of positions.",
+                "Move the blocks in pairs.",
+                "Solve the puzzle with two stacks.",
             ]
         ),
         *(
@@ -414,6 +419,15 @@ def test_the_forms_of_a_word_name_one_step():
                 "Trucks operate across cities.",
                 "Packages are transported individually.",
                 "Use all the vehicles.",
+                "Each city has a truck.",
+                "In each city, there are two airports.",
+                "The trucks are at the airports.",
+                "The packages are kept in trucks.",
+                "It is in use.",
+                "The airplane is necessary.",
+                "The solution must include the airplane.",
+                "Make a plan with the airplane.",
+                "Move the packages within their cities.",
                 "The vehicles must end at their starting positions.",
             ]
         ),

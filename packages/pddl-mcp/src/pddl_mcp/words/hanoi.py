@@ -3,18 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pddl_mcp.words.grammar import (
-    Clause,
-    Discourse,
-    Reader,
-    Role,
-    RuleSet,
-    Scan,
-    Unclear,
-    connectives,
-    listing,
-    words,
-)
+from pddl_mcp.words.grammar import Clause, Discourse, Reader, RuleSet, Scan, Unclear, words
+from pddl_mcp.words.grammar.connectives import as_always
+from pddl_mcp.words.grammar.phrases import listing
 
 _SERIES = [
     ["left", "middle", "right"],
@@ -51,6 +42,7 @@ class HanoiState(Discourse):
 
 RULES = RuleSet()
 RULES.phrases = {
+    "puzzle": "[the/a/an] [<number:disks> <disks>] <topic> [<game>] {<size>}",
     "topic": "[classic/standard] ([tower/towers of] hanoi [tower/towers]) | 汉诺塔",
     "label": _label,
     "rod": "peg/rod/pole/post/tower/pin/spindle/stick/needle/pillar/column",
@@ -82,8 +74,7 @@ RULES.phrases = {
 
 
 @RULES.rule(
-    """[solve~/play~ | do | [<find>] <plan> to/for/of] [the/a/an] [<number:disks> <disks>]
-        <topic> [<game>] {<size>}""",
+    "[solve~/play~ | do | [<find>] <plan> to/for/of] <puzzle>",
     "[解决/求解/解] <zh_disks> [的] 汉诺塔 [问题]",
     "[汉诺塔] [有] <zh_disks> | 从 <peg:start> 移到/移动到/搬到 <peg:goal> [上]",
     """把/将 (<zh_disks> | 它们/所有盘子) [全部/都] 从 <peg:start> 移到/移动到/搬到 <peg:goal>
@@ -97,14 +88,13 @@ RULES.phrases = {
     """[<tower> | they [all]] <should> [all] (end [up] | finish/go/get | be [<move>])
         on/to/at/onto <peg:goal>""",
     "how many <effort> does [the/a] <topic> [<game>] take/need {<size>}",
-    """(how many <effort> (do <we> need | <be> needed/required) | what is the <few> number
-        of <effort>) for/in [the/a/an] [<number:disks> <disks>] <topic> [<game>] {<size>}""",
-    """<we> (have | <be> playing/doing/solving) [the/a/an] [<number:disks> <disks>] <topic>
-        [<game>] {<size>}""",
+    """(how many <effort> (do <we> need | <be> needed/required) | what is the <few> number of
+        <effort>) for/in <puzzle>""",
+    "<we> (have | <be> playing/doing/solving) <puzzle>",
     cost=0.9,
 )
-@RULES.rule("ending/finishing [up] on/at <peg:goal>", role=Role.TAIL, cost=1.5)
-@RULES.rule("from <peg:start> to <peg:goal>", role=Role.TAIL, cost=1.5)
+@RULES.tail("ending/finishing [up] on/at <peg:goal>", cost=1.5)
+@RULES.tail("from <peg:start> to <peg:goal>", cost=1.5)
 def asks(state: HanoiState, clause: Clause) -> None:
     if clause.says("disk", "disc", "ring") and "disks" not in clause:
         raise Unclear("Only the whole tower can be moved.")
@@ -126,13 +116,12 @@ def asks(state: HanoiState, clause: Clause) -> None:
         | <be>] [\\(] [<named>] <pegs:peg> [\\)]""",
     "there <be> (<number:spares> | a) spare/auxiliary/extra/helper (<rod> | <rods>)",
 )
-@RULES.rule(
+@RULES.tail(
     "(using/with/via | with the help of) <peg:peg> [as [a/an/the] <helper> [<rod>]]",
     "(using/with) (<number:spares> | a) spare/auxiliary/extra/helper (<rod> | <rods>)",
     "(using/with) <number:pegs> <rods> | starting/beginning on/at/from <peg:start>",
     """(with/using) <peg:peg> (free/available [to use] | in between | for help | to help
         | as needed)""",
-    role=Role.TAIL,
 )
 def describes(state: HanoiState, clause: Clause) -> None:
     is_marked = clause.says("to", "start", "starts", "starting", "begin", "beginning")
@@ -151,16 +140,15 @@ def describes(state: HanoiState, clause: Clause) -> None:
     state.pegs |= dict.fromkeys(clause.all("start") + clause.all("peg") + clause.all("goal"))
 
 
-@RULES.rule(
+RULES.tail(
     "[moving] [only/just] one [<disk>] <at_a_time> | one by one",
     "(never/without | do not | [<we>] <cannot>) [ever] <put> <heavier> <onto> <smaller>",
     "with no <larger> [ever] [being] [<put>] <onto> <smaller>",
     """[with] [the] (largest/biggest [<disk>] at/on [the] bottom
         | smallest [<disk>] (on top | at the top))""",
     "<sorted> | from largest/biggest [at the bottom] to smallest [at/on [the] top]",
-    role=Role.TAIL,
-)
-@RULES.rule(
+)(as_always)
+RULES.rule(
     "[<we> <can>] [only] move (<at_most> one | [only] one | a single) [<disk>] <at_a_time>",
     "[only] one <disk> (<can> be moved | <can> move | moves | is moved) <at_a_time>",
     "only the top/topmost <disk> <can> be moved",
@@ -168,9 +156,7 @@ def describes(state: HanoiState, clause: Clause) -> None:
     "no (larger/bigger <disks> | <disk>) (<can> | <be>) [ever] [be] <put> <onto> <smaller>",
     "(a/each <disk> | <disks>) <can> only [be] <put> <onto> <larger> or [<onto>] an empty <rod>",
     "the other [<number>] [<rods>] <be> empty | (standard/usual/normal/classic) rules",
-)
-def is_as_always(state: HanoiState, _: Clause) -> None:
-    pass
+)(as_always)
 
 
 def facts(state: HanoiState) -> dict[str, Any]:
@@ -206,9 +192,9 @@ def facts(state: HanoiState) -> dict[str, Any]:
 
 READER = Reader(
     HanoiState,
-    [connectives.RULES, RULES],
+    [RULES],
     facts,
     sample="Move 4 discs from peg A to peg C.",
-    signs=words("hanoi disk disks disc discs peg pegs rod rods pole poles post posts 汉"),
-    sure_signs=words("hanoi disks discs 汉"),
+    signs="hanoi disk disks disc discs peg pegs rod rods pole poles post posts 汉",
+    sure_signs="hanoi disks discs 汉",
 )

@@ -9,12 +9,12 @@ from mcp_shared.contract import Finding, InvalidInput, has_errors
 from pddl_mcp.templates import TEMPLATES
 from pddl_mcp.templates.template import Template
 from pddl_mcp.words import blocks, delivery, hanoi, jugs, logistics, river, steps
-from pddl_mcp.words.grammar import Fault, Reader, Token, stem
-from pddl_mcp.words.grammar.discourse import Reading
-from pddl_mcp.words.grammar.lexicon import COLOURS, NUMBERS
+from pddl_mcp.words.grammar import Reader, stem
+from pddl_mcp.words.grammar.discourse import Fault, Reading
+from pddl_mcp.words.grammar.lexicon import COLOURS, NUMBERS, words
 from pddl_mcp.words.grammar.parsing import has_overlong_list
 from pddl_mcp.words.grammar.patterns import LONGEST_LIST
-from pddl_mcp.words.grammar.tokens import passages, sentences
+from pddl_mcp.words.grammar.tokens import Token, passages, sentences
 from pddl_mcp.words.typos import similar_names
 
 READERS: dict[str, Reader[Any]] = {
@@ -29,8 +29,8 @@ READERS: dict[str, Reader[Any]] = {
 
 _LONGEST_QUOTE = 160
 _MOST_FAULTS = 12
-_WORDS_A_SIGN = 3
-_NOUNS = {*delivery.READER.signs, *logistics.READER.signs, *COLOURS, *NUMBERS}
+_WORDS_A_SIGN = _FEW_WORDS = 3
+_NOUNS = {*delivery.READER.signs.split(), *logistics.READER.signs.split(), *COLOURS, *NUMBERS}
 
 
 @dataclass(frozen=True)
@@ -76,25 +76,28 @@ def _nearest(parsed: list[list[Token]], text: str) -> Interpretation:
     stems = {token.start: stem(token.word) for sentence in parsed for token in sentence}
     tries = []
     for name, reader in READERS.items():
-        if not reader.signs.isdisjoint(stems.values()):
+        if not words(reader.signs).isdisjoint(stems.values()):
             tries.append(
                 _best([_judged(TEMPLATES[name], r, text) for r in reader.readings(parsed)])
             )
             if not tries[-1].faults:
                 return tries[-1]
-    if not tries:
-        whole = Fault("not_understood", "", (len(text) - len(text.lstrip()), len(text.rstrip())))
-        return Interpretation(None, Reading(), [_finding(whole, text)])
-    return max(tries, key=lambda each: _fit(each, stems))
+    if fits := [(fit, each) for each in tries if (fit := _fit(each, stems))]:
+        return max(fits, key=lambda pair: pair[0])[1]
+    span = len(text) - len(text.lstrip()), len(text.rstrip())
+    hint = f"Most of it fits none of the templates: {', '.join(READERS)}."
+    return Interpretation(None, Reading(), [_finding(Fault("not_understood", hint, span), text)])
 
 
-def _fit(attempt: Interpretation, stems: dict[int, str]) -> tuple[int, bool]:
+def _fit(attempt: Interpretation, stems: dict[int, str]) -> tuple[int, bool] | None:
     """The words that became facts, less for each fault in those, more if they name the subject."""
     assert attempt.template
-    reading, signs = attempt.reading, READERS[attempt.template.name].sure_signs
+    reading, signs = attempt.reading, words(READERS[attempt.template.name].sure_signs)
     faults = sum(fault.code != "not_understood" for fault in set(reading.faults))
     is_named = any(stems.get(at) in signs for at in reading.used)
     is_mentioned = not signs.isdisjoint(stems.values())
+    if not is_mentioned and reading.words_unread > max(len(stems) / 3, _FEW_WORDS):
+        return None  # a few words fit almost any template
     weight = 2 * is_named + is_mentioned + 2 * (not reading.words_unread) - min(faults, 3)
     return len(reading.used) + _WORDS_A_SIGN * weight, is_mentioned
 

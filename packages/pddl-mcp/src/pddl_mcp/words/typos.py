@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import combinations, groupby
 
 from mcp_shared.contract import Finding
-from pddl_mcp.words.grammar import Token, stem
+from pddl_mcp.words.grammar import stem
 from pddl_mcp.words.grammar.lexicon import NEVER_NAMES
+from pddl_mcp.words.grammar.tokens import Token
 
 _ENDS_A_LIST = NEVER_NAMES - {"and", "a", "an", "the", "some"}
 _HINT = "If they are one, spell it one way. If not, name both in one list."

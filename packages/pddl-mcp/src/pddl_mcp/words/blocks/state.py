@@ -3,23 +3,21 @@
 from itertools import pairwise
 
 from pddl_mcp.templates.blocks import TABLE
-from pddl_mcp.words.grammar import Clause, Cue, Mention, Nouns, Unclear, When, as_number, words
+from pddl_mcp.words.grammar import Clause, Cue, Mention, Nouns, Unclear, When, words
 from pddl_mcp.words.grammar.lexicon import COMMANDS, STAYING, VERBS
+from pddl_mcp.words.grammar.phrases import as_number
 from pddl_mcp.words.scene.state import Every, Placement, Scene
 
 NOUNS = Nouns(
     f"{VERBS} table floor ground arm hand gripper stacks towers", block="block cube brick"
 )
-VAGUE = words(
-    """stack stacks stacked stacking tower towers pile piles column table on top bottom base order
-    single separate separated another other unstack unstacked flat random randomly pick picking up
-    put putting down around arm hand robotic robot empty free ready forming making rest rests
-    resting sit sits sitting stand stands standing alone atop any vertical layer layers surface
-    ground grab grabbing lifting gripper manipulator idle unstacking restacking individual
-    independent cluster clusters chain others piled tall height taller smaller larger standalone
-    solitary lone isolated themselves picked pairs unstacked combine combined merge consolidate
-    until once when while lying claw crane"""
+TALK = words(
+    """stacked stacking on top bottom base separate separated unstack unstacked flat random randomly
+    pick picking up put putting down around ready forming making rest rests resting sit sits sitting
+    stand stands standing alone atop vertical unstacking restacking others piled themselves picked
+    combine combined merge consolidate while lying"""
 )
+PILES = "stack stacks tower towers pile piles column columns layers clusters pairs groups table"
 _FIRM = words("must has have need needs where put unchanged keep keeping")
 _BASES = words("base bottom foundation")
 
@@ -35,7 +33,7 @@ def _stacks_all(clause: Clause) -> bool:
 
 class BlocksState(Scene):
     nouns, cargo, drops_noun = NOUNS, "block", True
-    usual_start, vague = TABLE, VAGUE
+    usual_start, vague = TABLE, TALK | words(f"{PILES} order another other single until once when")
 
     def __init__(self) -> None:
         super().__init__()
@@ -90,7 +88,7 @@ class BlocksState(Scene):
         if is_next and clause.captures[0][0] == "y":  # "topped by B, which supports C"
             self.put(self.names(clause, "y")[0], self.latest_top(clause), when, clause)
         blocks = [thing for thing in things if isinstance(thing, str)]
-        if when is When.START and "count" in clause and as_number(clause.tokens[0].word):
+        if when is When.START and "count" in clause and as_number(clause.first):
             # "You have five blocks on a table" still lets some be stacked.
             things = things if blocks or "plain" in clause else [Every(others=True)]
         if len(blocks) > 1 and len(self.targets(clause)) == 1 and "table" not in clause:
@@ -129,7 +127,7 @@ class BlocksState(Scene):
         self.alone += self.placements[-1:] * clause.says("alone", "standalone", "lone", "solitary")
 
     def manner(self, clause: Clause) -> set[Cue]:
-        cues, word = super().manner(clause), clause.tokens[0].word
+        cues, word = super().manner(clause), clause.first
         if not self.has_command:
             return cues
         if word in ("followed", "follow", "continue", "finish"):

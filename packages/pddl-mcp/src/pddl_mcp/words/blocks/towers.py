@@ -4,9 +4,10 @@ from itertools import pairwise
 
 from pddl_mcp.templates.blocks import TABLE
 from pddl_mcp.words.blocks.state import BlocksState
-from pddl_mcp.words.grammar import Clause, Cue, Role, RuleSet, Unclear, When
+from pddl_mcp.words.grammar import Clause, Cue, RuleSet, Unclear, When
 from pddl_mcp.words.grammar.connectives import goal_is_that
 from pddl_mcp.words.scene.introductions import mentions
+from pddl_mcp.words.scene.placements import is_at
 from pddl_mcp.words.scene.small_talk import check_whole_sentence
 from pddl_mcp.words.scene.state import Every
 
@@ -26,16 +27,15 @@ RULES.phrases = {
     "at_peak": "[<be> | being] (at/on [the] top)",
     "extreme": "<thing:base> <at_base> | <thing:peak> <at_peak>",
     "extremes": "[,] [with | \\(] <extreme> [[,] [and/to] <extreme>] [\\)]",
-    "stacked": """[<is:plain> | <shall:goal> be] stacked/piled/arranged [on (each other | one
-        another | top of each other)] [in/into <pile>] | (<forms:plain> | <shall:goal> form/make)
-        <pile> | <is:plain> in <pile>""",
+    "stacked": """[<copula>] stacked/piled/arranged [on (each other | one another | top of each
+        other)] [in/into <pile>] | (form/forms/make:plain | <shall:goal> form/make) <pile>
+        | <is:plain> in <pile>""",
     "build": "build~/make~/form~/create~/construct~/produce~/assemble~",
     "sequence": "<thing:x> (, <things:x> | and <thing:x> | - <thing:x> {- <thing:x>}) | <range:x>",
     "order": "[on <table>] [<in_order>] (<direction> | <extremes>)",
     "ordering": "<build> | stack~/arrange~/restack~/rearrange~/pile~",
     "tower": "<pile> | <nth> stack/tower/pile | it | the order/sequence/blocks | they",
     "on": "on [top of]",
-    "changes": "transform/turn/change/convert",
 }
 
 
@@ -46,10 +46,9 @@ def _tower(state: BlocksState, bottom_up: list[str], when: When, clause: Clause)
     state.remember(list(bottom_up))
 
 
-@RULES.rule(
+@RULES.tail(
     """followed by <thing:x> ([,] and <thing:more> | , <things:more>) [at the top [of <that_pile>]
         | on top] [[stacked] [on top] <in_order>]""",
-    role=Role.TAIL,
     cost=1.65,
 )
 @RULES.rule(
@@ -77,7 +76,7 @@ def comes_next(state: BlocksState, clause: Clause) -> None:
     if not (Cue.ORDER in clause.cues and state.is_rising):
         mentions(state, clause)
     else:
-        state.put_all(state.subject(clause), state.when(clause), clause)
+        is_at(state, clause)
 
 
 @RULES.rule(
@@ -103,21 +102,16 @@ def tower_of_three(state: BlocksState, clause: Clause) -> None:
     _tower(state, blocks, state.when(clause), clause)
 
 
-@RULES.rule(
+RULES.lead(
     """[<arm> | the robot] [<should>] swap/switch/flip/reverse/rebuild (it/them
         | the/this blocks/order/tower/stack) [,] so [that]""",
     "take (<that_pile> | it/them) apart so [that]",
     "把/将 它们/积木 叠起来/堆起来/叠好/重新排列 , 使得/使/让",
-    role=Role.LEAD,
-)
-def changes_so_that(state: BlocksState, clause: Clause) -> None:
-    goal_is_that(state, clause)
+)(goal_is_that)
 
 
-@RULES.rule(
-    "with | followed by | [and] continuing with | topped by/with", role=Role.JOINT, cost=0.5
-)
-@RULES.rule(
+@RULES.joint("with | followed by | [and] continuing with | topped by/with", cost=0.5)
+@RULES.lead(
     "(this/it | the stack/tower/sequence) continues with | continuing [up/upward/upwards]",
     """[starting] from the bottom/base/table [up]
         | continue/proceed/finish/start/begin/follow [this/that] by/with | on the table""",
@@ -137,10 +131,9 @@ def changes_so_that(state: BlocksState, clause: Clause) -> None:
     """another/one (set/group/stack/tower/pile | <layout>) [of blocks]
         (has/sees/features/shows | should have)""",
     "the only exception is [that] | for the remaining/other blocks",
-    role=Role.LEAD,
     cost=1.5,
 )
-@RULES.rule("that/which includes/has/contains | that/which consists of", role=Role.JOINT, cost=2.5)
+@RULES.joint("that/which includes/has/contains | that/which consists of", cost=2.5)
 def goes_on(state: BlocksState, clause: Clause) -> None:
     state.awaits_next = clause.says("followed", "topped")
     state.is_rising |= clause.says("followed", "stack", "tower", "starting")
@@ -150,12 +143,10 @@ def goes_on(state: BlocksState, clause: Clause) -> None:
 
 @RULES.rule(
     "<things:x> <stacked> <order>",
-    "<things:x> <stacked> <in_order> <extremes>",
     """[<tower> | <every> <stacked>] [<is:plain> | <shall:goal> be/read
         | has] [<in_order>] <direction> [,/:] [[<tower>] (<is:plain> | reads/has
         | <shall:goal> be/read) [:]] <sequence>""",
-    """[<every> <stacked>] [<tower>] [<is:plain> | <shall:goal> be] [of/with] [<in_order>]
-        [:] <sequence> <order>""",
+    "[<every> <stacked>] [<tower>] [<copula>] [of/with] [<in_order>] [:] <sequence> <order>",
     """<ordering:goal> (<every> | <pile> [of/with/from]) [in/into <pile>] [<in_order>]
         <direction> [,/:] <sequence>""",
     """<ordering:goal> [<pile> [of/with/from] | <every> [in/into <pile>] <in_order>] [:]
@@ -174,16 +165,15 @@ def tower(state: BlocksState, clause: Clause) -> None:
 @RULES.rule("<number:n> [separate/distinct] towers/stacks/piles [of blocks]", cost=2)
 def counts_towers(state: BlocksState, clause: Clause) -> None:
     if state.is_in_goal:
-        state.hint(clause)
+        state.hints.append(clause)
     else:
         state.tower_counts.append((clause.get("n"), clause))
 
 
-@RULES.rule(
+@RULES.lead(
     "[to] <ordering:goal> <pile> [with/of/where/: | in which]",
     "[into/in] <pile> with/of/where/:",
-    "<changes:goal> <det> <layout> into/to one where/with",
-    role=Role.LEAD,
+    "transform/turn/change/convert:goal <det> <layout> into/to one where/with",
 )
 def tower_follows(state: BlocksState, clause: Clause) -> None:
     check_whole_sentence(state)
@@ -192,10 +182,9 @@ def tower_follows(state: BlocksState, clause: Clause) -> None:
         goal_is_that(state, clause)
 
 
-@RULES.rule(
+@RULES.lead(
     """<ordering:goal> (<pile> [out] of/from/with/using <things:x>
         | <things:x> in/into <pile>) [,/:] [with | so [that] | where]""",
-    role=Role.LEAD,
     cost=2,
 )
 def tower_of_these_follows(state: BlocksState, clause: Clause) -> None:
@@ -218,10 +207,10 @@ def tower_is_told_next(state: BlocksState, clause: Clause) -> None:
         | in [the] opposite/reverse order)""",
 )
 def reverse(state: BlocksState, clause: Clause) -> None:
-    if clause.tokens[0].word in ("it", "them", "the", "this", "that") and not state.is_in_goal:
+    if clause.first in ("it", "them", "the", "this", "that") and not state.is_in_goal:
         raise Unclear("It is not clear whether that is wanted.")
     state.wants()
-    if state.reverses or state.has_goals:
+    if state.reverses or state.goals:
         raise Unclear("Only the final towers can be planned for, not one after another.")
     state.reverses = True
 

@@ -3,13 +3,14 @@
 from collections import Counter
 from typing import Any
 
-from pddl_mcp.words.delivery import capacity, doors, goals, locks
+from pddl_mcp.words.delivery import doors, trips
 from pddl_mcp.words.delivery.floor_plan import check_directions, check_places, map_facts
-from pddl_mcp.words.delivery.nouns import CARRYING, CHINESE, NOUNS
-from pddl_mcp.words.delivery.state import DeliveryState
-from pddl_mcp.words.grammar import Reader, When, plural, words
+from pddl_mcp.words.delivery.state import CARRYING, CHINESE, NOUNS, DeliveryState
+from pddl_mcp.words.grammar import Reader, plural
+from pddl_mcp.words.grammar import When as When
+from pddl_mcp.words.grammar import words as words
 from pddl_mcp.words.scene import scene_rules
-from pddl_mcp.words.scene.positions import positions
+from pddl_mcp.words.scene.positions import check_claims, positions
 from pddl_mcp.words.scene.state import Every
 
 
@@ -23,6 +24,7 @@ def facts(state: DeliveryState) -> dict[str, Any]:
     items = [name for name in state.named if name not in robots and not state.is_a(name, "place")]
     _check_roles(state, items, start, goal)
     _place_robots(state, robots, start, goal)
+    check_claims(state, start)
     for robot in state.returns:
         state.settle(goal, robot, start.get(str(robot)), f"The goal of {robot}")
     for item in (item for thing in state.picked for item in state.each_of(thing)):
@@ -32,7 +34,7 @@ def facts(state: DeliveryState) -> dict[str, Any]:
         state.lack("With several robots, a delivery or a ban cannot be given to just one of them.")
     if state.is_ordered and max(len(goal.keys() - robots), len(goal.keys() & robots)) > 1:
         state.lack("An order or manner of several deliveries cannot be planned for.")
-    wishes = {each for each in state.placements if each.when is When.GOAL}
+    wishes = set(state.goals)
     for item in sorted(set(state.owned) - goal.keys()):  # "The robot has a low battery."
         if not _opens_a_door(state, item):
             state.lack(f'Is {item} a load, or a limit on the robot? For a load, say "holds".')
@@ -62,10 +64,10 @@ def _opens_a_door(state: DeliveryState, item: str) -> bool:
 def _check_order(state: DeliveryState) -> None:
     """ "Go to the lab, then deliver..." makes the lab a stop, which a goal cannot express."""
     stop = None
-    for each in state.placements:
-        if each.when is When.GOAL and state.is_a(each.thing, "robot"):
+    for each in state.goals:
+        if state.is_a(each.thing, "robot"):
             stop = each.where
-        elif each.when is When.GOAL and stop:
+        elif stop:
             state.lack(f"Is {stop} a stop on the way, or the end? Give a robot's end last.")
             return
 
@@ -130,12 +132,12 @@ def _capacities(state: DeliveryState, robots: list[str], items: list[str]) -> di
 
 READER = Reader(
     DeliveryState,
-    [*scene_rules(NOUNS), doors.RULES, locks.RULES, goals.RULES, capacity.RULES],
+    [*scene_rules(NOUNS), doors.RULES, trips.RULES],
     facts,
     sample=(
         "Robot r1 is in the hall. The hall connects to the lab. Box b1 is in the lab. "
         "Deliver b1 to the hall."
     ),
-    signs=frozenset([*NOUNS.kind, *NOUNS.singular, *CARRYING, *(w[0] for w in CHINESE), "r", "从"]),
-    sure_signs=words("robot robots 器"),
+    signs=" ".join([*NOUNS.forms, *CARRYING, *(w[0] for w in CHINESE), "r", "从"]),
+    sure_signs="robot robots 器",
 )

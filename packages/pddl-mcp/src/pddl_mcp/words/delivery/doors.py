@@ -1,10 +1,11 @@
-"""Which places are joined, and which way, in words."""
+"""Which places are joined and which way, and which are locked or barred, in words."""
 
 from itertools import combinations, pairwise, product
 
-from pddl_mcp.words.delivery.nouns import mentions
-from pddl_mcp.words.delivery.state import DeliveryState, Pair
-from pddl_mcp.words.grammar import Clause, Mention, Role, RuleSet, Unclear, listing
+from pddl_mcp.words.delivery.state import DeliveryState, Pair, mentions
+from pddl_mcp.words.grammar import Clause, Cue, Mention, RuleSet, Unclear
+from pddl_mcp.words.grammar.parsing import Role
+from pddl_mcp.words.grammar.phrases import listing
 from pddl_mcp.words.scene.introductions import introduces
 from pddl_mcp.words.scene.placements import goes_to
 
@@ -18,22 +19,20 @@ RULES.phrases = {
         [,] [\\)]] | it/he/she | <we>""",
     "one_way": "one-way | one way | unidirectional",
     "two_way": "two-way/bidirectional/open/unlocked | two way",
-    "locked": "locked",
     "opening": """door/doors/doorway/doorways/passage/passages/path/paths/road/roads
         | link/links/connection/connections/corridor/corridors/hallway/hallways
         | bridge/tunnel/route/routes""",
-    "door": """[<det>] [only/single/direct] [<one_way:one_way> | <two_way> | <locked:locked>]
+    "door": """[<det>] [only/single/direct] [<one_way:one_way> | <two_way> | locked:locked]
         <opening>""",
     "by_door": "[by/via/through <door>]",
     "direction": """[,] [\\(] (<only_so:one_way> | [in] both ways/directions | and back | and vice
         versa) [\\)]""",
     "only_so": """[only] <one_way> [only] | in one direction [only] | but not (back | the other way
         [round/around] | vice versa)""",
-    "joins": """[<each>] [<solely>] (connect~/link~/lead~/open~ to/with/into/onto
+    "joins": """[<each>] [only] (connect~/link~/lead~/open~ to/with/into/onto
         | adjoins/adjoin/borders/border/connects/neighbors/neighbours | [<be>] [<each>
-        | <solely>] (connected/linked/joined/adjacent/next/attached) [only] to/with | has/have
+        | only] (connected/linked/joined/adjacent/next/attached) [only] to/with | has/have
         <door> [leading] to/into | give/gives access to | share/shares <door> with)""",
-    "solely": "only",
     "pair": "[between] <thing:a> and <thing:b> | <thing:a> -/<-> <thing:b>",
     "pairs": listing("<pair>"),
     "ways": listing("<way>"),
@@ -43,9 +42,16 @@ RULES.phrases = {
     "places": "<thing> {, <thing>} [[,] and/or/nor <thing>]",
     "parted": """(do/does not (connect/link/lead/open) | <be> not
         connected/linked/joined/adjacent/next) to/with/into""",
-    "line": "line/row/chain",
-    "ring": "ring/circle/loop",
     "in_turn": "[,] in that/this order",
+    "a_door": "<the_door> | that/this/the door",
+    "needs": """need~/require~ | [can] [only] (opens | [be/is] opened/unlocked/entered) [only]
+        with/by/using""",
+    "enter": """enter~/visit~/cross~/use~ | go~/pass~/move~/travel~/drive~/walk~ through/into/via
+        | step~ in/into""",
+    "shut": "blocked/closed/sealed/impassable/jammed [off]",
+    "barred": """off-limits/forbidden/prohibited/restricted/inaccessible | off limits | flooded | on
+        fire | under construction | out of bounds | not allowed/accessible | a no-go zone/area
+        | <shut>""",
 }
 
 
@@ -87,13 +93,11 @@ def _connect(state: DeliveryState, pairs: list[Pair], clause: Clause) -> None:
 
 
 @RULES.rule(
+    """from <thing:a> [,] (<we> | [the] robot | it | one) can
+        (reach/enter | go/move/travel/get/walk to/into) <places:b>""",
     "<things:a> <joins> <things:b> <by_door> [<direction>]",
     "from <thing:a> [,] <door> lead~/go~ to <things:b> [<direction>]",
     "<things:a> [<and> <things:a>] 连接/连通/通向/通往/连着 <things:b>",
-)
-@RULES.rule(
-    """from <thing:a> [,] (<we> | [the] robot | it | one) can
-        (reach/enter | go/move/travel/get/walk to/into) <places:b>"""
 )
 def joins(state: DeliveryState, clause: Clause) -> None:
     if clause.says("only") and clause.says("lead", "leads", "open", "opens"):
@@ -103,7 +107,7 @@ def joins(state: DeliveryState, clause: Clause) -> None:
     _connect(state, [(a, b) for a in these for b in those], clause)
 
 
-@RULES.rule("[,] <which> <joins> <things:b> <by_door> [<direction>]", role=Role.TAIL)
+@RULES.tail("[,] <which> <joins> <things:b> <by_door> [<direction>]")
 @RULES.rule("[it] <joins> <things:b> <by_door> [<direction>]", cost=2)
 def also_joins(state: DeliveryState, clause: Clause) -> None:
     about = state.latest if clause.says("which", "that") else state.subjects
@@ -188,10 +192,10 @@ def all_are_one_way(state: DeliveryState, _: Clause) -> None:
 
 
 @RULES.rule(
-    "<things:a> (<be> [connected/arranged/linked] in | form) a (<line> | <ring:ring>) [<in_turn>]"
-)
-@RULES.rule(
-    "<group> [arranged/connected] in a (<line> | <ring:ring>) <called> <roster:x> [<in_turn>]"
+    """<group> [arranged/connected] in a (line/row/chain | ring/circle/loop:ring) <called>
+        <roster:x> [<in_turn>]""",
+    """<things:a> (<be> [connected/arranged/linked] in | form) a (line/row/chain
+        | ring/circle/loop:ring) [<in_turn>]""",
 )
 def in_a_row(state: DeliveryState, clause: Clause) -> None:
     row = state.places(clause, "a") or state.places(clause, "x")
@@ -238,3 +242,103 @@ def is_one_way(state: DeliveryState, clause: Clause) -> None:
     if not clause.says("from"):
         raise Unclear('It does not say which way. Use "from" and "to".')
     doors_between(state, clause)
+
+
+def _is_same(one: tuple[str | None, str], other: tuple[str | None, str]) -> bool:
+    return set(one) - {None} <= set(other) or set(other) - {None} <= set(one)
+
+
+def _named_door(state: DeliveryState, clause: Clause) -> tuple[str | None, str]:
+    if "b" in clause:
+        state.door = next(iter(state.places(clause, "a")), None), state.places(clause, "b")[0]
+    if state.door is None:
+        raise Unclear("It is not clear which door is meant.")
+    return state.door
+
+
+@RULES.rule(
+    "(<a_door> | <thing:b>) <be> locked [with/by <thing:key>]",
+    "(<a_door> | entering <thing:b> | <thing:b>) <needs> <thing:key> [to open/enter/unlock [it]]",
+    """[only] <thing:key> (opens/unlocks | can open/unlock | is needed/required (for | to
+        open/enter/unlock)) (<a_door> | it | <thing:b>)""",
+)
+@RULES.rule("[it | <which>] <needs> <thing:key> [to open/unlock [it]]", cost=2)
+def is_locked(state: DeliveryState, clause: Clause, key: str = "") -> None:
+    """Its key is the one named, or else the one given."""
+    if "b" not in clause and not state.locks:
+        raise Unclear("No locked door comes before it.")
+    door = _named_door(state, clause) if "b" in clause else list(state.locks)[-1]
+    door = next((known for known in state.locks if _is_same(known, door)), door)
+    state.locks.setdefault(door, None)
+    if key := next(iter(state.names(clause, "key")), key):
+        if state.locks[door] not in (None, key):
+            raise Unclear("That door has a key already.")
+        state.declare([key], "item")
+        state.locks[door] = key
+        state.remember([key])
+
+
+@RULES.rule("[it] opens/unlocks <a_door>", cost=2)
+def also_opens(state: DeliveryState, clause: Clause) -> None:
+    if len(state.subjects) != 1 or not state.is_key(key := state.subjects[0]):
+        raise Unclear("It is not clear which key is meant.")
+    is_locked(state, clause, str(key))
+
+
+@RULES.rule(
+    """<thing:key> (to/for | <which> opens/unlocks) (<a_door> | it | <thing:b>) <state> <prep>
+        <thing:y>""",
+    "its <thing:key> <state> <prep> <thing:y>",
+)
+def key_lies(state: DeliveryState, clause: Clause) -> None:
+    is_locked(state, clause)
+    state.put_all(state.subjects, state.when(clause), clause)
+
+
+@RULES.rule("it/which is locked [with/by <thing:key>]")
+def that_is_locked(state: DeliveryState, clause: Clause) -> None:
+    if not state.was_door_last:
+        raise Unclear("It is not clear which door is meant.")
+    state.locks.setdefault(_named_door(state, clause), None)
+    is_locked(state, clause)
+
+
+@RULES.rule("<the_door> <be> <shut>")
+def is_shut(state: DeliveryState, clause: Clause) -> None:
+    if clause.says("closed"):
+        raise Unclear('A closed door might be opened. Say "blocked" or "locked".')
+    state.shut.append(_named_door(state, clause))
+
+
+@RULES.tail(
+    "(without | [and/but] never/not) <enter> <places:no>",
+    "[while] avoiding <places:no> | (staying/keeping) (out of | away from | clear of) <places:no>",
+    "(不要/不能/不得/不/禁止) (经过/进入/通过) <places:no> | 避开/绕过/绕开 <places:no>",
+)
+@RULES.rule(
+    "[<actor> <should>] (avoid | stay/keep (out of | away from | clear of)) <places:no>",
+    """([<actor>] <cannot> | do not [let <actor>] | never | no robot may/can)
+        (<enter> | go in/to) <places:no>""",
+    "<places:no> (<be> <barred> | <should> be avoided | <cannot> be entered/visited/used)",
+    "<places:no> (禁止/不能/不许/不得) (进入/通行/经过/通过)",
+    "[<actor>] <be> not allowed/permitted in/into/inside <places:no>",
+)
+def keeps_out(state: DeliveryState, clause: Clause) -> None:
+    named = state.names(clause, "actor") or state.subjects * clause.says("it")
+    if Cue.ORDER in clause.cues or any(state.is_a(each, "item") for each in named):
+        raise Unclear("A place can be barred only to the robot, and only for the whole plan.")
+    state.actor(clause)
+    state.forbidden += state.places(clause, "no")
+    state.was_barred_last = True
+    if clause.has_role(Role.TAIL):
+        state.ban_scope = state.placements[state.sentence_start :] or None
+
+
+@RULES.rule(
+    "[so] ([<actor> <should>] avoid | [<actor>] <cannot> <enter> | do not <enter>) it", cost=1.2
+)
+@RULES.rule("[so] [<actor>] (<cannot> | do not) go there", cost=1.2)
+def keeps_out_of_it(state: DeliveryState, clause: Clause) -> None:
+    if not state.was_barred_last:
+        raise Unclear("It is not clear which place is meant.")
+    state.actor(clause)

@@ -2,19 +2,67 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import count, pairwise
 
-from pddl_mcp.words.delivery.nouns import CARRYING, CHINESE, NOUNS
-from pddl_mcp.words.grammar import Clause, Cue, Mention, Unclear, When, stem, words
-from pddl_mcp.words.grammar.lexicon import STAYING
+from pddl_mcp.words.grammar import Clause, Cue, Mention, Nouns, Scan, Unclear, When, stem, words
+from pddl_mcp.words.grammar.lexicon import STAYING, VERBS
 from pddl_mcp.words.grammar.names import CALL_SIGNS, TRADES
 from pddl_mcp.words.scene.state import Every, Placement, Scene
 
+NOUNS = Nouns(
+    f"{VERBS} door doors doorway passage open opens unlock unlocks connect lead grab "
+    "gripper hand navigate guide",
+    robot="""robot bot rover drone agent courier truck van forklift cart vehicle agv porter
+        worker driver messenger""",
+    item="""package parcel box crate ball item object letter book cup mug bottle tool tray pallet
+        sample document envelope bag laptop plate apple toy part container shipment medicine coffee
+        pizza meal towel mail wrench hammer phone lamp chair vase newspaper magazine file folder
+        glass sandwich drink soda battery basket bin carton barrel suitcase packet gift remote pen
+        notebook screwdriver toolbox kit banana key keycard card badge""",
+    place="""room location place area zone bay dock station office lab laboratory hall hallway
+        corridor kitchen bedroom bathroom garage garden yard lobby depot warehouse shop store
+        storage storeroom pantry library study workshop ward pharmacy reception cellar basement
+        attic entrance exit gate shelf desk building site house home base customer vault closet
+        waypoint node cell point aisle factory school market hub center centre lounge cafeteria
+        clinic hospital hotel mailroom classroom shed barn den porch patio balcony foyer atrium
+        gym restaurant cafe bakery bank park plant terminal port hangar rack table counter""",
+)
+CARRYING = words(
+    """deliver delivers delivered delivering carry carries carried bring brings brought fetch put
+    place drop transport transported ship shipped 送 搬 运"""
+)
+_ZH_NOUNS = {
+    "robot": "机器人 无人机 快递员 配送员 小车 卡车 货车",
+    "package": "包裹 货物 箱子 快递 物品 杯子 文件",
+    "key": "钥匙",
+    "place": """房间 位置 地点 仓库 客户家 客户 厨房 客厅 卧室 书房 餐厅 走廊
+        大厅 办公室 实验室 会议室 商店 超市 车间 工厂 学校 医院 车站 码头
+        门口 阳台 花园 车库 前台 食堂 宿舍 图书馆 配送中心 配送站 充电站 储藏室
+        卫生间 浴室 北京 上海 广州 深圳 家""",
+}
+CHINESE = {word: noun for noun, listed in _ZH_NOUNS.items() for word in listed.split()}
+
+
+def chinese_mentions(scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
+    """A known noun, with or without a label. The noun is kept as `alias`."""
+    for size in range(1, 5):
+        if scan.words[at + size - 1] and (word := "".join(scan.words[at : at + size])) in CHINESE:
+            end, noun = at + size, CHINESE[word]
+            label = scan.words[end]
+            if re.fullmatch(r"[a-z][\w-]*\d[\w-]*", label, re.ASCII):
+                yield end + 1, Mention(noun, label)
+            elif re.fullmatch(r"[a-z]|\d+|[一二三四五六七八九甲乙丙丁]", label):
+                yield end + 1, Mention(noun, alias=word + label)
+            yield end, Mention(noun, alias=word)
+
+
+def mentions(scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
+    yield from NOUNS.mentions(scan, at)
+    yield from chinese_mentions(scan, at)
+
+
 _DIRECTIONS = words("left right north south east west front rear middle end start")
-
-
-def _is_indefinite(value: object) -> bool:
-    return isinstance(value, Mention) and not (value.label or value.is_definite)
 
 
 Pair = tuple[str, str]
@@ -61,11 +109,12 @@ class DeliveryState(Scene):
         self.capitalised = {word for word in capitals if word.isalpha() and len(word) > 1}
         self.generic = {noun for c in clauses for noun in c.all("generic") + c.all("kind")}
         said = [token.word for clause in clauses for token in clause.tokens]
-        unnamed = {m.noun for c in clauses for _, m in c.captures if _is_indefinite(m)}
+        found = (m for clause in clauses for _, m in clause.captures if isinstance(m, Mention))
+        unnamed = {each.noun for each in found if not (each.label or each.is_definite)}
         for noun, times in Counter(b for a, b in pairwise(said) if a in ("a", "an")).items():
             if times > 1 and noun in unnamed and NOUNS.kind[noun] != "place" and noun != "key":
                 self.lack(f"Is there one {noun}, or more? Give each a name.")
-        self._written = {token.word for clause in clauses for token in clause.tokens}
+        self._written = set(said)
 
     def name_of(self, mention: Mention) -> str:
         if not mention.noun and mention.modifier in _DIRECTIONS:
@@ -97,12 +146,8 @@ class DeliveryState(Scene):
     def _symbol(self, mention: Mention) -> str:
         if mention.alias not in self._aliases:
             taken = {*self._aliases.values(), *self._written}
-            free = (
-                name
-                for n in range(1, len(taken) + 2)
-                if (name := f"{mention.noun}{n}") not in taken
-            )
-            self._aliases[mention.alias] = name = next(free)
+            numbered = (f"{mention.noun}{n}" for n in count(1))
+            self._aliases[mention.alias] = name = next(x for x in numbered if x not in taken)
             self.assume(f"{name} stands for {mention.alias}.")
         return self._aliases[mention.alias]
 
@@ -134,18 +179,13 @@ class DeliveryState(Scene):
             return item
         if not self.last_items and len(robots) == 1 and (self.is_in_goal or "goal" in clause):
             return robots[0]
-        if (
-            robots
-            and self.last_items
-            and self.is_a(it := super().it(clause), "robot")
-            and self.is_in_goal
-        ):
+        if self.is_a(it := super().it(clause), "robot") and self.last_items and self.is_in_goal:
             raise Unclear(f'"It" could be {it} or an item.')
-        return super().it(clause)
+        return it
 
     def travellers(self, clause: Clause) -> list[str | Every]:
         follows_an_item = self.subjects and not self.is_a(self.subjects[0], "robot")
-        if clause.says("it") and follows_an_item and not self._has_deliveries:
+        if clause.says("it") and follows_an_item and not self.deliveries:
             return [self.it(clause)]
         robots = self.members(Every("robot"))
         if len(robots) > 1:
@@ -156,10 +196,6 @@ class DeliveryState(Scene):
         self.assume("There is one robot, robot1.")
         self.named["robot1"] = None
         return "robot1"
-
-    @property
-    def _has_deliveries(self) -> bool:
-        return any(p.when is When.GOAL and not self.is_a(p.thing, "robot") for p in self.placements)
 
     def places(self, clause: Clause, label: str) -> list[str]:
         names = self.names(clause, label)
@@ -178,21 +214,18 @@ class DeliveryState(Scene):
 
     def begin_sentence(self) -> None:
         super().begin_sentence()
-        self.was_door_last = False
-        self.was_barred_last = False
+        self.was_door_last = self.was_barred_last = False
 
     def in_this_manner(self, cues: set[Cue]) -> None:
         if self.is_in_goal:
             # "..., and then return" orders nothing: a robot's end is last in any case.
-            is_homeward = self.deliveries and not self._is_delivery_last()
+            last = self.deliveries[-1:]
+            is_homeward = last and (self.returns or self.placements[-1:] != last)
             if is_homeward and not cues <= {Cue.ORDER, Cue.LAST}:
                 raise Unclear("A stop on the way cannot be planned for.")
             self.is_ordered |= not is_homeward
         elif Cue.ORDER in cues:
             self.is_ordered = True
-
-    def _is_delivery_last(self) -> bool:
-        return not self.returns and self.placements[-1] == self.deliveries[-1]
 
     def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
         if when is When.GOAL:

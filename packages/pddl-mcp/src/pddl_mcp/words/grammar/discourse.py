@@ -9,9 +9,8 @@ from enum import Enum, auto
 from itertools import accumulate, groupby
 from typing import Any
 
-from pddl_mcp.words.grammar.lexicon import COMMANDS
+from pddl_mcp.words.grammar.lexicon import COMMANDS, Cue
 from pddl_mcp.words.grammar.parsing import Clause, Role
-from pddl_mcp.words.grammar.tokens import Cue, Token
 
 
 class When(Enum):
@@ -65,13 +64,13 @@ class Discourse:
             self.begin_sentence()
             self.sentence = clauses
             self.sentence_words = {token.word for clause in clauses for token in clause.tokens}
-            self.has_command = any(clause.tokens[0].word in COMMANDS for clause in clauses)
+            self.has_command = any(clause.first in COMMANDS for clause in clauses)
             for is_read, run in groupby(_with_gaps_widened(clauses), lambda c: bool(c.rule)):
                 if is_read:
                     for clause in run:
                         self.apply(clause)
                 else:
-                    self._report_unread([token for clause in run for token in clause.tokens])
+                    self.reading.faults.append(Fault("not_understood", "", _span(list(run))))
             self.reading.words_unread += sum(len(c.tokens) for c in clauses if not c.rule)
 
     def survey(self, clauses: list[Clause]) -> None:
@@ -92,6 +91,9 @@ class Discourse:
 
     def contradict(self, message: str) -> None:
         self.reading.faults.append(Fault("contradiction", message))
+
+    def doubt(self, why: str, clauses: list[Clause]) -> None:
+        self.reading.faults.append(Fault("unclear", why, _span(clauses)))
 
     def settle(self, known: dict[Any, Any], key: Any, value: Any, what: str) -> None:
         """Record a fact that may be stated twice, but not in two ways."""
@@ -156,9 +158,10 @@ class Discourse:
     def apply(self, clause: Clause) -> None:
         assert clause.rule
         first = clause.tokens[0]
-        if first.begins_line and first.word != ":":
-            self._begin_line()
-        is_link = clause.rule.role in (Role.LEAD, Role.JOINT)
+        # A line may be a new sentence, an item of a list, or the rest of a wrapped sentence.
+        if first.begins_line and first.word != ":" and not self.awaits_goal:
+            self.scope = None if self.scope is When.GOAL else self.scope
+        is_link = clause.has_role(Role.LEAD, Role.JOINT)
         cues = clause.cues if is_link else set() if "relative" in clause else first.cues
         if Cue.START in cues or (Cue.NOW in cues and not is_link and "goal" not in clause):
             self.turn_to_start()
@@ -172,32 +175,24 @@ class Discourse:
             if not self.states_no_fact:
                 self.reading.used.update(token.start for token in clause.tokens)
         except Unclear as why:
-            span = first.start, clause.tokens[-1].end
-            self.reading.faults.append(Fault("unclear", str(why), span))
-
-    def _begin_line(self) -> None:
-        """A line may be a new sentence, an item of a list, or the rest of a wrapped sentence."""
-        if not self.awaits_goal and self.scope is When.GOAL:
-            self.scope = None
-
-    def _report_unread(self, tokens: list[Token]) -> None:
-        self.reading.faults.append(Fault("not_understood", "", (tokens[0].start, tokens[-1].end)))
+            self.doubt(str(why), [clause])
 
 
 def _with_gaps_widened(clauses: list[Clause]) -> Iterator[Clause]:
     """Words that run on into unread ones were read by chance, so the whole stretch is unread."""
     lines = accumulate(int(clause.tokens[0].begins_line) for clause in clauses)
-    stretches = [list(run) for _, run in groupby(clauses, lambda c: (_is_joint(c), next(lines)))]
+    runs = groupby(clauses, lambda clause: (clause.has_role(Role.JOINT), next(lines)))
+    stretches = [list(run) for _, run in runs]
     is_unread = [not all(clause.rule for clause in stretch) for stretch in stretches]
     for n, stretch in enumerate(stretches):
         is_between = 0 < n < len(stretches) - 1 and is_unread[n - 1] and is_unread[n + 1]
         for clause in stretch:
-            is_lost = is_unread[n] or (is_between and _is_joint(clause))
+            is_lost = is_unread[n] or (is_between and clause.has_role(Role.JOINT))
             yield Clause(None, clause.tokens, ()) if is_lost else clause
 
 
-def _is_joint(clause: Clause) -> bool:
-    return bool(clause.rule and clause.rule.role is Role.JOINT)
+def _span(clauses: list[Clause]) -> tuple[int, int]:
+    return clauses[0].tokens[0].start, clauses[-1].tokens[-1].end
 
 
 def require_a_limit(clause: Clause) -> None:

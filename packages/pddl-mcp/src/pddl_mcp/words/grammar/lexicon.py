@@ -1,5 +1,7 @@
 """Words. A word that is not here or in a pattern can only ever be read as a name."""
 
+from enum import Enum
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -27,60 +29,71 @@ def inflections(verb: str) -> set[str]:
     return {verb, plural(verb), past, f"{stem}ing", *doubled, *_IRREGULAR.get(verb, "").split()}
 
 
-IDLE_ASIDES = """also, please, pls, plz, kindly, simply, additionally, in addition, very,
-    furthermore, moreover, similarly, likewise, however, notably, specifically, as well, too,
-    safely, successfully, correctly,  of course, as usual, importantly, important
-    to note, on the other hand, efficiently, optimally, somehow, neatly, firmly, conveniently,
-    appropriately, accordingly, properly, accurately, effectively, in particular, in other words,
-    apart from these, essentially, basically, squarely, securely, interestingly, crucially,
-    correspondingly, completely, entirely, strategically, thankfully, fortunately, conversely, in
-    contrast, in summary, as a result, hi, hello, hey, thanks, thank you, good luck, have fun, okay,
-    ok, step by step, for me, at our disposal, at your disposal, actually, really, indeed, in fact,
-    therefore, thus, hence, consequently, naturally, obviously, evidently, carefully, perfectly,
-    nicely, solidly, snugly, comfortably, stably, steadily, gently, proudly, quietly, patiently,
-    totally, fully, vertically, in short, in essence, to summarize, to sum up, to clarify, to be
-    specific, for now, more specifically, apart from that, aside from that, aside from these, apart
-    from this, beyond that, besides that, besides this, in addition to this, in addition to that, in
-    addition to these, in a similar manner, in a similar fashion, in the same way, by contrast, for
-    reference, by the way, as expected,  you know, all right,
-    geographically, to get there, to get it done, at all, once again, as before, as mentioned, as
-    described, as specified, as required, as needed, as necessary, for this purpose, in this case,
-    that is to say, luckily, unfortunately, sadly, in one piece, safe and sound, readily, as often
-    as you like, as often as you want, as often as needed, as many times as you like, as many times
-    as you want, as many times as needed, whenever you like, at will, freely, for us, if you would,
-    if you could, alright, quickly,
-    请 问, 请, 帮 我, 谢 谢, 安 全 地, 安 全"""
-APART_ASIDES = """separately, individually, independently, side by side, in turn, by itself, by
-    themselves, on its own, on their own, elsewhere, meanwhile, off to the side, off to one side,
-    off on its own, off by itself, all by itself, all alone, in isolation, in its own spot, in its
-    own stack, in their own spots, distinctly"""
-SERIES_ASIDES = """sequentially, in sequence, consecutively, successively, in succession, one after
-    another, one after the other, immediately, right away, straight away"""
-START_ASIDES = """initially, currently, originally, presently, at first, at the start, at present,
-    at the beginning, in the beginning, at the outset, at the moment, at this stage, at the onset,
-    from the start, from the outset, as it stands, as things stand, for starters, to start off, at
-    this moment, at this point, starting out, starting off, right at the start, at the very start,
-    to begin with, to start with, already, 最 初, 初 始 时, 初 始 状 态, 一 开 始, 开 始 时, 目 前,
-    当 前, 起 初"""
-END_ASIDES = """in the end, at the end, by the end, eventually, ultimately, upon completion,
-    on completion, when all is done, when finished, once finished, at the finish,
-    最 终, 最 后"""
-ORDER_ASIDES = """then, next, afterwards, afterward, after that,
-    following that, following this, after this, once this is done, once that is done,
-    after which, from there,
-    thereafter, subsequently, 然 后, 再"""
+class Cue(Enum):
+    """What an aside tells about the clause that it stood in. The value lists such asides."""
+
+    START = """initially, currently, originally, presently, at first, at the start, at present, at
+        the beginning, in the beginning, at the outset, at the moment, at this stage, at the onset,
+        from the start, from the outset, as it stands, as things stand, for starters, to start off,
+        at this moment, at this point, starting out, starting off, right at the start, at the very
+        start, to begin with, to start with, already,
+        最 初, 初 始 时, 初 始 状 态, 一 开 始, 开 始 时, 目 前, 当 前, 起 初"""
+    NOW = "now, right now, 现 在"
+    END = """in the end, at the end, by the end, eventually, ultimately, upon completion, on
+        completion, when all is done, when finished, once finished, at the finish,
+        最 终, 最 后"""
+    ORDER = """then, next, afterwards, afterward, after that, following that, following this, after
+        this, once this is done, once that is done, after which, from there, thereafter,
+        subsequently,
+        然 后, 再"""
+    FIRST = "first, firstly, first of all, start by, begin by, 先"
+    APART = """separately, individually, independently, side by side, in turn, by itself, by
+        themselves, on its own, on their own, elsewhere, meanwhile, off to the side, off to one
+        side, off on its own, off by itself, all by itself, all alone, in isolation, in its own
+        spot, in its own stack, in their own spots, distinctly"""
+    """Often only a way to go on talking, but perhaps a demand."""
+    LAST = "lastly, finally, further"
+    SERIES = """sequentially, in sequence, consecutively, successively, in succession, one after
+        another, one after the other, immediately, right away, straight away"""
+    DIRECT = "directly"
+    TOTAL = "in total, altogether, in all, collectively, overall"
+    EXACT = "exactly, precisely"
+    OPTIONAL = "if possible, if you can"
+    NUMBERED = ""
+    """It begins an item of a numbered list."""
+    IDLE = """also, please, pls, plz, kindly, simply, additionally, in addition, very, furthermore,
+        moreover, similarly, likewise, however, notably, specifically, as well, too, safely,
+        successfully, correctly, of course, as usual, importantly, important to note, on the other
+        hand, efficiently, optimally, somehow, neatly, firmly, conveniently, appropriately,
+        accordingly, properly, accurately, effectively, in particular, in other words, apart from
+        these, essentially, basically, squarely, securely, interestingly, crucially,
+        correspondingly, completely, entirely, strategically, thankfully, fortunately, conversely,
+        in contrast, in summary, as a result, hi, hello, hey, thanks, thank you, good luck, have
+        fun, okay, ok, step by step, for me, at our disposal, at your disposal, actually, really,
+        indeed, in fact, therefore, thus, hence, consequently, naturally, obviously, evidently,
+        carefully, perfectly, nicely, solidly, snugly, comfortably, stably, steadily, gently,
+        proudly, quietly, patiently, totally, fully, vertically, in short, in essence, to summarize,
+        to sum up, to clarify, to be specific, for now, more specifically, apart from that, aside
+        from that, aside from these, apart from this, beyond that, besides that, besides this, in
+        addition to this, in addition to that, in addition to these, in a similar manner, in a
+        similar fashion, in the same way, by contrast, for reference, by the way, as expected, you
+        know, all right, geographically, to get there, to get it done, at all, once again, as
+        before, as mentioned, as described, as specified, as required, as needed, as necessary, for
+        this purpose, in this case, that is to say, luckily, unfortunately, sadly, in one piece,
+        safe and sound, readily, as often as you like, as often as you want, as often as needed, as
+        many times as you like, as many times as you want, as many times as needed, whenever you
+        like, at will, freely, for us, if you would, if you could, alright, quickly,
+        请 问, 请, 帮 我, 谢 谢, 安 全 地, 安 全"""
+
+
 ALSO_ADJECTIVES = words("first next further overall")
 NOT_AFTER = {
-    "as well": words("as"),
-    "actually": words(","),  # it may take back what was said
-    "next": words("to door"),
-    "in addition": words("to"),
-    "following this": words("order pattern sequence"),
-    "following that": words("order pattern sequence"),
-    "at the start": words("of"),
-    "at the beginning": words("of"),
-    "at the end": words("of"),
-    "by the end": words("of"),
+    "as well": "as",
+    "actually": ",",  # it may take back what was said
+    "next": "to door",
+    **dict.fromkeys(["following this", "following that"], "order pattern sequence"),
+    **dict.fromkeys(["at the start", "at the beginning", "at the end", "by the end"], "of"),
+    "in addition": "to",
 }
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen

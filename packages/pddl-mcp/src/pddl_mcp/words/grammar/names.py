@@ -1,9 +1,11 @@
-"""Noun phrases that name things."""
+"""Noun phrases that name things, and what each refers to."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from pddl_mcp.words.grammar.discourse import Unclear
 from pddl_mcp.words.grammar.lexicon import COLOURS, plural, words
 from pddl_mcp.words.grammar.patterns import Scan
 from pddl_mcp.words.grammar.phrases import as_number, is_open
@@ -43,19 +45,11 @@ class Nouns:
     def __init__(self, verbs: str = "", **kinds: str) -> None:
         self.kind = {noun: kind for kind, nouns in kinds.items() for noun in nouns.split()}
         self.singular = {plural(noun): noun for noun in self.kind}
+        self.forms = {noun: noun for noun in self.kind} | self.singular
         self._verbs = words(verbs)
 
     def kind_of(self, word: str) -> str | None:
-        return self.kind.get(self.singular.get(word, word))
-
-    def kinds(self, scan: Scan, at: int) -> Iterator[tuple[int, str]]:
-        noun = self.singular.get(scan.words[at], scan.words[at])
-        if noun in self.kind:
-            yield at + 1, noun
-
-    def plurals(self, scan: Scan, at: int) -> Iterator[tuple[int, str]]:
-        if scan.words[at] in self.singular:
-            yield at + 1, self.singular[scan.words[at]]
+        return self.kind.get(self.forms.get(word, word))
 
     def mentions(self, scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
         starts = [at + 1, at] if scan.words[at] in _DETERMINERS else [at]
@@ -66,6 +60,12 @@ class Nouns:
                 opening, alias, closing = scan.words[end : end + 3]
                 if (opening, closing) == ("(", ")") and is_code(alias) and not mention.is_plural:
                     yield end + 3, replace(mention, label=alias, alias=mention.label)
+
+    def unlabelled(self, scan: Scan, at: int) -> Iterator[tuple[int, str]]:
+        """A noun that stands for its kind, as that of "block 12" does not."""
+        names = (m for _, m in self.mentions(scan, at) if m.label and not m.is_bare)
+        if scan.words[at] in self.forms and all(each.is_plural for each in names):
+            yield at + 1, self.forms[scan.words[at]]
 
     def first_of_several(self, scan: Scan, at: int) -> Iterator[tuple[int, Mention]]:
         """ "Packages p1", as in "packages p1 and p2"."""
@@ -89,7 +89,7 @@ class Nouns:
         word, second, third = scan.words[at : at + 3]
         if not word:
             return
-        tokens, noun = scan.tokens, self.singular.get(word, word)
+        tokens, noun = scan.tokens, self.forms.get(word, word)
         if noun in self.kind:
             skip = second in ("named", "called", "number", "#")
             label = scan.words[at + 1 + skip] and self._label(tokens[at + 1 + skip], True)
@@ -193,3 +193,55 @@ def spelled_out(mentions: Iterable[Mention]) -> Iterator[Mention]:
 
 def stem(name: str) -> str:
     return re.split(r"[\d_-]", name)[0]
+
+
+class SymbolTable:
+    """One name for each thing, however it is mentioned: "room 1", "room1", "Room one"."""
+
+    def __init__(self, nouns: Nouns, mentions: Iterable[Mention], implied: str = "") -> None:
+        """`implied` is the kind whose noun is left out of names: "block A" is `a`."""
+        self._nouns, self._implied = nouns, implied
+        self._spellings: dict[str, str] = {}
+        self._by_part: Mapping[str, dict[str, None]] = defaultdict(dict)
+        self.nouns: dict[str, str] = {}
+        for mention in mentions:
+            if mention.noun and (mention.label or mention.modifier):
+                name = self._full_name(mention)
+                self.nouns.setdefault(name, mention.noun)
+                self._by_part[mention.label or mention.modifier][name] = None
+                if mention.alias:
+                    self._spellings[_key(f"{mention.noun}-{mention.alias}")] = name
+
+    def name(self, mention: Mention) -> str:
+        if mention.noun:
+            name = self._full_name(mention)
+            self.nouns.setdefault(name, mention.noun)
+            return name
+        word = mention.label or mention.modifier
+        is_short = not is_code(word) and (mention.label or word in CALL_SIGNS)
+        if is_short and len(meant := list(self._by_part.get(word, ()))) > 1:
+            raise Unclear(f"{word} could be {meant[0]} or {meant[1]}.")
+        if is_short and meant:
+            return meant[0]
+        if word.isdigit() and not self._implied:
+            raise Unclear(f"Nothing is numbered {word}.")
+        return self._spelled(f"{self._implied}-{word}" if word.isdigit() else word)
+
+    def kind(self, name: str) -> str | None:
+        """By the noun that it was mentioned with, or that its name begins with."""
+        return self._nouns.kind.get(self.nouns.get(name) or stem(name))
+
+    def _full_name(self, mention: Mention) -> str:
+        label, is_implied = mention.label, self._nouns.kind[mention.noun] == self._implied
+        stands_alone = is_code(label) or (len(label) > 1 and label.isalpha())
+        if stands_alone or (is_implied and not label.isdigit() and (label or mention.modifier)):
+            return self._spelled(label or mention.modifier)
+        noun = self._implied if is_implied else mention.noun
+        return self._spelled("-".join(filter(None, (mention.modifier, noun, label))))
+
+    def _spelled(self, name: str) -> str:
+        return self._spellings.setdefault(_key(name), name)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"(?<=[a-z])-?_?(?=\d)", "", name).replace("_", "-")

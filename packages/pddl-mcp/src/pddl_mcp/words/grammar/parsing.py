@@ -1,15 +1,15 @@
 """Cover a sentence with clauses, leaving no word out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
 from itertools import groupby, product
-from typing import Any
+from typing import Any, TypeVar
 
-from pddl_mcp.words.grammar.lexicon import NEVER_NAMES
-from pddl_mcp.words.grammar.patterns import LONGEST_LIST, Captures, Matcher, Scan
-from pddl_mcp.words.grammar.tokens import Cue, Token
+from pddl_mcp.words.grammar.lexicon import NEVER_NAMES, Cue
+from pddl_mcp.words.grammar.patterns import LONGEST_LIST, Captures, Matcher, Phrases, Scan
+from pddl_mcp.words.grammar.tokens import Token
 
 _COST_OF_SKIPPING = 5
 _HOPELESS = 12
@@ -62,6 +62,13 @@ class Clause:
     def says(self, *words: str) -> bool:
         return any(token.word in words for token in self.tokens)
 
+    def has_role(self, *roles: Role) -> bool:
+        return bool(self.rule and self.rule.role in roles)
+
+    @property
+    def first(self) -> str:
+        return self.tokens[0].word
+
     @property
     def cues(self) -> set[Cue]:
         return {cue for token in self.tokens for cue in token.cues}
@@ -71,6 +78,37 @@ _State = tuple[int, bool]  # a position, and whether a clause may begin there
 _Move = tuple[_State, int, Rule | None, Captures]
 _Arrival = tuple[_State, Rule | None, Captures]
 Surcharge = Callable[[Captures], float]
+_Meaning = TypeVar("_Meaning", bound=Callable[[Any, Clause], None])
+
+
+@dataclass
+class RuleSet:
+    """Rules on one topic. Its phrases serve every set of a reader; a later set's replace them."""
+
+    phrases: Phrases = field(default_factory=dict)
+    surcharge: Surcharge = lambda _: 0
+    """What makes a clause less likely than its rule's cost says."""
+    meanings: dict[Callable[..., None], list[tuple[Role, str, float]]] = field(default_factory=dict)
+
+    def rule(
+        self, *patterns: str, role: Role = Role.CLAUSE, cost: float = 1
+    ) -> Callable[[_Meaning], _Meaning]:
+        """Call the function for each clause that fits. Of two readings the cheaper stands."""
+
+        def add(meaning: _Meaning) -> _Meaning:
+            self.meanings.setdefault(meaning, []).extend((role, each, cost) for each in patterns)
+            return meaning
+
+        return add
+
+    def tail(self, *patterns: str, cost: float = 1) -> Callable[[_Meaning], _Meaning]:
+        return self.rule(*patterns, role=Role.TAIL, cost=cost)
+
+    def lead(self, *patterns: str, cost: float = 1) -> Callable[[_Meaning], _Meaning]:
+        return self.rule(*patterns, role=Role.LEAD, cost=cost)
+
+    def joint(self, *patterns: str, cost: float = 1) -> Callable[[_Meaning], _Meaning]:
+        return self.rule(*patterns, role=Role.JOINT, cost=cost)
 
 
 def has_overlong_list(tokens: list[Token]) -> bool:

@@ -3,6 +3,7 @@
     on top of       these words            put/place    either word     move~    any form of it
     [ ... ]         optional               { ... }      repeated        ( a | b c )    a choice
     <things>        another phrase         <things:x>   the same, with what it holds kept as x
+    has/have:x      either word, kept as x
 
 A phrase is matched once at each position, and repeats are bounded, so time is linear in the text.
 """
@@ -10,6 +11,7 @@ A phrase is matched once at each position, and repeats are bounded, so time is l
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from pddl_mcp.words.grammar.lexicon import inflections
@@ -36,15 +38,17 @@ class Scan:
 Matcher = Callable[[Scan, int], Ways]
 Terminal = Callable[[Scan, int], Iterable[tuple[int, Any]]]
 """Code that yields each end and value of a phrase that begins at a position."""
+Phrases = dict[str, str | Terminal | Mapping[str, Any]]
+"""Each is a pattern, a terminal, or a table of words and their values."""
 
 _PIECE = re.compile(r"\\.|<[\w:]+>|[()\[\]{}|]|[^\s()\[\]{}|]+")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 class Grammar:
-    def __init__(self, phrases: Mapping[str, str | Terminal]) -> None:
+    def __init__(self, phrases: Phrases) -> None:
         self._phrases = phrases
-        self._compiled: dict[str, Matcher] = {}
+        self._phrase = cache(self._compile_phrase)
 
     def compile(self, pattern: str) -> Matcher:
         return self._choice(_PIECE.findall(pattern)[::-1], closer=None)
@@ -63,29 +67,37 @@ class Grammar:
     def _piece(self, piece: str, rest: list[str]) -> Matcher:
         if piece in _CLOSERS:
             inner = self._choice(rest, _CLOSERS[piece])
-            return {"(": inner, "[": _optional(inner), "{": _repeated(inner)}[piece]
-        if phrase := re.fullmatch(r"<(\w+):?(\w*)>", piece):
-            matcher = self._phrase(phrase[1])
-            return _labelled(matcher, phrase[2]) if phrase[2] else matcher
+            optional = _either([inner, lambda _, at: [(at, ())]])
+            return {"(": inner, "[": optional, "{": _repeated(inner)}[piece]
+        if kept := re.fullmatch(r"(.+):(\w+)(>?)", piece):
+            return _labelled(self._piece(kept[1] + kept[3], rest), kept[2])
+        if phrase := re.fullmatch(r"<(\w+)>", piece):
+            return self._phrase(phrase[1])
         spellings = piece.removeprefix("\\").split("/")
         if re.match(f"[{HAN}]", piece):  # each character is a token
             return _either([_sequence([_word({sign}) for sign in each]) for each in spellings])
         forms = (inflections(each[:-1]) if each.endswith("~") else {each} for each in spellings)
         return _word(set().union(*forms))
 
-    def _phrase(self, name: str) -> Matcher:
-        if name not in self._compiled:
-            source = self._phrases[name]
-            inner = self.compile(source) if isinstance(source, str) else _terminal(source)
-            self._compiled[name] = _remembered(name, inner)
-        return self._compiled[name]
+    def _compile_phrase(self, name: str) -> Matcher:
+        source = self._phrases[name]
+        inner = self.compile(source) if isinstance(source, str) else _terminal(source)
+
+        def match(scan: Scan, at: int) -> Ways:
+            if (ways := scan.seen.get((name, at))) is None:
+                ways = scan.seen[name, at] = inner(scan, at)
+            return ways
+
+        return match
 
 
 def _word(forms: set[str]) -> Matcher:
     return lambda scan, at: [(at + 1, ())] if scan.words[at] in forms else []
 
 
-def _terminal(read: Terminal) -> Matcher:
+def _terminal(read: Terminal | Mapping[str, Any]) -> Matcher:
+    if isinstance(read, Mapping):
+        return lambda scan, at: [(at + 1, (("", read[w]),)) for w in [scan.words[at]] if w in read]
     return lambda scan, at: [(end, (("", value),)) for end, value in read(scan, at)]
 
 
@@ -119,10 +131,6 @@ def _either(options: list[Matcher]) -> Matcher:
     return lambda scan, at: [way for option in options for way in option(scan, at)]
 
 
-def _optional(inner: Matcher) -> Matcher:
-    return lambda scan, at: [*inner(scan, at), (at, ())]
-
-
 def _repeated(inner: Matcher) -> Matcher:
     def match(scan: Scan, at: int) -> Ways:
         ways: Ways = [(at, ())]
@@ -149,14 +157,5 @@ def _labelled(inner: Matcher, label: str) -> Matcher:
             else (end, ((label, " ".join(scan.words[at:end])),))
             for end, held in inner(scan, at)
         ]
-
-    return match
-
-
-def _remembered(name: str, inner: Matcher) -> Matcher:
-    def match(scan: Scan, at: int) -> Ways:
-        if (ways := scan.seen.get((name, at))) is None:
-            ways = scan.seen[name, at] = inner(scan, at)
-        return ways
 
     return match

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pddl_mcp.words.grammar.lexicon import NEVER_NAMES, NUMBERS
-from pddl_mcp.words.grammar.patterns import Scan, Terminal
+from pddl_mcp.words.grammar.patterns import Phrases, Scan
 
 
 def as_number(word: str) -> int | None:
@@ -29,7 +29,7 @@ def listing(item: str) -> str:
     return f"[both] {item} {{, {item}}} [[,] <and> {item}]"
 
 
-PHRASES: dict[str, str | Terminal] = {
+PHRASES: Phrases = {
     "number": _number,
     "topic": "planning",
     "and": "and | as well as | plus | 和/与/及/以及/跟/还有",

@@ -4,30 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from itertools import groupby
 
 from pddl_mcp.words.grammar import lexicon
-
-
-class Cue(Enum):
-    """What an aside such as "at first" tells about the clause that it stood in."""
-
-    START = auto()
-    NOW = auto()
-    END = auto()
-    ORDER = auto()
-    FIRST = auto()
-    APART = auto()
-    """ "Separately": often only a way to go on talking, but perhaps a demand."""
-    LAST = auto()
-    SERIES = auto()
-    DIRECT = auto()
-    TOTAL = auto()
-    EXACT = auto()
-    OPTIONAL = auto()
-    NUMBERED = auto()
-    """It begins an item of a numbered list."""
+from pddl_mcp.words.grammar.lexicon import Cue
 
 
 @dataclass(slots=True)
@@ -60,25 +40,7 @@ _NEVER_OWNERS = lexicon.words("it there here what that he she who nothing everyt
 _NEVER_OWNED = lexicon.words("in at on not next empty currently already holding connected locked")
 _STOPS = {".", "!", "?"}
 _JOINTS = {",", ";", ":", "(", ")", "and", "but", "while"}
-_ASIDES: dict[tuple[str, ...], Cue | None] = {
-    tuple(phrase.split()): cue
-    for cue, phrases in {
-        None: lexicon.IDLE_ASIDES,
-        Cue.START: lexicon.START_ASIDES,
-        Cue.NOW: "now, right now, 现 在",
-        Cue.END: lexicon.END_ASIDES,
-        Cue.APART: lexicon.APART_ASIDES,
-        Cue.LAST: "lastly, finally, further",
-        Cue.SERIES: lexicon.SERIES_ASIDES,
-        Cue.ORDER: lexicon.ORDER_ASIDES,
-        Cue.FIRST: "first, firstly, first of all, start by, begin by, 先",
-        Cue.DIRECT: "directly",
-        Cue.EXACT: "exactly, precisely",
-        Cue.OPTIONAL: "if possible, if you can",
-        Cue.TOTAL: "in total, altogether, in all, collectively, overall",
-    }.items()
-    for phrase in phrases.split(",")
-}
+_ASIDES = {tuple(each.split()): cue for cue in Cue for each in cue.value.split(",") if each}
 _ASIDE_STARTS = {aside[0] for aside in _ASIDES}
 _LONGEST_ASIDE = max(map(len, _ASIDES))
 
@@ -179,16 +141,13 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
         at += len(aside)
         leads = not kept or begins_line or kept[-1].word in _JOINTS
         ends = at == len(words) or words[at] in _JOINTS or tokens[at].begins_line
-        if cue := _ASIDES[aside]:
-            (kept[-1].cues if ends and not leads else waiting).update(
-                [cue, *[Cue.ORDER] * (cue is Cue.FIRST)]
-            )
+        cues = {Cue.FIRST, Cue.ORDER} if (cue := _ASIDES[aside]) is Cue.FIRST else {cue}
+        (kept[-1].cues if ends and not leads else waiting).update(cues - {Cue.IDLE})
         if leads and words[at : at + 1] == [","]:
             at += 1
-    if waiting and kept:
-        kept.append(Token(",", kept[-1].end, kept[-1].end, cues=waiting))
-    elif waiting:
-        kept.append(Token(",", tokens[0].start, tokens[-1].end, cues=waiting))
+    if waiting:
+        start, end = (kept[-1].end, kept[-1].end) if kept else (tokens[0].start, tokens[-1].end)
+        kept.append(Token(",", start, end, cues=waiting))
     return kept
 
 
@@ -199,4 +158,5 @@ def _aside_at(words: list[str], at: int) -> tuple[str, ...]:
     aside = next((each for n in lengths if (each := tuple(words[at : at + n])) in _ASIDES), ())
     before, after = words[at - 1] if at else "", "".join(words[at + len(aside) :][:1])
     is_adjective = len(aside) == 1 and aside[0] in lexicon.ALSO_ADJECTIVES and before == "the"
-    return () if is_adjective or after in lexicon.NOT_AFTER.get(" ".join(aside), ()) else aside
+    goes_on = after in lexicon.NOT_AFTER.get(" ".join(aside), "").split()
+    return () if is_adjective or goes_on else aside

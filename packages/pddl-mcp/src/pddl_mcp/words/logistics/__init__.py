@@ -1,41 +1,34 @@
 """From what was said of cities, vehicles and packages to their facts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
 
-from pddl_mcp.words.grammar import Reader, When, plural, stem, words
-from pddl_mcp.words.logistics import cities, locations
+from pddl_mcp.words.grammar import Reader, When, plural, stem
+from pddl_mcp.words.grammar import words as words
+from pddl_mcp.words.logistics import rules
 from pddl_mcp.words.logistics.state import NOUNS, VEHICLES, LogisticsState
 from pddl_mcp.words.scene import scene_rules, small_talk
-from pddl_mcp.words.scene.positions import positions
+from pddl_mcp.words.scene.positions import check_claims, positions
 from pddl_mcp.words.scene.state import Every
-
-_IDIOMS = "loading and unloading, load and unload, driving and flying, to do so"
 
 
 def facts(state: LogisticsState) -> dict[str, Any]:
     state.guess_kinds()
-    is_geography = [
-        isinstance(p.thing, str) and state.kind_of(p.thing) == "place" for p in state.placements
-    ]
-    state.placements = [
-        replace(p, when=When.START) if fixed else p
-        for p, fixed in zip(state.placements, is_geography, strict=True)
-    ]
+    for n, each in enumerate(state.placements):
+        if isinstance(each.thing, str) and state.kind_of(each.thing) == "place":
+            state.placements[n] = replace(each, when=When.START)
     homes = _take_home_cities(state)
     start, goal = positions(state)
     _link_by_number(state, start)
+    check_claims(state, start)
     for thing, city in homes:
         if start.get(start.get(thing, "")) != city:
             state.lack(f"It is not said at which place in {city} {thing} starts.")
-    of_kind: dict[str | None, dict[str, str]] = {
-        kind: {} for kind in ("place", "package", *VEHICLES)
-    }
+    of_kind: dict[str | None, dict[str, str]] = defaultdict(dict)
     for thing, where in start.items():
-        if state.kind_of(thing) in of_kind:
-            of_kind[state.kind_of(thing)][thing] = where
-        else:
+        of_kind[state.kind_of(thing)][thing] = where
+        if state.kind_of(thing) in (None, "city"):
             state.lack(f"It is not said whether {thing} is a package, a vehicle or a place.")
     cities: dict[str, list[str]] = {}
     for place, city in of_kind["place"].items():
@@ -112,16 +105,13 @@ def _check_cities(
 
 def _check_stock(state: LogisticsState, start: dict[str, str]) -> None:
     for name in state.named:
-        if (
-            name in state.nouns.kind
-            and len(state.members(Every(name))) > 1
-            and state.kind_of(name) != "place"
-        ):
+        is_a_noun = name in state.nouns.kind and state.kind_of(name) != "place"
+        if is_a_noun and len(state.members(Every(name))) > 1:
             state.lack(f"It is not said which {name} is meant.")
         if state.kind_of(name) in VEHICLES and name not in start:
             state.lack(f"It is not said where {name} starts.")
     placed = Counter(map(state.kind_of, start))
-    needs_all = any(isinstance(p.thing, Every) and p.when is When.GOAL for p in state.placements)
+    needs_all = any(isinstance(each.thing, Every) for each in state.goals)
     for noun, counted in state.counts.items():
         kind = state.nouns.kind[noun]
         if kind not in ("package", *VEHICLES) or counted == placed[kind]:
@@ -135,18 +125,11 @@ def _check_stock(state: LogisticsState, start: dict[str, str]) -> None:
 
 READER = Reader(
     LogisticsState,
-    [
-        *scene_rules(NOUNS),
-        *small_talk.rules_for(NOUNS, frozenset(), _IDIOMS),
-        locations.RULES,
-        cities.RULES,
-    ],
+    [*scene_rules(NOUNS), *small_talk.rules_for(NOUNS), rules.RULES],
     facts,
     sample=(
         "City c1 has locations l1 and l2. Truck t1 is at l1. Package p1 is at l2. Ship p1 to l1."
     ),
-    signs=words(
-        "city cities town towns airport airports airplane airplanes plane planes logistics"
-    ),
-    sure_signs=words("city cities airport airplane logistics"),
+    signs="city cities town towns airport airports airplane airplanes plane planes truck logistics",
+    sure_signs="city cities airport airplane logistics",
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pddl_mcp.words.grammar import Clause, Cue, Mention, Nouns, Unclear, When, plural, stem
+from pddl_mcp.words.grammar import Clause, Cue, Mention, Nouns, Unclear, When, stem
 from pddl_mcp.words.grammar.lexicon import STAYING, VERBS
 from pddl_mcp.words.scene.state import Every, Scene
 
@@ -31,12 +31,7 @@ VEHICLES = ("truck", "airplane")
 
 class LogisticsState(Scene):
     nouns, cargo = NOUNS, "package"
-    vehicles = frozenset(
-        form
-        for noun, kind in NOUNS.kind.items()
-        if kind in VEHICLES
-        for form in (noun, plural(noun))
-    )
+    vehicles = frozenset(form for form in NOUNS.forms if NOUNS.kind_of(form) in VEHICLES)
 
     def __init__(self) -> None:
         super().__init__()
@@ -90,12 +85,8 @@ class LogisticsState(Scene):
             super().count(noun, number)
 
     def is_airport(self, name: str) -> bool:
-        hints = (
-            self.symbols.kind(name),
-            self.nouns.kind.get(stem(name)),
-            ABBREVIATIONS.get(stem(name)),
-        )
-        return name in self.airports or "airport" in hints
+        by_stem = self.nouns.kind.get(stem(name)) or ABBREVIATIONS.get(stem(name))
+        return name in self.airports or "airport" in (self.symbols.kind(name), by_stem)
 
     def guess_kinds(self) -> None:
         """Names with one stem are of one kind; what is in a city is a place, and the reverse."""
@@ -118,10 +109,9 @@ class LogisticsState(Scene):
             self.assume("Packages may arrive in any order.")
 
     def put(self, thing: str | Every, where: str, when: When, clause: Clause) -> None:
-        if when is When.GOAL and clause.says(*STAYING):
-            names = [thing] if isinstance(thing, str) else self.members(thing)
-            if any(self.kind_of(name) in VEHICLES for name in names):
-                raise Unclear('A vehicle cannot be made to stay put. Say where it "should end".')
+        stays = when is When.GOAL and clause.says(*STAYING)
+        if stays and any(self.kind_of(name) in VEHICLES for name in self.each_of(thing)):
+            raise Unclear('A vehicle cannot be made to stay put. Say where it "should end".')
         if when is When.GOAL and clause.says("drive", "driven", "fly", "flown"):
             self.modes[thing] = clause.says("fly", "flown")
         super().put(thing, where, when, clause)

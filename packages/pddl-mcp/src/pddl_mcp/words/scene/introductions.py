@@ -1,6 +1,7 @@
 """Rules for clauses that say which things there are."""
 
-from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear, listing
+from pddl_mcp.words.grammar import Clause, RuleSet, Unclear
+from pddl_mcp.words.grammar.phrases import listing
 from pddl_mcp.words.scene.state import Every, Scene
 
 RULES = RuleSet()
@@ -9,12 +10,12 @@ RULES.phrases = {
         set/series/number/variety/collection/fleet/group of}""",
     "stuff": """<some> (<plural:generic> | objects/vehicles/entities/elements/things/resources)
         [involved/available]""",
-    "stuffs": listing("(<stuff> | a/an <kind>)"),
+    "stuffs": listing("(<stuff> | a/an <kind:single>)"),
     "spread": """[,] [that/which <be> | <be>] (<posture> | distributed/scattered/spread/organized
-        | set up | laid out) [<as_follows> | in/at <a_start> | in/across/at/among/around/throughout
-        <stuffs>] | <as_follows> | in <a_start> | across <stuffs> | to
-        manage/move/deliver/transport/consider | to (work | deal) with | in play | [<be>]
-        (available/involved | in use/play | ready for use) | in front of you""",
+        | set up | laid out) [<as_follows> | in/at <a_start>
+        | in/across/at/among/around/throughout:at <stuffs>] | <as_follows> | in <a_start>
+        | across:at <stuffs> | to manage/move/deliver/transport/consider | to (work | deal) with
+        | [<be>] (available/involved | in play | ready for use) | in front of you""",
     "group": """[<det>] {<bland> | only/sole/lone/numbered/labeled} [a
         total/set/fleet/group/collection/series/number/variety of] ([just/only] <number:count>
         {<bland>} <kind:kind> | <plural:kind>) [involved/available] [in <det> <game>] | <det>
@@ -25,20 +26,19 @@ RULES.phrases = {
 }
 
 
-@RULES.rule(
+@RULES.lead(
     "there <be> | <we> (have [got] [that] | own/control/operate/see/find | <be> given)",
     "<we> <be> (dealing/working/playing [<det> <topic> [<game>]] | provided/presented) with",
     "<det> [<topic>] (<game> | map/setup/network/system) involves/has/includes/features/comprises",
     "<det> [<topic>] (<game> | map/setup/network/system) (consists of | contains)",
     "[to] have | end up with | 有",
     "<we> (<be> faced/confronted with | find yourself/ourselves with | face/manage/receive)",
-    role=Role.LEAD,
 )
 def there_is(state: Scene, clause: Clause) -> None:
     state.states_no_fact = True
     if clause.says("are", "is", "i", "we", "you"):
         state.doubt_the_goal()
-        state.when(Clause(clause.rule, clause.tokens, (("plain", ""),)))
+        state.when(clause.adding("plain"))
 
 
 @RULES.rule(
@@ -51,8 +51,8 @@ def there_is(state: Scene, clause: Clause) -> None:
 )
 def introduces(state: Scene, clause: Clause) -> None:
     only_describes(state, clause)
+    state.claim(clause)
     noun, names = clause.get("kind"), state.names(clause, "x")
-    state.declare(names, state.nouns.kind[noun])
     if "respectively" in clause:
         state.pair_off(names, clause)
     if "count" in clause:
@@ -74,6 +74,7 @@ def mentions(state: Scene, clause: Clause) -> None:
 def sets_the_scene(state: Scene, clause: Clause) -> None:
     state.states_no_fact = True
     only_describes(state, clause)
+    state.claim(clause)
     if len(nouns := clause.all("generic")) == 1:
         state.remember([Every(nouns[0])])
 

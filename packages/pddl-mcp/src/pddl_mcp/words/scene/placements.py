@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from pddl_mcp.words.grammar import Clause, Role, RuleSet, Unclear, When, plural, words
-from pddl_mcp.words.grammar.connectives import goal_is_that
+from pddl_mcp.words.grammar import Clause, RuleSet, Unclear, When, plural, words
+from pddl_mcp.words.grammar.connectives import goal_is_that, so
 from pddl_mcp.words.scene.state import Every, Scene
 
 _PAST = words(
@@ -42,7 +42,6 @@ RULES.phrases = {
         | stack~/redistribute~/distribute~/organize~/reposition~/reorder~/maneuver~/manage~""",
     "destination": """[<det>] {[,] <bland> | <later> | correct/proper/right/assigned/stacked}
         (destination/destinations/targets/locations/positions/places/rooms/spots | <layout>)""",
-    "its": "its",
     "has_been": "has/have [<each>] been",
     "exchange": "swap/exchange/switch/trade/interchange",
     "there": "there | at/in (the same | that [same]) place/location/position/spot/room/site",
@@ -56,7 +55,7 @@ RULES.phrases = {
     "<prep> <thing:y> [,] <we> [will/can] have/find/see <subject>",
     "<prep> <thing:y> , <subject> <state> [there]",
 )
-@RULES.rule("<which:relative> <state> <prep> <where>", role=Role.TAIL, cost=1.2)
+@RULES.tail("<which:relative> <state> <prep> <where>", cost=1.2)
 @RULES.rule("<state> <prep> <where>", cost=2.5)
 def is_at(state: Scene, clause: Clause) -> None:
     state.put_all(state.subject(clause), state.when(clause), clause)
@@ -67,7 +66,7 @@ def is_at(state: Scene, clause: Clause) -> None:
     "<subject> <is> [<each>] [<posture>] <there>",
     "just like <things:x>",
 )
-@RULES.rule("(as well as | along with) <things:x>", role=Role.TAIL, cost=4)
+@RULES.tail("(as well as | along with) <things:x>", cost=4)
 def so_is(state: Scene, clause: Clause) -> None:
     if not state.placements:
         raise Unclear("Nothing comes before it.")
@@ -93,17 +92,17 @@ def so_is(state: Scene, clause: Clause) -> None:
     "<prep> <thing:y> [,] [<we> [<should>]] <put> <things:x>",
     "<subject> ([<should> | to] ([<be> | be] moved | go/goes)) <prep> <where>",
     "[<the>] [final] destination/destinations/goal/target of/for <things:x> <be> <where>",
-    """(<thing:x> 's | <its:it>) [final] (destination | goal/target [room/location/position])
+    """(<thing:x> 's | its:it) [final] (destination | goal/target [room/location/position])
         (is | :) <where>""",
 )
 @RULES.rule("<sent> <where>", cost=2.5)
-@RULES.rule("which <sent> <where>", role=Role.TAIL, cost=1.2)
+@RULES.tail("which <sent> <where>", cost=1.2)
 def goes_to(state: Scene, clause: Clause) -> None:
     is_told = clause.says(*_PAST) and not clause.says("be", "is", "are", "get", "need", "want")
     if is_told and not state.is_in_goal:
         raise Unclear("It tells of the past, and asks for nothing.")
     state.wants()
-    if clause.tokens[0].word == "which":
+    if clause.first == "which":
         state.subjects = [each for each in state.latest if state.is_movable(each)] or state.subjects
     state.put_all(state.subject(clause), When.GOAL, clause)
 
@@ -127,15 +126,13 @@ def also_goes_to(state: Scene, clause: Clause) -> None:
 )
 def announces_goal(state: Scene, clause: Clause) -> None:
     noun = clause.get("every")
-    has_goals = any(each.when is When.GOAL for each in state.placements)
     is_of_each = clause.says("all", "each", "every")
-    if has_goals and is_of_each and clause.tokens[-1].word in (noun, plural(noun or "thing")):
+    if state.goals and is_of_each and clause.tokens[-1].word in (noun, plural(noun or "thing")):
         raise Unclear("It does not say where to.")
     if noun:
         state.remember([Every(noun)])
     if noun and not state.drops_noun:
-        is_of_all = has_goals or is_of_each
-        state.promised[noun] = state.promised.get(noun, False) or is_of_all
+        state.promised[noun] = state.promised.get(noun) or is_of_each or bool(state.goals)
     goal_is_that(state, clause)
 
 
@@ -154,11 +151,7 @@ def ends_where_it_starts(state: Scene, clause: Clause) -> None:
         state.assume(f"{name} ends where it starts, but may be moved on the way.")
 
 
-@RULES.rule(
-    "(except [for] | apart/aside from | with the exception of) <things:but>",
-    role=Role.TAIL,
-    cost=1.5,
-)
+@RULES.tail("(except [for] | apart/aside from | with the exception of) <things:but>", cost=1.5)
 def leaves_out(state: Scene, clause: Clause) -> None:
     but, latest = state.exceptions(clause), state.placements[state.last_placed :]
     things = {each.thing for each in latest}
@@ -174,12 +167,10 @@ def leaves_out(state: Scene, clause: Clause) -> None:
     state.remember(list(but))
 
 
-@RULES.rule(
-    "instead | (instead of | rather than) [<prep> | to] <thing:not>", role=Role.TAIL, cost=1.5
-)
+@RULES.tail("instead | (instead of | rather than) [<prep> | to] <thing:not>", cost=1.5)
 def instead_of(state: Scene, clause: Clause) -> None:
     """What is not wanted changes nothing, unless it takes back an earlier wish."""
-    wishes = [each for each in state.placements if each.when is When.GOAL]
+    wishes = state.goals
     if not wishes or wishes[-1] is not state.placements[-1]:
         raise Unclear("It is not clear what this replaces.")
     if "not" not in clause:
@@ -196,20 +187,14 @@ def instead_of(state: Scene, clause: Clause) -> None:
     "<exchange> [the positions/places/locations of] <thing:x> and/with <thing:x>",
     "<thing:x> and <thing:x> <should> (<exchange> places/positions/rooms | be swapped)",
 )
+@RULES.rule("<exchange> (them | the two [<plural>] | their places/positions)", cost=1.2)
 def swap(state: Scene, clause: Clause) -> None:
     state.wants()
-    one, other = state.names(clause, "x")
-    state.swaps.append((one, other))
-    state.remember([one, other])
-
-
-@RULES.rule("<exchange> (them | the two [<plural>] | their places/positions)", cost=1.2)
-def swap_them(state: Scene, clause: Clause) -> None:
-    movable = [name for name in state.named if state.is_movable(name)]
-    if len(movable) != 2:
+    pair = state.names(clause, "x") or list(filter(state.is_movable, state.named))
+    if len(pair) != 2:
         raise Unclear("It is not clear which two are meant.")
-    state.wants()
-    state.swaps.append((movable[0], movable[1]))
+    state.swaps.append((pair[0], pair[1]))
+    state.remember(list(pair))
 
 
 @RULES.rule(
@@ -220,18 +205,13 @@ def may_end_anywhere(state: Scene, clause: Clause) -> None:
     state.unbound += state.names(clause, "x")
 
 
-@RULES.rule("so [that] they <be> in <destination>", role=Role.TAIL)
-def in_that_way(state: Scene, clause: Clause) -> None:
-    goal_is_that(state, clause)
+RULES.tail("so [that] they <be> in <destination>")(goal_is_that)
 
 
-@RULES.rule("to/for", role=Role.LEAD, cost=2)
+@RULES.lead("to/for", cost=2)
 def and_to(state: Scene, _: Clause) -> None:
     if not state.is_in_goal:
         raise Unclear("It is not clear what this belongs to.")
 
 
-@RULES.rule("where | in/of which", role=Role.JOINT, cost=1.5)
-def where_it_holds(state: Scene, clause: Clause) -> None:
-    if state.awaits_goal:
-        goal_is_that(state, clause)
+RULES.joint("where | in/of which", cost=1.5)(so)

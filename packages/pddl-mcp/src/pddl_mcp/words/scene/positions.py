@@ -1,7 +1,11 @@
-"""The record of what is where, and its sorting into a start and a goal."""
+"""The record of what is where: its sorting into a start and a goal, and its checks."""
 
-from pddl_mcp.words.grammar import When, plural
+from itertools import pairwise, product
+
+from pddl_mcp.words.grammar import Captures, When, plural
 from pddl_mcp.words.scene.state import Every, Scene
+
+_VEHICLES = dict.fromkeys(["vehicle", "vehicles"], ("truck", "airplane"))
 
 
 def positions(state: Scene) -> tuple[dict[str, str], dict[str, str]]:
@@ -68,3 +72,43 @@ def _check_promises(state: Scene, goal: dict[str, str]) -> None:
         aimless = [name for name in members if name not in goal]
         if len(aimless) == len(members) or (is_of_all and aimless):
             state.lack(f"No destination is given for {', '.join(aimless[:5]) or plural(noun)}.")
+
+
+def check_claims(state: Scene, start: dict[str, str]) -> None:
+    """The facts have to bear out a remark such as "each city has two trucks".
+
+    In its captures, `at` stands between two lists, of which one is said to hold the other.
+    """
+    for clause, subjects in state.claims:
+        cuts = [n for n, (label, _) in enumerate(clause.captures) if label == "at"]
+        parts = [clause.captures[a:b] for a, b in pairwise([0, *cuts, None])]
+        for one, other in pairwise(parts):
+            if "each" in dict(other) or ("each" not in dict(one) and other[0][1] in ("of", "for")):
+                one, other = other, one
+            unnamed = [([x for each in subjects for x in state.each_of(each)], None)]
+            pairs = product(_counted(state, one) or unnamed, _counted(state, other) or [([], None)])
+            if not all(_holds(start, a, b, n, "each" in dict(one)) for (a, _), (b, n) in pairs):
+                state.doubt("The facts given do not bear it out. Name the things meant.", [clause])
+
+
+def _counted(state: Scene, captures: Captures) -> list[tuple[list[str], int | None]]:
+    """The things of each kind that is mentioned, and the number said."""
+    return [
+        (
+            [x for each in _VEHICLES.get(noun, [noun]) for x in state.members(Every(each))],
+            int(number) if before == "count" else None,
+        )
+        for (before, number), (label, noun) in pairwise([("", ""), *captures])
+        if label in ("generic", "kind", "single")
+    ]
+
+
+def _holds(
+    start: dict[str, str], these: list[str], those: list[str], n: int | None, each: bool
+) -> bool:
+    """Whether each of these holds, or lies in, that number of those, or else any."""
+    around = {x: {x, (at := start.get(x, x)), start.get(at, at)} for x in (*these, *those)}
+    placed = {*start, *start.values()}.intersection(these)  # a range may name more than there are
+    found = [{y for y in those if x in around[y] or y in around[x]} for x in placed]
+    is_the_total = not each and n == len(set().union(*found))
+    return all(found) and (n is None or is_the_total or {*map(len, found)} == {n})

@@ -1,143 +1,197 @@
-"""Clauses that set the scene, or cheer the reader on, in free prose.
+"""Clauses that set the scene, or cheer the reader on, in free prose. They give no fact.
 
-Such a clause states no fact, and each fact that it hints at must still be given somewhere else.
+Harmless words can add up to a rule, as in "the airplane is in use". So only `talk` is free in form,
+and it mentions none of the task's things. A remark about those has to fit a pattern: that they are
+there, that the cargo is to be moved, or where they are, which `claims` checks against the facts.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
-from pddl_mcp.words.grammar import (
-    Captures,
-    Clause,
-    Cue,
-    Mention,
-    Nouns,
-    Role,
-    RuleSet,
-    Terminal,
-    Unclear,
-    as_number,
-)
+from pddl_mcp.words.grammar import Captures, Clause, Cue, Mention, Nouns, RuleSet, Unclear, words
 from pddl_mcp.words.grammar.connectives import goal_is_that, start_is
-from pddl_mcp.words.scene import vocabulary
-from pddl_mcp.words.scene.hidden_rules import aims, goes_further
+from pddl_mcp.words.grammar.patterns import Phrases
+from pddl_mcp.words.grammar.phrases import listing
 from pddl_mcp.words.scene.introductions import only_describes
 from pddl_mcp.words.scene.state import Every, Scene, names_something
-from pddl_mcp.words.scene.vocabulary import DUTY, EARLIER, LATER, MOTION, Said
+from pddl_mcp.words.scene.vocabulary import DUTY, EARLIER, LATER, MOTION, QUALITIES, harmless
 
 _MAY_BE_A_RULE = "It may be a rule, but not one that can be planned for."
-RULES = RuleSet()
+_EXACTING = words("specific certain particular given specified predetermined predefined following")
+_DOINGS = words("moves steps actions operations movements")
+_REQUESTS = words("describe define list outline name label identify give provide number count")
+_ANSWERS = words("solutions plans ways sequences strategies")
+_UNDOING = words("dismantle dismantling disassemble disassembling apart other others")
+_THE_GOAL = words(
+    """this these goal goals objective objectives desired final target destination destinations
+    game puzzle challenge task problem mission required specified designated follows following"""
+)
 
 
-def rules_for(nouns: Nouns, vague: frozenset[str], idioms: str) -> list[RuleSet]:
-    """`idioms` are phrases, between commas, that only retell the template's own rules."""
-    known = frozenset(tuple(idiom.split()) for idiom in idioms.split(",") if idiom)
-    remark = vocabulary.small_talk(nouns, vague, known)
-    terminals: dict[str, str | Terminal] = {
-        "small_talk": remark,
-        "preamble": vocabulary.preamble(remark),
-        "introduction": vocabulary.introduction(nouns),
-    }
-    return [RULES, RuleSet(terminals, _surcharge)]
+def rules_for(nouns: Nouns, own: frozenset[str] = frozenset()) -> list[RuleSet]:
+    """A later set gives the phrase `idiom`: words that only retell the template's own rules."""
+    phrases: Phrases = {"harmless": harmless(nouns, own), "quality": "/".join(QUALITIES)}
+    return [RULES, RuleSet(phrases | {"noun": nouns.unlabelled}, _surcharge)]
 
 
 def _surcharge(captures: Captures) -> float:
     """In prose, words with no label are more likely small talk than a name."""
-    unlabelled = sum(
-        isinstance(value, Mention) and not value.label and not value.is_definite
-        for _, value in captures
-    )
-    return 2.5 * unlabelled
+    mentions = (value for _, value in captures if isinstance(value, Mention))
+    return 2.5 * sum(not (each.label or each.is_definite) for each in mentions)
 
 
-@RULES.rule("<small_talk:said>", cost=3.2)
-@RULES.rule("<small_talk:said>", role=Role.TAIL, cost=3.6)
+RULES = RuleSet()
+RULES.phrases = {
+    "size": "small/large/big/little/tall/different",
+    "chat": """{<harmless> | <idiom:idiom> | (<size> | another) (<layout> | <topic> | <game>
+        | destinations) | sequence/series of | in order to | once/when/until (<the> | <we>)}""",
+    "scene": """(<we> | there/here/imagine/consider/welcome | <the> <qualities> [<topic>] (<game>
+        | <layout> | network/system/connections)) <chat>""",
+    "talk": """(<we> | the/our/your/a/an/there/here/let/imagine/consider/plan/think/find/determine
+        | ensure/make/start/begin/use/welcome | this requires/involves/means | <building>
+        | <idiom:idiom>) <chat>""",
+    "building": "<achieve> | build~/make~/complete~/solve~/construct~/finish~/fulfill~/meet~",
+    "qualities": """[all/both] [of] {<det> | <quality> | <earlier> | <later> | <size>
+        | single/separate | set/series/number/variety/collection/group/fleet/total of}""",
+    "part": """objects/things/items/elements/entities/resources/components
+        | vehicle/vehicles:generic""",
+    "sort": """[each/every:each] <qualities> [<number:count> <qualities>] (<noun:generic> | <part>)
+        [locations/positions]""",
+    "sorts": listing("<sort>"),
+    "presenting": """have~/involve~/include~/contain~/comprise~/feature~/span~/consider~/imagine~
+        | [along] with | <be> | of/among/within/across/where/how | <building>""",
+    "placed": """<posture> | <rests> | <starts> | distributed/scattered/dispersed/spread/out/up
+        | organized/configured/labeled/numbered/designated/described/associated/available""",
+    "standing": """{<be> | been/all/that/which/here/randomly | each:each | <placed> | <as_follows>
+        | (in/at | part of) <qualities> (<layout> | [<topic>] <game>) | involved [in the <harmless>]
+        | to manage}""",
+    "relating": """have~/contain~/include~/comprise~/house~/feature~/form~ | consist~ of | operate
+        in | with/as/in/on/at/within/across/among/throughout/over/of/for""",
+    "remark": """([[<scene> | <talk:demand>] [<part> which] <presenting>] <sorts> | they/these
+        | each:each) <standing> {<relating:at> <sorts> <standing>}""",
+    "handled": "<rearrange> | place~/unstack~/transform~",
+    "purpose": """(to/into/from/using/according/so/and <chat> [<destination> <chat>]
+        | into/across/among/between <sorts> | <idiom:idiom>) [<as_follows>]""",
+}
+
+
+@RULES.rule(
+    "<talk> | <remark> | <placed> <as_follows>",
+    "in/within <sort> (,:at [there <be> | <we> have/find] | there:at <be>) <sorts>",
+    "[<talk>] <handled:handled> <sort> {<purpose>}",
+    "[<talk>] <sort> [that] (<should> be | <be>) <handled:handled> {<purpose>}",
+    cost=3.2,
+)
+@RULES.tail("[to/by/for] <building> <chat> [<sorts>]", cost=3.6)
 def passes_over(state: Scene, clause: Clause) -> None:
-    said: Said = clause.get("said")
     state.states_no_fact = True
     check_whole_sentence(state)
+    said = _without_idioms(clause)
     if not said:
         return
-    tells_how = state.vehicles and clause.cues & {Cue.APART, Cue.SERIES} and MOTION & set(said)
-    permits = ("can",) * (clause.says("can") and "can" not in said)  # it may be part of an idiom
-    if tells_how or state.hidden_rules.of_clause(permits + said):
+    tells_how = state.vehicles and clause.cues & {Cue.APART, Cue.SERIES} and MOTION & {*said}
+    if tells_how or _asks_for_more(said) or ("handled" in clause and _limits_moves(state, clause)):
         raise Unclear(_MAY_BE_A_RULE)
     if state.vague.intersection(said):
-        state.hint(clause)
-    wishes = state.is_in_goal or aims(said) or not DUTY.isdisjoint(said)
-    if EARLIER.intersection(said) and _looks_back(state, said, wishes):
+        state.hints.append(clause)
+    wishes = state.is_in_goal or _aims(said) or not DUTY.isdisjoint(said)
+    means = clause.get("generic", "pile" * ("count" in clause and clause.says("with")))
+    if (wishes or "demand" in clause) and means and state.nouns.kind_of(means) != state.cargo:
+        raise Unclear("It may tell what has to be used, which cannot be planned for.")
+    state.claim(clause, is_wish=wishes)
+    is_an_order = said[0] in MOTION | {"put", "place", "get", "take", "stack"} and state.goals
+    if EARLIER.intersection(said) and not (wishes or is_an_order):
         start_is(state, clause)
-    elif wishes or MOTION.intersection(said) or state.has_goals:
+    elif wishes or MOTION.intersection(said) or state.goals:
         _check_goal_remark(state, clause, said)
-    _note_counts(state, said)
+    if not state.is_in_goal and words("each stack tower pile other").isdisjoint(said):
+        for (label, number), (_, noun) in pairwise(clause.captures):
+            if label == "count" and noun in state.nouns.kind:
+                state.count(noun, number)
+                state.remember([Every(noun)])
     state.has_small_talk = True
     if any(state.nouns.kind.get(state.nouns.singular.get(w, "")) == state.cargo for w in said):
         state.remember([Every()])
 
 
-@RULES.rule("<preamble:said>", role=Role.LEAD, cost=3.9)
+@RULES.lead(
+    "(<talk> | <remark>) (<be> | with/that/to/by/of | have~/include~/feature~/show~/require~/see~)",
+    cost=3.9,
+)
+@RULES.lead("(among/within/across/for | in terms of) <sorts> ,", cost=3.5)
 def opens_a_clause(state: Scene, clause: Clause) -> None:
-    said = clause.get("said")
-    if not said or (
-        state.vehicles.intersection(said) and said[-1] not in ("to", "that", "include")
-    ):
-        raise Unclear("It may tell what a vehicle has on board.")
+    is_open = clause.tokens[-1].word not in ("that", "include", ",")
+    may_own = state.vehicles and ("each" in clause or ("generic" in clause and is_open))
+    if may_own or not any(map(names_something, state.sentence)):
+        raise Unclear(_MAY_BE_A_RULE)
     passes_over(state, clause)
 
 
-@RULES.rule("<introduction:said> [,/:] <roster:x>", cost=3.4)
-@RULES.rule("<introduction:said> [,/:] <roster:x>", role=Role.TAIL, cost=3.8)
+_NAMES = "[<named> | include/includes/are/as/from] [,/:] <roster:x>"
+
+
+@RULES.rule(f"<remark> {_NAMES}", cost=3.4)
+@RULES.tail(f"<standing> in/across/spanning <sorts> {_NAMES}", cost=3.8)
 def introduces_names(state: Scene, clause: Clause) -> None:
-    """ "The trucks in use include t1 and t2": names, and no more about them."""
+    """ "The trucks involved include t1 and t2": names, and no more about them."""
     only_describes(state, clause)
-    lead = clause.get("said")
-    if state.hidden_rules.of_clause(lead):
-        raise Unclear("It is not clear what is said of these.")
-    nouns = [state.nouns.singular[word] for word in lead if word in state.nouns.singular]
+    state.claim(clause)
+    nouns = [state.nouns.singular[t.word] for t in clause.tokens if t.word in state.nouns.singular]
     names = state.names(clause, "x")
     if len(kinds := {state.nouns.kind[noun] for noun in nouns}) == 1:
         state.declare((name for name in names if not state.kind_of(name)), *kinds)
     state.remember(list(names))
 
 
-def _looks_back(state: Scene, said: Said, wishes: bool) -> bool:
-    """Whether a remark that mentions the start turns to it."""
-    is_an_order = said[0] in MOTION or said[0] in ("put", "place", "get", "take", "stack")
-    return not wishes and not (is_an_order and state.has_goals)
-
-
 def check_whole_sentence(state: Scene) -> None:
     """One that names nothing is judged whole, however it was cut into clauses."""
     if state.sentence is state.checked or any(map(names_something, state.sentence)):
         return
-    state.checked = state.sentence
-    said = tuple(token.word for clause in state.sentence for token in clause.tokens)
-    is_closing = state.sentence[0].tokens[0].start > state.last_name_at
+    state.checked, said = state.sentence, state.sentence_words
+    first, start = state.sentence[0].first, state.sentence[0].tokens[0].start
+    is_closing = start > state.last_name_at
     is_next = any(Cue.ORDER in clause.cues for clause in state.sentence)
-    is_a_stage = is_next and (is_closing or said[0] in LATER | MOTION | {"take", "put"})
-    if is_a_stage or state.hidden_rules.of_sentence(said) or (is_closing and goes_further(said)):
+    is_a_stage = is_next and (is_closing or first in LATER | MOTION | {"take", "put"})
+    # After the last fact, a remark that does not point back to the goal is one more demand.
+    returns = said & (EARLIER - {"start", "begin"}) and not said & {"from", "into"}
+    if is_a_stage or (is_closing and (returns or said & _UNDOING or not said & _THE_GOAL)):
         raise Unclear(_MAY_BE_A_RULE)
 
 
-def _check_goal_remark(state: Scene, clause: Clause, said: Said) -> None:
-    carriers = {state.nouns.kind_of(word) for word in said if word in state.vehicles}
-    has_goals = state.has_goals
-    looks_back = not EARLIER.isdisjoint(said) and LATER.isdisjoint(said)
-    to_a_kind = has_goals and state.hidden_rules.of_a_stop(said)
-    counts = any(map(as_number, said)) and has_goals and not state.vague
-    if len(carriers) == 1 or looks_back or to_a_kind or counts:
+def _without_idioms(clause: Clause) -> list[str]:
+    text = f" {' '.join(token.word for token in clause.tokens)} "
+    for idiom in clause.all("idiom"):
+        text = text.replace(f" {idiom} ", " ")
+    return text.split()
+
+
+def _aims(said: Sequence[str]) -> bool:
+    """ "Your task is" turns to the goal, and "a task with three trucks" does not."""
+    return any(
+        word in LATER and (word != "task" or after in ("is", "to", "involves", "requires"))
+        for word, after in pairwise((*said, "is"))
+    )
+
+
+def _asks_for_more(said: Sequence[str]) -> bool:
+    """ "List the steps", "find all solutions", "using a specific sequence of moves"."""
+    prescribes = any(w in _EXACTING and _DOINGS & {*said[n : n + 4]} for n, w in enumerate(said))
+    return prescribes or said[0] in _REQUESTS or not _ANSWERS.isdisjoint(said)
+
+
+def _limits_moves(state: Scene, clause: Clause) -> bool:
+    """Only the cargo may be said to move, and not how much of it."""
+    noun = clause.get("generic", "")
+    is_whole = "each" in clause or clause.says(*state.nouns.singular)
+    is_some = "count" in clause or (clause.says("can") and clause.says("all", "several", "set"))
+    return state.nouns.kind.get(noun) != state.cargo or is_some or not is_whole
+
+
+def _check_goal_remark(state: Scene, clause: Clause, said: Sequence[str]) -> None:
+    if not EARLIER.isdisjoint(said) and LATER.isdisjoint(said):
         raise Unclear("It may ask for more than the facts given.")
     if not state.drops_noun and clause.says("all", "each", "every"):
-        for word in said:
-            if state.nouns.kind_of(word) == state.cargo:
-                state.promised[state.nouns.singular.get(word, word)] = True
-    if aims(said) and not has_goals:
+        cargo = (noun for noun in clause.all("generic") if state.nouns.kind_of(noun) == state.cargo)
+        state.promised |= dict.fromkeys(cargo, True)
+    if _aims(said) and not state.goals:
         goal_is_that(state, clause)
-
-
-def _note_counts(state: Scene, said: Said) -> None:
-    if state.is_in_goal or not {"each", "stack", "tower", "pile", "other"}.isdisjoint(said):
-        return
-    for word, after in pairwise(said):
-        if (number := as_number(word)) and (noun := state.nouns.singular.get(after)):
-            state.count(noun, number)
-            state.remember([Every(noun)])

@@ -5,24 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from pddl_mcp.words.grammar import (
-    Clause,
-    Cue,
-    Discourse,
-    Fault,
-    Mention,
-    Nouns,
-    Role,
-    Token,
-    Unclear,
-    When,
-    plural,
-    stem,
-)
-from pddl_mcp.words.grammar.lexicon import COLOURS, COMMANDS
-from pddl_mcp.words.grammar.names import spelled_out
-from pddl_mcp.words.scene.hidden_rules import HiddenRules
-from pddl_mcp.words.scene.symbols import SymbolTable
+from pddl_mcp.words.grammar import Clause, Cue, Discourse, Mention, Nouns, Unclear, When
+from pddl_mcp.words.grammar.lexicon import COLOURS, COMMANDS, plural
+from pddl_mcp.words.grammar.names import SymbolTable, spelled_out, stem
+from pddl_mcp.words.grammar.parsing import Role
+from pddl_mcp.words.grammar.tokens import Token
 
 _EACH = ("each", "all", "each one", "every one")
 _GENERAL = ("", "item", "object", "package", "parcel", "shipment")
@@ -96,9 +83,10 @@ class Scene(Discourse):
         """Things that are said to be free to end anywhere."""
         self.last_placed = self.clause_start = self.sentence_start = 0
         """Where the latest placements begin, and those of this clause and this sentence."""
-        self.hints: list[Fault] = []
+        self.hints: list[Clause] = []
+        """Those that are harmless only if both states are given in full."""
         self.has_small_talk = False
-        self.hidden_rules = HiddenRules(self.nouns, self.cargo, self.vehicles)
+        self.claims: list[tuple[Clause, list[str | Every]]] = []
         self.checked: list[Clause] = []
 
     def survey(self, clauses: list[Clause]) -> None:
@@ -113,9 +101,8 @@ class Scene(Discourse):
         self._bare = {m.modifier for m in mentions if m.is_bare}
         for before, joint, after in zip(clauses, clauses[1:], clauses[2:], strict=False):
             if joint.says("and") and _may_be_one_list(before, after):
-                span = before.tokens[0].start, after.tokens[-1].end
                 why = "It is not clear where the list ends. Give each list a sentence of its own."
-                self.reading.faults.append(Fault("unclear", why, span))
+                self.doubt(why, [before, after])
         self.last_name_at = max(
             (c.tokens[0].start for c in clauses if names_something(c)), default=0
         )
@@ -128,16 +115,22 @@ class Scene(Discourse):
         names_things = any(isinstance(value, Mention) for _, value in clause.captures)
         if names_things and self.subjects is subjects and self.latest is latest:
             self.latest = []
-            if clause.rule and clause.rule.role is Role.CLAUSE:
+            if clause.has_role(Role.CLAUSE):
                 self.subjects = []
+
+    def claim(self, clause: Clause, is_wish: bool = False) -> None:
+        """Keep what a remark says of where things are, until the facts are known."""
+        kinds = {self.nouns.kind_of(noun) for noun in clause.all("generic")[:1]}
+        moves = "at" in clause and not (self.vague or kinds & {"place", "airport", "city"})
+        if moves and (is_wish or self.goals) and clause.get("at") not in ("across", "among"):
+            raise Unclear("Is that at the start, or in the end? Name the things meant.")
+        self.claims.append((clause, self.subjects))
 
     def manner(self, clause: Clause) -> set[Cue]:
         """A command that follows another comes after it, in a numbered list or after "now"."""
         if Cue.OPTIONAL in clause.cues and self.had_goals:
             raise Unclear("Every goal has to be met: none can be optional.")
-        follows = (
-            clause.cues & {Cue.NUMBERED, Cue.NOW, Cue.END} and clause.tokens[0].word in COMMANDS
-        )
+        follows = clause.cues & {Cue.NUMBERED, Cue.NOW, Cue.END} and clause.first in COMMANDS
         return super().manner(clause) | ({Cue.ORDER} if follows and self.had_goals else set())
 
     @property
@@ -157,6 +150,8 @@ class Scene(Discourse):
     def names(self, clause: Clause, label: str) -> list[str]:
         names = [self.name_of(mention) for mention in self._mentions(clause, label)]
         self.named |= dict.fromkeys(names)
+        if label == "x" and "kind" in clause:  # "the trucks t1 and t2"
+            self.declare(names, self.nouns.kind[clause.get("kind")])
         return names
 
     def name_of(self, mention: Mention) -> str:
@@ -195,7 +190,9 @@ class Scene(Discourse):
         elif "it" in clause:
             found = [self.it(clause)]
         elif "so_many" in clause:
-            found = self._so_many(2 if clause.says("both") else clause.get("so_many"))
+            number = 2 if clause.says("both") else clause.get("so_many")
+            if len(found := [x for each in self.several for x in self.each_of(each)]) != number:
+                raise Unclear(f"It is not clear which {number} are meant.")
         elif "but" in clause:
             found = [Every(clause.get("every", ""), "others" in clause, self.exceptions(clause))]
         elif "them" in clause or (clause.get("all") in _EACH and self._several_are_near):
@@ -230,13 +227,6 @@ class Scene(Discourse):
         if set(self.several) >= set(self.members(Every())) or clause.says("all"):
             return [Every()]
         raise Unclear('"They" could be all of them, or only those named last.')
-
-    def _so_many(self, number: int) -> list[str | Every]:
-        """What "both" or "all four" means."""
-        meant = [x for each in self.several for x in self.each_of(each)]
-        if len(meant) != number:
-            raise Unclear(f"It is not clear which {number} are meant.")
-        return list(meant)
 
     def each_of(self, thing: str | Every) -> list[str]:
         if isinstance(thing, str):
@@ -281,10 +271,6 @@ class Scene(Discourse):
         """Things are introduced "respectively", to match some that were named before."""
         raise Unclear("It is not clear what these are paired with.")
 
-    def hint(self, clause: Clause) -> None:
-        span = clause.tokens[0].start, clause.tokens[-1].end
-        self.hints.append(Fault("unclear", "Say where each thing starts and ends.", span))
-
     @property
-    def has_goals(self) -> bool:
-        return any(each.when is When.GOAL for each in self.placements)
+    def goals(self) -> list[Placement]:
+        return [each for each in self.placements if each.when is When.GOAL]

@@ -1,23 +1,14 @@
 """River crossings, in words."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
-from pddl_mcp.words.grammar import (
-    Clause,
-    Cue,
-    Discourse,
-    Role,
-    RuleSet,
-    Scan,
-    Unclear,
-    is_open,
-    listing,
-    words,
-)
+from pddl_mcp.words.grammar import Clause, Cue, Discourse, Reader, RuleSet, Scan, Unclear
+from pddl_mcp.words.grammar.connectives import as_always
 from pddl_mcp.words.grammar.discourse import require_a_limit
-from pddl_mcp.words.grammar.lexicon import COLOURS
+from pddl_mcp.words.grammar.lexicon import COLOURS, plural, words
+from pddl_mcp.words.grammar.phrases import is_open, listing
 
 _ROWERS = words(
     """farmer man woman ferryman boatman shepherd traveller traveler peasant person merchant rower
@@ -40,6 +31,10 @@ _CHINESE = {
     "狐狸": "fox", "鸡": "chicken", "鹅": "goose", "米": "rice", "玉米": "corn", "谷物": "grain",
     "狗": "dog", "猫": "cat", "鱼": "fish", "老鼠": "mouse", "兔子": "rabbit", "胡萝卜": "carrot",
 }  # fmt: skip
+_CLASSICS = [
+    (words("wolf"), words("goat sheep lamb"), words("cabbage cabbages")),
+    (words("fox"), words("goose chicken hen duck"), words("beans grain corn wheat")),
+]
 
 
 def _cargo(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
@@ -52,10 +47,8 @@ def _cargo(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
         if word in COLOURS and is_open(after) and after not in _NOT_CARGO:
             yield at + 2, f"{word}-{after}"
     for size in (3, 2, 1):
-        if scan.words[at + size - 1] and (
-            name := _CHINESE.get("".join(scan.words[at : at + size]))
-        ):
-            yield at + size, name
+        if scan.words[at + size - 1] and (name := "".join(scan.words[at : at + size])) in _CHINESE:
+            yield at + size, _CHINESE[name]
 
 
 class RiverState(Discourse):
@@ -82,6 +75,8 @@ class RiverState(Discourse):
 
 RULES = RuleSet()
 RULES.phrases = {
+    "arrives": "comes/come/came to | arrives/arrived at | reaches/reached",
+    "fit": "(fit/fits | <can> fit/go/cross/travel/ride/come) [in/on <boat>]",
     "topic": "[classic] (river-crossing | river crossing)",
     "cargo": _cargo,
     "item": """[<det> | some | one] [hungry/pet/big/large/small/little]
@@ -182,8 +177,8 @@ def crosses(state: RiverState, clause: Clause) -> None:
     "(there <be> | on <hither> [,] [there] <be>) <rower> (,/and/with) <items:x> [on/at <hither>]",
     """(<rower> (,/and/with) <items:x> | <items:x> | <lot> | they [all]) (<be>
         | start~/stand~) [all] on/at (<hither> | <river>)""",
-    """<rower> (comes/come/came to | arrives/arrived at | reaches/reached | <be> [standing] at/on/by
-        | stands on/at) (<river> | <hither> | a <bank>) [together/along] with <items:x>""",
+    """<rower> (<arrives> | <be> [standing] at/on/by | stands on/at) (<river> | <hither> | a <bank>)
+        [together/along] with <items:x>""",
     "[<the>] (items/things/animals/cargo/passengers) (<be> | :) <items:x>",
     "(<we> <be> | there is) <rower> with <items:x> | <rower> (,/and) <items:x> <be> at/by <river>",
     "[<rower>] 带着/有/带了/带 <items:x> [来到/到了/站在/在 河边/河岸]",
@@ -212,25 +207,24 @@ def has(state: RiverState, clause: Clause) -> None:
     "[<boat>] capacity [is | : | =] <cargo_amount>",
     "(<boat> | it) <holds> <cargo_amount>",
     "besides <self> [,] <boat> <holds> <amount>",
+    """(<boat> | it) <holds> [<at_most>] <number:n> [,] (including/counting:rower <self>
+        | <self> included:rower)""",
     """[<at_a_time> [,]] [<rower>] (<can> | <be> only able/allowed to) [only] (<take> | fit)
         [along] <amount> [along] [with him/her/me/you/us] [across/over [<river>]] [in/on <boat>]
         [with him/her/me/you/us] [<at_a_time>]""",
-    """[only] <cargo_amount> (fit/fits | <can> fit/go/cross/travel/ride/come) [in/on <boat>]
-        [[along] with <self>] [<at_a_time>]""",
-    """<amount> (fit/fits | <can> fit/go/cross/travel/ride/come) [in/on <boat>] [along] with
-        <self> [<at_a_time>]""",
+    "[only] <cargo_amount> <fit> [[along] with <self>] [<at_a_time>]",
+    "<amount> <fit> [along] with <self> [<at_a_time>]",
     "<amount> <can> (accompany <self> | be <take> [across]) [in/on <boat>] [<at_a_time>]",
     """[他的/这条] [小] [船/船上] [<rower>] [每次/一次] [除了 <rower> [外/之外] [,]] [最多]
         [只] [能/可以] (带/载/装/运/容纳) [<rower> 和] <number:n> (样/个/件/种/只)
         [东西/物品/货物]""",
 )
-@RULES.rule(
+@RULES.tail(
     """[[,] <which> | but/and it] <holds> ([only/just] <self> and/plus <amount>
         | <cargo_amount> [(besides/plus | in addition to) <self>])""",
     "[that is] [only/just] big/large enough for <self> and/plus <amount>",
     "with room/space for ([only] <self> and/plus <amount> | <cargo_amount>)",
     "[taking/carrying] [<at_most>] <number:n> [<unit>] <at_a_time>",
-    role=Role.TAIL,
     cost=1.5,
 )
 def capacity(state: RiverState, clause: Clause) -> None:
@@ -239,17 +233,10 @@ def capacity(state: RiverState, clause: Clause) -> None:
     may_count_all = state.lists_the_rower or Cue.TOTAL in clause.cues
     if may_count_all and clause.says("them", "things") and not is_apart:
         raise Unclear("Does that count the one who rows?")
-    state.settle(state.known, "capacity", clause.get("n"), "The boat's capacity")
+    room = clause.get("n") - ("rower" in clause)
+    state.settle(state.known, "capacity", room, "The boat's capacity")
     state.counts_animals |= clause.says("animal", "animals")
-    state.assume(f"The boat takes {clause.get('n')} besides the one who rows.")
-
-
-@RULES.rule(
-    "(<boat> | it) <holds> [<at_most>] <number:n> [,] (including/counting <self> | <self> included)"
-)
-def capacity_with_rower(state: RiverState, clause: Clause) -> None:
-    state.settle(state.known, "capacity", clause.get("n") - 1, "The boat's capacity")
-    state.assume(f"The boat takes {clause.get('n') - 1} besides the one who rows.")
+    state.assume(f"The boat takes {room} besides the one who rows.")
 
 
 @RULES.rule("(<boat> | it) <holds> [<at_most>] <number> | <boat> for <number>", cost=3)
@@ -275,20 +262,17 @@ def conflict(state: RiverState, clause: Clause) -> None:
     ):
         state.assume("What may not be together may be, while the one who rows is there.")
     state.relation = "conflict"
-    for one in clause.all("a"):
-        for other in clause.all("b"):
-            state.conflicts.setdefault(frozenset((one, other)), (one, other))
+    for pair in product(clause.all("a"), clause.all("b")):
+        state.conflicts.setdefault(frozenset(pair), pair)
 
 
-@RULES.rule(
+@RULES.tail(
     "[or/nor] <item:a> [<alone>] with <item:b> [<alone>] [<away>]",
     "(neither/nor must/should | likewise) <item:a> and <item:b>",
     "[,] or <item:a> <eats> <item:b> [<away>]",
-    "[,] or/nor <item:a> and <item:b> [<alone>]",
     "(so will/would | the same goes for) <item:a> and <item:b>",
     "(or/nor [can/may] | neither can/may) <item:a> [be left] [<alone>] and/with <item:b> [<alone>]",
     "<item:a> [,] the <cargo:b>",
-    role=Role.TAIL,
     cost=2.5,
 )
 def verb_left_out(state: RiverState, clause: Clause) -> None:
@@ -337,12 +321,11 @@ def conflict_if_left(state: RiverState, clause: Clause) -> None:
     conflict(state, clause)
 
 
-@RULES.rule("<away> | <zh_away> | 否则", role=Role.LEAD)
-@RULES.rule(
+@RULES.lead("<away> | <zh_away> | 否则")
+@RULES.tail(
     """without (anything/anyone/anybody | any of them | any item/animal) being/getting
         eaten/harmed/hurt | with nothing [being/getting] eaten | without losing anything/any""",
     "so [that] nothing is/gets eaten/harmed | (in/using/with) <boat>",
-    role=Role.TAIL,
 )
 @RULES.rule(
     "<boat> (<should> | can only) be driven/rowed/steered/operated/piloted by <rower>",
@@ -354,20 +337,96 @@ def conflict_if_left(state: RiverState, clause: Clause) -> None:
         | [<find>] <plan> across/over""",
     """船 必须/只能 由 <rower> 驾驶/划 | 只有 <rower> 会/能 划船
         | [河边] 有 一 条/艘 [小] 船 | 有 <rower>""",
-    "[<rower>] (comes/come/came to | arrives/arrived at | reaches/reached) <river>",
+    "[<rower>] <arrives> <river>",
     "<boat> is small/tiny | [<rower> has/have | there is] <boat> | [<rower>] finds/found <boat>",
 )
 def is_as_always(state: RiverState, clause: Clause) -> None:
-    if state.relation and clause.tokens[0].word == "in":
+    if state.relation and clause.first == "in":
         raise Unclear("Only what may not be left on a bank can be planned for.")
 
 
-@RULES.rule(
+RULES.lead(
     """how (<can> | does/should/do/did/will) (<rower> | they) | can <rower> | help <rower> [to]
         | <rower> <should>""",
     "<rower> knows/knew/realises/realizes/fears [that]",
     "<boat> is so small that | (is there a way | is it possible | <plan>) for <rower> to",
-    role=Role.LEAD,
+)(as_always)
+
+
+def facts(state: RiverState) -> dict[str, Any]:
+    if state.is_classic and not state.items:
+        state.items = dict.fromkeys(["wolf", "goat", "cabbage"])
+        state.assume("The items are a wolf, a goat and a cabbage.")
+    items = list(state.items)
+    if state.is_classic:
+        _complete_the_classic(state, items)
+    conflicts = [[_item(state, name) for name in pair] for pair in state.conflicts.values()]
+    if not state.crosses:
+        state.lack("It is not said what should cross the river.")
+    if state.sent and state.sent != set(items):
+        state.lack(f"It is not said where {', '.join(sorted(set(items) - state.sent))} should end.")
+    if state.placed and state.placed != set(items):
+        state.lack("Only a start with everything on one bank can be planned for.")
+    if state.counts_animals and (food := FOOD.intersection(items)):
+        state.lack(f'Does the {min(food)} take up room in the boat? Say "items".')
+    for eater, _ in conflicts:
+        if eater.endswith("s") and not eater.endswith(("ss", "us")):
+            state.lack(f"It is not said how many {eater} there are. Name each.")
+    if state.known.get("count", len(items)) != len(items):
+        state.contradict(f"{state.known['count']} items are counted, but {len(items)} are named.")
+    if state.is_peaceful and conflicts:
+        state.contradict("Nothing is said to eat anything, and yet something does.")
+    if not conflicts and not state.is_peaceful:
+        famous = {name for roles in _CLASSICS for role in roles for name in role}
+        if len(famous.intersection(items)) > 1:
+            state.lack(
+                "It is not said what may not be left together. If nothing, say "
+                '"Nothing eats anything".'
+            )
+        state.assume("Anything may be left with anything.")
+    facts = {"items": items, "conflicts": conflicts, **_banks(state)}
+    if "capacity" not in state.known:
+        state.lack("It is not said how many items the boat takes.")
+        return facts
+    return facts | {"capacity": state.known["capacity"]}
+
+
+def _item(state: RiverState, name: str) -> str:
+    return next((x for x in state.items if name in (x, plural(x)) or plural(name) == x), name)
+
+
+def _banks(state: RiverState) -> dict[str, str]:
+    opposites = [("left", "right"), ("north", "south"), ("east", "west"), ("near", "far")]
+    opposite = {a: b for pair in opposites for a, b in (pair, pair[::-1])}
+    start, goal = state.known.get("from"), state.known.get("to")
+    start = start or opposite.get(goal or "right", "near")
+    return {"start": start, "goal": goal or opposite.get(start, "far")}
+
+
+def _complete_the_classic(state: RiverState, items: list[str]) -> None:
+    for roles in _CLASSICS:
+        chain = [item for role in roles for item in items if item in role]
+        if len(chain) == len(items) == len(roles):
+            usual = {frozenset(pair) for pair in pairwise(chain)}
+            if state.is_named and state.conflicts and not usual <= state.conflicts.keys():
+                state.lack("Do the classic puzzle's conflicts hold too? Give every conflict.")
+            if not state.conflicts:
+                state.conflicts = {frozenset(p): p for p in pairwise(chain)}
+                a, b, c = chain
+                state.assume(f"As in the classic puzzle, the {a} eats the {b}, which eats the {c}.")
+            if "capacity" not in state.known:
+                state.known["capacity"] = 1
+                state.assume("As in the classic puzzle, the boat takes one item.")
+
+
+READER = Reader(
+    RiverState,
+    [RULES],
+    facts,
+    sample=(
+        "Get a cat and a mouse over the river. The boat holds the rower and one item. "
+        "The cat eats the mouse."
+    ),
+    sure_signs="river 河",
+    signs="river boat raft canoe rowboat ferry stream farmer wolf goat cabbage 河 农 狼 羊 船",
 )
-def asks(state: RiverState, _: Clause) -> None:
-    pass

@@ -1,19 +1,11 @@
 """Jugs, in words."""
 
 from collections.abc import Iterator
+from math import gcd
 from typing import Any
 
-from pddl_mcp.words.grammar import (
-    Clause,
-    Cue,
-    Discourse,
-    Role,
-    RuleSet,
-    Scan,
-    Unclear,
-    listing,
-    words,
-)
+from pddl_mcp.words.grammar import Clause, Cue, Discourse, Reader, RuleSet, Scan, Unclear, words
+from pddl_mcp.words.grammar.phrases import listing
 
 _VESSELS = "jug bucket container bottle jar pitcher can pail vessel flask beaker tank"
 _LIQUIDS = words("water milk wine oil juice")
@@ -31,11 +23,7 @@ UNITS = {
     )
     for spelling in spellings.split()
 }
-
-
-def _unit(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
-    if scan.words[at] in UNITS:
-        yield at + 1, UNITS[scan.words[at]]
+_ORDINALS = ["first", "second", "third"]
 
 
 def _letter(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
@@ -69,7 +57,7 @@ class JugsState(Discourse):
 RULES = RuleSet()
 RULES.phrases = {
     "topic": "[classic] [water] jug/jugs",
-    "units": _unit,
+    "units": UNITS,
     "jug": f"[water] {'/'.join(_VESSELS.split())}",
     "jugs": f"[water] {'s/'.join(_VESSELS.split())}s",
     "liquid": f"[of liquid/{'/'.join(sorted(_LIQUIDS))}]",
@@ -87,10 +75,9 @@ RULES.phrases = {
     | \\(] [<holding>] <sizes:size> [\\)] [respectively]
     | <plain> <several:size> (<jugs> | <jug>)""",
     "several": "[a/an] <size> {, [a/an] <size>} [,] <and> [a/an] <size>",
-    "which": """[the] (<size:jug> | <largest:jug> | <smallest:jug> | <nth:jug>) (<jug> | one)
-        | the (<largest:jug> | <smallest:jug>) | [<jug>] <letter:jug>""",
-    "largest": "larger/largest/bigger/biggest/big/large",
-    "smallest": "smaller/smallest/small/little",
+    "which": """[the] (<size:jug> | <rank:jug> | first/second/third:jug) (<jug> | one)
+        | the <rank:jug> | [<jug>] <letter:jug>""",
+    "rank": "larger/largest/bigger/biggest/big/large | smaller/smallest/small/little",
     "measure": """measure~ [out/off]
         | get~/obtain~/make~/produce~/leave~/have/need/want/isolate~/collect~/fetch~/draw~
         | bring~ back | come up with | reach~ | (end [up] | finish | be left) with""",
@@ -106,21 +93,18 @@ RULES.phrases = {
     "it": "it/them | a/any/either/each <jug> | [the] <jugs>",
     "own": "there <be> | <we> (have [got] | own | <be> given) | all <we> have [got] is/are",
     "letter": _letter,
-    "nth": "first/second/third",
     "zh_jug": "[空] 水壶/水桶/杯子/容器/瓶子/水杯/壶/桶",
-    "nothing": "empty",
-    "two_jugs": "[the] two [<largest>] (<jugs> | ones)",
+    "two_jugs": "[the] two [larger/largest/bigger/biggest/big/large] (<jugs> | ones)",
     "measured": "<number> <units:unit>",
 }
 
 
-@RULES.rule(
+@RULES.lead(
     "[<own> | given | solve the <topic> <game> with/for] [only/just] <set>",
     """[用/有/使用] [容量为/容量分别为] <size:size> {,/和/与 <size:size>} [的] [<number:count>
         个] <zh_jug>""",
     """[用/有/使用] {[一个] <size:size> [的] [<zh_jug>] (,
         | 和)} [一个] <size:size> [的] <zh_jug>""",
-    role=Role.LEAD,
 )
 @RULES.rule(
     "[<own>] [only/just] <set> | <we> only have <set>",
@@ -131,7 +115,7 @@ RULES.phrases = {
         <liquid> | a full <measured:size> <jug>)""",
     cost=1.2,
 )
-@RULES.rule("(with/using/from/given) [only/just] <set>", role=Role.JOINT)
+@RULES.joint("(with/using/from/given) [only/just] <set>")
 def has(state: JugsState, clause: Clause) -> None:
     sizes, names = clause.all("size"), clause.all("name")
     if names and len(names) != len(sizes):
@@ -217,7 +201,7 @@ def also_measures(state: JugsState, clause: Clause) -> None:
 
 
 @RULES.rule(
-    "[with] <which> [<be> | starts [out]] (full <liquid> | <nothing:empty>)",
+    "[with] <which> [<be> | starts [out]] (full <liquid> | empty:empty)",
     "<which> (holds/contains | starts with) <size:amount> <liquid>",
 )
 def starts(state: JugsState, clause: Clause) -> None:
@@ -239,7 +223,7 @@ def starts(state: JugsState, clause: Clause) -> None:
         [both/all] full <liquid>""",
     cost=1.1,
 )
-@RULES.rule("<be> both/all full <liquid>", role=Role.TAIL)
+@RULES.tail("<be> both/all full <liquid>")
 def start_full(state: JugsState, clause: Clause) -> None:
     if state.is_in_goal or not state.sizes or (clause.says("both") and len(state.sizes) != 2):
         raise Unclear("It is not clear which jugs are full, or when.")
@@ -259,10 +243,9 @@ def has_no_tap(state: JugsState, _: Clause) -> None:
     """no water <can> be spilled/wasted/discarded
         | <we> <cannot> (spill/waste/discard [any] water | pour [any] water away/out)"""
 )
-@RULES.rule(
+@RULES.tail(
     "without spilling/wasting/discarding [any] [water]",
     "without pouring/throwing ([any] [water] away | away [any] water)",
-    role=Role.TAIL,
 )
 def spills_nothing(state: JugsState, _: Clause) -> None:
     state.can["can_empty"] = False
@@ -271,7 +254,7 @@ def spills_nothing(state: JugsState, _: Clause) -> None:
 @RULES.rule(
     "[there is | <we> have [got] | <we> <be> [standing] at/by/near/beside] <tap> [<to_fill>]"
 )
-@RULES.rule("with/using <tap>", role=Role.TAIL)
+@RULES.tail("with/using <tap>")
 def has_tap(state: JugsState, _: Clause) -> None:
     state.has_tap = True
 
@@ -291,9 +274,89 @@ def may(state: JugsState, clause: Clause) -> None:
     """([the] <jugs> | they) have no marks/markings | neither [<jug>
         | of which/them] has [any] marks/markings [on it]""",
 )
-@RULES.rule("with no marks/markings | without [any] marks/markings | both empty", role=Role.TAIL)
+@RULES.tail("with no marks/markings | without [any] marks/markings | both empty")
 def is_as_always(state: JugsState, clause: Clause) -> None:
     if state.is_in_goal and clause.says("empty") and not clause.says("start"):
         raise Unclear("Is that at the start, or in the end?")
     state.has_drain |= clause.says("can", "drain")
     state.are_all_empty |= clause.says("empty") and not clause.says("other", "others")
+
+
+def facts(state: JugsState) -> dict[str, Any]:
+    jugs: dict[str, int] = {}
+    for n, size in enumerate(state.sizes):
+        jugs[f"jug-{size}-{n + 1}" if f"jug-{size}" in jugs else f"jug-{size}"] = size
+    if not jugs:
+        state.lack("It is not said which jugs there are.")
+    if state.known.get("count", len(jugs)) != len(jugs):
+        state.contradict(f"{state.known['count']} jugs are counted, but {len(jugs)} have sizes.")
+    if state.has_tap and not state.can["can_fill"]:
+        state.contradict("There is said to be a tap, and none.")
+    start: dict[str, int | None] = {}
+    for which, held in state.start.items():
+        state.settle(start, _jug(state, which), held, "A jug's start")
+    goal: dict[str, int] = {}
+    for which, amount in state.goal.items():
+        state.settle(goal, _jug(state, which), amount, "A jug's goal")
+    start = {jug: jugs.get(jug, 0) if held is None else held for jug, held in start.items()}
+    total = sum(held or 0 for held in start.values())
+    if state.halves:
+        _halve(state, jugs, total, goal)
+    if state.are_all_empty and any(held != 0 for held in start.values()):
+        state.contradict("The jugs are said to start empty, and one with water.")
+    if total and state.can["can_fill"] and not state.has_tap:
+        # As in the puzzle of 8, 5 and 3 litres: all is shared out, or one jug can fill the rest.
+        if total == sum(goal.values()) or (len(jugs) > 2 and 2 * total == sum(jugs.values())):
+            state.assume("There is no tap or drain but those named: the water is only poured.")
+            state.can = {"can_fill": False, "can_empty": state.has_drain}
+        else:
+            state.lack('A jug starts with water. Say "There is a tap" or "There is no tap".')
+    if all(state.can.values()):
+        state.assume("Jugs may be filled from a tap and emptied, and start empty unless told.")
+    if "target" in state.known:
+        state.assume("The amount must end in one jug, whichever.")
+        target, step = state.known["target"], gcd(*state.sizes) or 1
+        if max(state.sizes, default=0) < target <= sum(state.sizes) and not target % step:
+            state.lack(f"No one jug holds {target}. Say what each jug should hold.")
+    return {
+        "jugs": jugs,
+        "start": start,
+        "target": state.known.get("target"),
+        "goal": goal,
+        **state.can,
+    }
+
+
+def _halve(state: JugsState, jugs: dict[str, int], total: int, goal: dict[str, int]) -> None:
+    holders = [jug for jug, size in jugs.items() if 2 * size >= total]
+    if not total or total % 2 or state.known.get("total", total) != total or len(holders) != 2:
+        state.lack("It is not clear where the halves go. Say what each jug should hold.")
+        return
+    state.assume(f"The halves end in {' and '.join(holders)}.")
+    for jug in holders:
+        state.settle(goal, jug, total // 2, "A jug's goal")
+
+
+def _jug(state: JugsState, which: int | str) -> str:
+    if which in _ORDINALS[: len(state.sizes)]:
+        which = state.sizes[_ORDINALS.index(str(which))]
+    elif isinstance(which, str) and (len(which) == 1 or which in _ORDINALS):
+        if which not in state.names:
+            state.lack(f"It is not said how large jug {which} is.")
+        which = state.names.get(which, 0)
+    elif isinstance(which, str):
+        pick = min if which.startswith(("small", "little")) else max
+        which = pick(state.sizes, default=0)
+    if state.sizes.count(which) > 1:
+        state.lack(f"Several jugs hold {which}, and it is not said which is meant.")
+    return f"jug-{which}"
+
+
+READER = Reader(
+    JugsState,
+    [RULES],
+    facts,
+    sample="With jugs of 4 and 9 litres, measure 6 litres.",
+    sure_signs="jug jugs buckets",
+    signs=" ".join(["jug jugs bucket buckets pitcher measure", *UNITS.keys() - {"l"}]),
+)

@@ -5,32 +5,19 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from pddl_mcp.words.grammar import (
-    Clause,
-    Cue,
-    Discourse,
-    Role,
-    RuleSet,
-    Scan,
-    Unclear,
-    as_number,
-    is_open,
-    listing,
-    words,
-)
+from pddl_mcp.words.grammar import Clause, Cue, Discourse, Reader, RuleSet, Scan, Unclear, words
+from pddl_mcp.words.grammar.connectives import as_always
 from pddl_mcp.words.grammar.lexicon import inflections
+from pddl_mcp.words.grammar.phrases import as_number, is_open, listing
 
 _KEYWORDS = words(
     """require requires depend depends gives produces yields provides creates makes uses consumes
     costs takes comes follows precedes happen happens step steps task tasks goal nothing minute
     minutes hour hours prerequisite prerequisites dependencies"""
 )
+_NO_STEPS = ("cost", "unit", "count", "title")
 _LONGEST_NAME = 3
 _TIMES = words("second minute hour day")
-
-
-def _follows_article(word: str) -> bool:
-    return is_open(word) and word not in _KEYWORDS
 
 
 def _name(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
@@ -42,15 +29,12 @@ def _name(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
             return
         if len(parts) == 1 and word == "the":
             continue
-        is_letter = word == "a" and (token.is_capital or not _follows_article(scan.words[end + 1]))
+        is_an_article = is_open(after := scan.words[end + 1]) and after not in _KEYWORDS
+        is_letter = word == "a" and (token.is_capital or not is_an_article)
         if word in _KEYWORDS or not (is_open(word) or is_letter or (parts and word.isdigit())):
             return
         parts.append(word)
         yield end + 1, "-".join(parts)
-
-
-def _is_phrase(name: str, clause: Clause) -> bool:
-    return "-" in name and not (name[-1].isdigit() or clause.says(name))
 
 
 def _numbered(scan: Scan, at: int) -> Iterator[tuple[int, str]]:
@@ -72,13 +56,8 @@ class StepsState(Discourse):
         self.has_one_need = False
 
     def survey(self, clauses: list[Clause]) -> None:
-        named = [
-            value
-            for clause in clauses
-            for label, value in clause.captures
-            if label not in ("cost", "unit", "count", "title")
-        ]
-        self.uses = Counter(named)
+        captures = (each for clause in clauses for each in clause.captures)
+        self.uses = Counter(x for label, x in captures if label not in _NO_STEPS)
         listed = [name for clause in clauses for name in clause.all("listed")]
         self.forms = {
             form: name
@@ -143,7 +122,8 @@ def _names(state: StepsState, clause: Clause, label: str) -> list[str]:
     names = clause.all(label)
     for name in names:
         # Words that are never repeated might be a remark, and not a name.
-        if label != "step" and state.uses[name] < 2 and _is_phrase(name, clause):
+        is_a_phrase = "-" in name and not (name[-1].isdigit() or clause.says(name))
+        if label != "step" and state.uses[name] < 2 and is_a_phrase:
             raise Unclear(f'"{name.replace("-", " ")}" is named nowhere else.')
     return [name if name in state.listed else state.forms.get(name, name) for name in names]
 
@@ -181,11 +161,8 @@ def does(state: StepsState, clause: Clause) -> None:
         raise Unclear("It does not say which step.")
     for name in state.subjects:
         step = state.step(name)
-        for label in ("needs", "gives", "uses_up"):
-            if label in clause:
-                step[label] = list(
-                    dict.fromkeys(step.get(label, []) + _names(state, clause, label))
-                )
+        for label in filter(clause.all, ("needs", "gives", "uses_up")):
+            step[label] = list(dict.fromkeys(step.get(label, []) + _names(state, clause, label)))
         if "cost" in clause:
             state.settle(step, "cost", clause.get("cost"), f"The cost of {name}")
 
@@ -269,7 +246,7 @@ def asks_for_all(state: StepsState, clause: Clause) -> None:
         | step/task/stage] | one/step/task/stage before [it])""",
     "(they | the <steps>) [<should>] (<happen> | be done) in that/this order",
 )
-@RULES.rule("in that/this order", role=Role.TAIL)
+@RULES.tail("in that/this order")
 def each_needs_the_last(state: StepsState, _: Clause) -> None:
     if len(state.listed) < 2 or state.is_in_goal:
         raise Unclear("No list of steps comes before it.")
@@ -277,7 +254,7 @@ def each_needs_the_last(state: StepsState, _: Clause) -> None:
         state.step(later).setdefault("needs", []).append(earlier)
 
 
-@RULES.rule(", which <deed>", role=Role.TAIL)
+@RULES.tail(", which <deed>")
 def that_does(state: StepsState, clause: Clause) -> None:
     needs = [state.steps[name].get("needs", []) for name in state.subjects]
     if len(needs) != 1 or len(needs[0]) != 1:
@@ -286,9 +263,78 @@ def that_does(state: StepsState, clause: Clause) -> None:
     does(state, clause)
 
 
-@RULES.rule(
-    "as cheaply as possible | (at | for) [the] lowest/least/minimum [total] cost", role=Role.TAIL
+RULES.tail("as cheaply as possible | (at | for) [the] lowest/least/minimum [total] cost")(as_always)
+RULES.rule("[in] what/which order")(as_always)
+
+
+def _are_akin(one: str, other: str) -> bool:
+    """ "Approve" and "approval"."""
+    stem = min(one, other, key=len)[:-1]
+    return len(stem) > 3 and (one + other).isalpha() and one[: len(stem)] == other[: len(stem)]
+
+
+def _needed_for(last: str, steps: dict[str, dict[str, Any]]) -> set[str]:
+    found, waiting = {last}, [last]
+    while waiting:
+        waiting += (more := set(steps.get(waiting.pop(), {}).get("needs", ())) - found)
+        found |= more
+    return found
+
+
+def facts(state: StepsState) -> dict[str, Any]:
+    steps = state.steps
+    given = {thing for step in steps.values() for thing in step.get("gives", ())}
+    has_things = given or any("uses_up" in step for step in steps.values())
+    needed = dict.fromkeys(name for step in steps.values() for name in step.get("needs", ()))
+    for name in [name for name in needed if name not in {*steps, *given, *state.have}]:
+        if has_things and state.have:
+            state.assume(f"{name} is not at hand, and no step gives it.")
+        elif has_things or state.listed or state.have or (state.uses[name] < 2 and len(steps) < 2):
+            state.lack(
+                f"{name} is needed, but is neither a step nor said to be at hand. "
+                f'Say "{name} needs nothing" or "We have {name}".'
+            )
+        else:
+            state.step(name)
+            state.assume(f"{name} is a step that needs nothing.")
+    if state.listed and (unlisted := [name for name in steps if name not in state.listed]):
+        state.contradict(f"These are not in the list of steps: {', '.join(unlisted)}.")
+    for name in steps:
+        twins = [part for part in name.split("-") if part != name and part in steps]
+        if twins and not state.listed:
+            state.lack(f"Are {twins[0]} and {name} the same step? List the steps.")
+    for one, other in pairwise(sorted({*steps, *given, *needed, *state.have})):
+        if _are_akin(one, other) and not {one, other} <= {*state.listed, *given}:
+            state.lack(f"Are {one} and {other} the same? Give each one name.")
+    if state.is_ordered:
+        state.assume("A step that comes after another needs it.")
+    costs = ["cost" in step for step in steps.values()]
+    if any(costs) and not all(costs):
+        state.assume("A step with no cost given costs 1.")
+    # "Plants need water. Dogs need food." are two remarks, and no steps of one job.
+    hangs_together = max(state.uses.values(), default=0) > 1
+    has_choices = len(given) < sum(len(step.get("gives", ())) for step in steps.values())
+    if any(needed) and hangs_together and not has_choices and not (state.goal or state.wants_all):
+        state.assume("Every step is to be done.")
+        state.wants_all = True
+    goal = list(dict.fromkeys([*state.goal, *(steps if state.wants_all else ())]))
+    if len(steps) > len(goal) > 0 and not any(needed) and not has_things:
+        state.lack("It is not said which steps need which.")
+    if state.last and not set(goal) <= _needed_for(state.last[-1], steps):
+        state.lack(f"To come last, {state.last[-1]} has to need every other step.")
+    for name in state.have:  # "We have a deadline."
+        if state.uses[name] == 1 and not state.is_named_again(name) and not has_things:
+            state.lack(f"No step needs {name}. Leave it out, or say which does.")
+    if not goal:
+        state.lack("It is not said which step, or thing, is the goal.")
+    return {"steps": steps, "have": state.have, "goal": goal}
+
+
+READER = Reader(
+    StepsState,
+    [RULES],
+    facts,
+    sample="The tasks are sand and paint. Paint needs sand. Sand costs 3. Finish paint.",
+    signs="step steps task tasks need needs require requires depend depends before after "
+    "prerequisite prerequisites",
 )
-@RULES.rule("[in] what/which order")
-def is_as_always(state: StepsState, _: Clause) -> None:
-    pass
