@@ -20,6 +20,8 @@ Lists = list[list[int]]
 
 DISTANCE = "hypot(a.attrs.x - b.attrs.x, a.attrs.y - b.attrs.y)"
 CP_SAT_WORKERS = 8
+RELOAD = -1
+"""Stands between two trips in a list."""
 
 
 class Instance(Protocol):
@@ -71,7 +73,7 @@ class Routes:
             clock |= {"duration": "entity.attrs.service", "earliest": "entity.attrs.opens"}
             limits = ("entity.start <= entity.attrs.closes", "value.end <= value.attrs.closes")
             rules += [{"type": "require", "when": limit} for limit in limits]
-        return _spec(stops, [depot] * self.vehicles, clock, rules)
+        return numbered_spec(stops, [depot] * self.vehicles, clock, rules)
 
     def ask_peer(self, seconds: float, cores: int) -> Lists:
         """The best of one search on each core."""
@@ -135,7 +137,7 @@ class JobShop:
             {"type": "precedence", "pairFilter": follows},
             {"type": "makespan"},
         ]
-        return _spec(steps, [{}] * self.width, {"duration": "entity.attrs.takes"}, rules)
+        return numbered_spec(steps, [{}] * self.width, {"duration": "entity.attrs.takes"}, rules)
 
     def ask_peer(self, seconds: float, cores: int) -> Lists:
         model, solver, horizon = cp_model.CpModel(), cp_model.CpSolver(), sum(self.durations)
@@ -180,7 +182,7 @@ def _is_each_once(lists: Lists, count: int) -> bool:
     return sorted(x for each in lists for x in each) == list(range(count))
 
 
-def _spec(entities: list[Json], values: list[Json], clock: Json, rules: list[Json]) -> Json:
+def numbered_spec(entities: list[Json], values: list[Json], clock: Json, rules: list[Json]) -> Json:
     return {
         "archetype": "SEQUENCE",
         "entities": [{"id": str(x), "attrs": attrs} for x, attrs in enumerate(entities)],

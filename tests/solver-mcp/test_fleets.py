@@ -1,9 +1,12 @@
 """Windows, free starts, reloads, breaks, jobs for two and `freezeUntil`, worked out by hand."""
 
 import csv
+import re
 from pathlib import Path
 
 import pytest
+
+from support.stdio import EXAMPLES
 
 STOPS = {"p": {"x": 10, "load": 3}, "q": {"x": 30, "load": 3}, "r": {"x": -20, "load": 3}}
 CLOCK = {"travel": "abs(a.attrs.x - b.attrs.x)", "start": 480, "duration": 15, "closed": True}
@@ -229,3 +232,52 @@ def test_a_warning_of_waiting_names_the_feature(server, spec, rule, clock, featu
     )
     assert feature in warning
     assert bool(warning) == bool(feature)
+
+
+def test_the_field_service_day_keeps_every_rule_when_it_is_planned_again(server):
+    folder = EXAMPLES / "solver-mcp/field-service"
+    with (folder / "jobs.csv").open(newline="") as file:
+        jobs = {row["id"]: row for row in csv.DictReader(file)}
+    morning = server.call("solve", specPath=str(folder / "day.json"), timeLimitSeconds=3)
+    spec = str(folder / "eleven-o-clock.json")
+    later = server.call(
+        "solve", specPath=spec, initial=morning, freezeUntil="11:00", timeLimitSeconds=3
+    )
+    assert (morning["outcome"], later["outcome"]) == ("solved", "solved")
+    for name, span in later["schedule"].items():
+        before = morning["schedule"].get(name, {"start": 660})
+        assert span == before if before["start"] < 660 else span["start"] >= 660
+        if hours := jobs.get(name.partition("#")[0], {}).get("open[]"):
+            ends = [60 * int(x[:2]) + int(x[3:]) for x in re.findall(r"\d\d:\d\d", hours)]
+            assert any(x <= span["start"] <= y for x, y in zip(ends[::2], ends[1::2], strict=True))
+        if name.endswith("#2"):
+            assert span == later["schedule"][name.replace("#2", "#1")]
+    for name, shift in later["shifts"].items():
+        assert len(later["breaks"][name]) == 1 or not shift["start"] <= 810 < shift["end"]
+    assert sum(later["schedule"][x]["start"] >= 660 for x in later["sequences"]["ben"]) <= 1
+
+
+def test_a_fleet_is_not_told_of_machines_or_of_nulls_that_it_lacks(server, spec):
+    rush = f"if(a.id == b.id, null, {CLOCK['travel']}) * if(a.end < 500, 2, 1)"
+    assert "slower_engine" not in said(
+        server.call("validate_spec", spec=spec({"type": "makespan"}, travel=rush))
+    )
+    diagnosis = server.call("diagnose_infeasible", spec=spec(DRIVE, windows=[[0, 500]]))
+    assert diagnosis["conflict"]["constraints"] == ["sequence.windows"]
+    assert "null" not in diagnosis["message"]
+
+
+def test_reloading_without_a_limit_by_trip_is_warned_of(server, spec):
+    by_day = spec(DRIVE, BY_TRIP | {"groupBy": "value.id", "max": 9}, reload={})
+    assert "entity.trip" in said(server.call("validate_spec", spec=by_day))["no_limit_by_trip"]
+
+
+def test_most_jobs_are_planned_before_the_searches_are_compiled(solve, make_spec, monkeypatch):
+    for engine in ("routing", "rich_routing"):
+        monkeypatch.setattr(f"solver_mcp.engines.{engine}.search.is_compiled", lambda _: False)
+    jobs = {f"j{x}": {"x": x % 37, "job": "lift" if x < 2 else None} for x in range(60)}
+    rules = DRIVE, {"type": "unassigned"}, {"type": "synchronize", "groupBy": "entity.attrs.job"}
+    vans = {name: {"x": 0} for name in "uvw"}
+    day = make_spec(jobs, vans, *rules, archetype="SEQUENCE", sequence=CLOCK, allowUnassigned=True)
+    result = solve(day, 1.5, initial=dict.fromkeys(jobs))
+    assert (result.score.hard, result.score.medium >= -2) == (0, True)

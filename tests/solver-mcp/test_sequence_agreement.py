@@ -13,6 +13,7 @@ import pytest
 from solver_mcp.engines import routing, shops, tours
 from solver_mcp.engines.context import Bound, Found, Infeasible, SearchContext
 from solver_mcp.engines.cpsat.order_search import run_in_order
+from solver_mcp.engines.list_annealing import ListAnnealing
 from solver_mcp.engines.rich_routing import RichRouting
 from solver_mcp.engines.routing import VehicleRouting
 from solver_mcp.grounding import ground
@@ -250,3 +251,19 @@ def test_what_has_begun_stays_and_the_rest_is_planned_best(solve, prompt_reports
 def test_a_recognised_problem_has_the_same_best_lists():
     seen = Counter(map(check_recognition, range(80)))
     assert min(seen[kind] for kind in ("Tour", "Fleet", "RecognisedShop")) > 2
+
+
+@pytest.mark.parametrize("engine", [RichRouting(), ListAnnealing()], ids=lambda each: each.name)
+def test_a_search_keeps_rivals_apart_though_one_van_is_cheaper(engine, make_spec, prompt_reports):
+    stops, vans = {x: {"x": 9} for x in "pqr"}, {x: {"x": 0} for x in "uvw"}
+    rules = {"type": "travel"}, {"type": "pair_rule", "forbid": "a.value.id == b.value.id"}
+    clock = {"travel": "abs(a.attrs.x - b.attrs.x)"}
+    problem = problem_of(make_spec(stops, vans, *rules, archetype="SEQUENCE", sequence=clock))
+    found = [Found("", [0, 4, 8])]
+
+    def penalties():
+        return score(problem, problem.place(found[-1].choice)).penalties
+
+    search = SearchContext(time.monotonic() + 5, 1, 2**31, 0, found.append, lambda: [0, 4, 8])
+    engine.run(ground(problem).model, search.until(lambda: not penalties()[0]))
+    assert penalties() == (0, 0, 27)

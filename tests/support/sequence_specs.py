@@ -338,6 +338,8 @@ def day_spec(seed):
         rests = [{"duration": 1, "from": 3, "to": 5}, {"duration": 3, "from": 9, "to": 12}]
         attrs["rests"] = rng.sample(rests, rng.randint(0, 1 + (len(spec["entities"]) < 3)))
     rules = [{"type": "travel"}, *rng.sample(DAY_RULES, rng.randint(0, 3))]
+    if "latestStart" in fields and rng.random() < 0.5:
+        rules.append({"type": "require", "when": "value.end - value.start <= 12"})
     if "reload" in fields:
         rules.append(DAY_RULES[9])
     if "synchronize" in fields:

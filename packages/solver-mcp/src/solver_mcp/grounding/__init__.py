@@ -26,11 +26,13 @@ from solver_mcp.model.order import (
     Meetings,
     Order,
     OrderPenalty,
+    OrderTerm,
     PairCosts,
     StopCosts,
     Timing,
     Waits,
 )
+from solver_mcp.model.recognition.shops import is_idle
 from solver_mcp.primitives import PRIMITIVES
 from solver_mcp.primitives.activities import Activities
 from solver_mcp.primitives.base import Rule
@@ -157,7 +159,7 @@ def _with_order(grounding: Grounding, order: Order, problem: Problem) -> Groundi
         grounding.warnings.extend(mixed_clock_findings(order, order.timing))
     for penalty in order.penalties:
         rule, term = rules[penalty.rule], penalty.term
-        if _is_void(penalty) or (isinstance(term, DueBreaks) and order.is_plain):
+        if _is_void(penalty) or (rule.is_implicit and _is_idle(term, order)):
             grounding.warnings.extend([] if rule.is_implicit else [_never_fires(rule)])
         elif rule.is_implicit and isinstance(term, StopCosts) and is_by_placement(term.amount):
             table = np.zeros(grounding.model.allowed.shape, np.int64)
@@ -204,6 +206,13 @@ def _is_void(penalty: OrderPenalty) -> bool:
     return (
         isinstance(amount, Lookup) and amount.is_always(0) and not getattr(penalty.term, "alone", 0)
     )
+
+
+def _is_idle(term: OrderTerm, order: Order) -> bool:
+    """Such as the rule against null legs, where only those that no list can have are null."""
+    if isinstance(term, LegCosts) and isinstance(order.timing, Timing):
+        return is_idle(term, order, order.timing.closed)
+    return isinstance(term, DueBreaks) and order.is_plain
 
 
 def _never_fires(rule: Rule) -> Finding:

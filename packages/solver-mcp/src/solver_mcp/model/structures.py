@@ -74,6 +74,9 @@ class Vehicle:
     """Of the fleet's tolls."""
     reload_time: int = 0
     most_trips: int = 1
+    latest_start: int = 0
+    longest: int = NEVER
+    """From its start to its end, where it leaves as late as it can."""
 
 
 class Fines(NamedTuple):

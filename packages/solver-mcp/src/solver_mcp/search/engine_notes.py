@@ -15,7 +15,7 @@ def engine_notes(problem: Problem, model: Model) -> list[Finding]:
     notes = {}
     for engine in (each for each in ENGINES if each.chooses_starts == bool(model.project)):
         for reason, rule, _ in engine.objections(model):
-            if rule:
+            if rule and not rule.startswith("sequence."):  # those share the fate of "sequence"
                 outcome = f"a slower search runs in place of the {engine.name} engine"
                 message = f'{"Rule " * (rule in paths)}"{rule}" {reason}, so {outcome}.'
                 notes[rule] = Finding.note(

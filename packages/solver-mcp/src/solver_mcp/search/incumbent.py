@@ -9,7 +9,7 @@ from solver_mcp.expr.values import Number
 from solver_mcp.grounding import Grounding
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Placement
-from solver_mcp.score import score
+from solver_mcp.score import Scoring, score
 from solver_mcp.spec import Problem
 
 ROUND_ROBIN, UNASSIGNING = "round robin", "unassigning"
@@ -52,7 +52,7 @@ class Incumbent:
             hint = "For a proof, round them in the spec, as in round(x * 100) / 100."
             self.findings.append(Finding.note("rounded", message, hint))
 
-    def consider(self, placements: Sequence[Placement], engine: str) -> None:
+    def consider(self, placements: Sequence[Placement], engine: str) -> Scoring:
         started = time.monotonic()
         scoring = score(self.problem, placements)
         self.scoring_seconds = time.monotonic() - started
@@ -60,14 +60,25 @@ class Incumbent:
             self.choice = self.problem.choice_of(placements)
             self.best, self.found_by = scoring, engine
             self.history.append((time.monotonic() - self._opened, scoring.penalties))
+        return scoring
 
-    def unassign_offenders(self, deadline: float) -> None:
+    def salvage(self, scoring: Scoring, deadline: float) -> None:
+        """Routes that would be better but for a rule that their search ignored, less offenders."""
+        may_drop = self.problem.clock and self.problem.data.allow_unassigned and self.is_feasible
+        if may_drop and scoring.broken and scoring.penalties[1:] < self.best.penalties[1:]:
+            started = time.monotonic()
+            self.unassign_offenders(deadline, scoring)
+            self.scoring_seconds = (time.monotonic() - started) / 2
+
+    def unassign_offenders(self, deadline: float, scoring: Scoring | None = None) -> None:
         """A last resort: leave out one entity of each broken match, again and again; or all."""
-        problem, scoring = self.problem, self.best
+        problem, scoring = self.problem, scoring or self.best
         for _ in range(_ROUNDS_OF_UNASSIGNING):
             if not scoring.broken or time.monotonic() + self.scoring_seconds > deadline:
                 break
             choice = problem.choice_of(scoring.placements)
+            if problem.clock:  # its breaks are placed anew
+                del choice[len(problem.data.entities) * (1 + problem.clock.reloads) :]
             for rule, match in ((x.rule, y) for x in scoring.broken for y in x.matches):
                 parties = (x["id"] for x, _ in rule.placements_in([match], scoring.placements))
                 if name := next((x for x in parties if x not in problem.data.pins), None):

@@ -210,7 +210,9 @@ class Portfolio:
     def _check(self) -> None:
         for found in self._unchecked.values():
             if found.choice != self._incumbent.choice:
-                self._incumbent.consider(self._incumbent.problem.place(found.choice), found.engine)
+                placements = self._incumbent.problem.place(found.choice)
+                scoring = self._incumbent.consider(placements, found.engine)
+                self._incumbent.salvage(scoring, self._search.deadline)
                 self._on_news()
         self._unchecked.clear()
 

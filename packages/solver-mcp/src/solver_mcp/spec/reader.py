@@ -14,6 +14,7 @@ from solver_mcp.primitives.base import Rule
 from solver_mcp.primitives.clock import Clock, ReloadFields, SequenceFields
 from solver_mcp.primitives.fields import CommonFields, Site
 from solver_mcp.primitives.pair_rule import PairRule
+from solver_mcp.primitives.routes import RunningSum
 from solver_mcp.primitives.routes.implicit import implicit_rules
 from solver_mcp.spec.data import DataReader, check_ids, check_size
 from solver_mcp.spec.json_text import load_json
@@ -57,6 +58,7 @@ def read_content(content: Any, attachments: Mapping[str, Attachment] | None) -> 
         rules = [*implicit_rules(clock, data), *rules]
     if activities:
         rules = [*implicit_limits(activities), *rules]
+    findings.extend(_check_trips(clock, rules))
     findings.extend(check_ids((rule.path, rule.path, rule.id) for rule in rules))
     findings.extend(_size_warnings(len(data.entities), rules))
     if has_errors(findings):
@@ -81,6 +83,19 @@ def _read_clock(given: Any, data: Vocabulary, findings: list[Finding]) -> Clock:
     if fields and fields.reload is not None:
         reload = read_shape(ReloadFields, fields.reload, ("sequence", "reload"), findings)
     return Clock(fields or SequenceFields(), reload, Site("sequence", "sequence", data, findings))
+
+
+def _check_trips(clock: Clock | None, rules: list[Rule]) -> Iterator[Finding]:
+    by_trip = (x for x in rules for each in x.expressions if "trip" in each.tree.order_members)
+    if (
+        clock
+        and clock.reloads
+        and not any(by_trip)
+        and not any(isinstance(x, RunningSum) for x in rules)
+    ):
+        message = "No rule limits a trip, so reloading frees no room."
+        hint = 'A sum by value.id is of the whole day. Group by ["value.id", "entity.trip"].'
+        yield Finding.warning("no_limit_by_trip", message, hint, path="sequence.reload")
 
 
 def _check_heading(spec: SpecShape) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from solver_mcp.engines.routing.layout import layout_of
 from solver_mcp.engines.routing.records import Layout
 from solver_mcp.model import Model
 from solver_mcp.model.formulas import ZERO
-from solver_mcp.model.order import Order, Timing, as_pauses
+from solver_mcp.model.order import Gap, Order, Timing, as_pauses
 from solver_mcp.model.recognition.fleets import RichFleet, fleet_of
 from solver_mcp.model.structures import NEVER, Lists
 
@@ -68,7 +68,7 @@ class RichAnnealer(Annealer):
 
 def load_kernel() -> None:
     """Every model has the same types, so the smallest will do."""
-    timing = Timing(ZERO, ZERO, ZERO, ZERO, closed=False, latest_start=ZERO)
+    timing = Timing(ZERO, ZERO, ZERO, ZERO, closed=False, gaps=(Gap(ZERO, ZERO),))
     rich, _ = fleet_of(
         Model(np.ones((1, 1), bool), [], order := Order(1, 1, timing, [])), order, timing
     )

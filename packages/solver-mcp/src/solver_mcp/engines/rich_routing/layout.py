@@ -41,6 +41,9 @@ from solver_mcp.model.order import (
 from solver_mcp.model.recognition.fleets import Priced, RichFleet
 from solver_mcp.model.recognition.ties import rings_of
 
+_TIE = 1e-7
+"""What the kernel overlooks of a delay. Deadlines have their own margin, and some are strict."""
+
 
 class Arrays:
     """Made once for all cores."""
@@ -80,7 +83,7 @@ class Arrays:
         owners = np.zeros(grid.values, records.OWNER)
         owners["value"], owners["start"] = range(grid.values), grid.by_value(timing.start)
         owners["latest_start"] = grid.by_value(timing.latest_start or timing.start)
-        owners["latest_end"] = self.rich.latest_ends
+        owners["latest_end"] = self.rich.latest_ends - _TIE
         if timing.reloading:
             owners["reload_time"] = grid.by_placement(timing.reloading.duration).max(axis=0)
         if timing.frozen:
@@ -203,7 +206,7 @@ class Arrays:
     def _lay_stops(self) -> Array:
         grid, timing = self._grid, self.rich.timing
         stops = np.zeros(grid.entities, records.STOP)
-        stops["due"], stops["mate"] = self.rich.latest, range(grid.entities)
+        stops["due"], stops["mate"] = self.rich.latest - _TIE, range(grid.entities)
         stops["release"] = (
             grid.by_placement(timing.reloading.release)[:, 0] if timing.reloading else -np.inf
         )

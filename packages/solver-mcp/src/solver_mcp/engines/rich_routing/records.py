@@ -104,6 +104,7 @@ CONTROL = record(
     ranks="i8",  # 1 where a cycle of waits may take no time, so that only depths show it
     dirty="i8",
     head="i8",
+    not_before="i8",  # for the stop that is being put back, in the fleet's time
     near="i8",  # the offers from here on are of far routes
     energy="f8",
     cost="f8",

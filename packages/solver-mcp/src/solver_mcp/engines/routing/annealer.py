@@ -133,7 +133,7 @@ class Annealer:
 def _is_mixed(fleet: Fleet) -> bool:
     """Whether the vehicles differ, but in nothing other than size and price."""
     kinds = set(fleet.vehicles)
-    days = {(x.start, x.latest_end) for x in kinds}
+    days = {(x.start, x.latest_end, x.latest_start, x.longest) for x in kinds}
     sizes = {(x.capacities, x.fixed_cost, x.profile) for x in kinds}
     is_plain = (
         fleet.releases is None

@@ -18,7 +18,7 @@ _laying_out = threading.Lock()
 
 
 def is_timed(fleet: Fleet) -> bool:
-    limits = [*fleet.latest.tolist(), *(vehicle.latest_end for vehicle in fleet.vehicles)]
+    limits = [*fleet.latest.tolist(), *(min(x.latest_end, x.longest) for x in fleet.vehicles)]
     return bool(fleet.fines or min(limits, default=NEVER) < NEVER)
 
 

@@ -1,5 +1,7 @@
 """Which of the two searches runs when. Both cool down over the time they have."""
 
+import numpy as np
+
 from solver_mcp.engines.context import SearchContext
 from solver_mcp.engines.kernel_cache import ask_for, is_compiled, wait_for
 from solver_mcp.engines.pacing import BestLists
@@ -17,6 +19,8 @@ _SHEDDING_HEAT = 10.0
 _SHARE_FOR_SHEDDING = 0.4
 _SHARE_BEFORE_DOUBT = 0.3
 _ALIKE = 0.8
+_SHARE_FOR_A_SCARCE_MIX, _SCARCE = 0.6, 0.75
+"""There PyVRP goes first, as it gives the long routes to the cheap vehicles more surely."""
 _GREED, _SHARE_FOR_GREED = 2.0, 0.4
 """Prizes are overrated at first. A route that pays only when it is long would never be begun."""
 
@@ -29,13 +33,25 @@ def run(fleet: Fleet, search: SearchContext) -> None:
         if not fleet.vehicles or is_hopeless(fleet):
             return
         ask_for("routing")
-        iterate(fleet, search.until(lambda: is_compiled("routing")), best)
+        lead = search.share(_SHARE_FOR_A_SCARCE_MIX * _is_a_scarce_mix(fleet))
+        iterate(
+            fleet, search.until(lambda: is_compiled("routing") and not lead.seconds_left()), best
+        )
         if search.seconds_left() and wait_for("routing", search.seconds_left):
             found = best.lists if any(best.lists or ()) else None
             known = best.incumbent() or found or (search.start and best.checked())
             annealer = Annealer(fleet, layout_of(fleet), search.seed)
             cool(fleet, annealer, known or None, search, best, patience=_SHARE_BEFORE_DOUBT)
         iterate(fleet, search, best)
+
+
+def _is_a_scarce_mix(fleet: Fleet) -> bool:
+    """Of vehicles that differ in size and in the price of their legs, nearly all are needed."""
+    vehicles = fleet.vehicles
+    differ = min(len({x.capacities for x in vehicles}), len({x.profile for x in vehicles})) > 1
+    room = np.sum([x.capacities for x in vehicles], axis=0)
+    is_plain = not fleet.fines and fleet.releases is None and fleet.prizes.min() >= NEVER
+    return bool(differ and is_plain and (fleet.deliveries.sum(axis=0) > _SCARCE * room).any())
 
 
 def cool(

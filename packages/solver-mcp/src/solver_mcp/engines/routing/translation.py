@@ -176,6 +176,8 @@ class Translation:
             fixed_cost=vehicle.fixed_cost,
             tw_early=vehicle.start,
             tw_late=_limit(vehicle.latest_end),
+            start_late=min(max(vehicle.start, vehicle.latest_start), vehicle.latest_end),
+            shift_duration=_limit(vehicle.longest),
             profile=self._profiles[vehicle.profile, vehicle.column],
             reload_depots=self._yards_of(vehicle),
             max_reloads=vehicle.most_trips - 1,

@@ -27,7 +27,7 @@ def recognise(model: Model) -> Recognition:
     is_shop = _is_like_a_shop(order)
 
     def seen(classic: Classic | None, unfit: list[Unfit]) -> Recognition:
-        likeliest = RecognisedShop if is_shop else Fleet
+        likeliest = RecognisedShop if is_shop and not _has_places(order) else Fleet
         return Recognition(classic, unfit, type(classic) if classic else likeliest)
 
     if isinstance(timing := order.timing, Opaque):
@@ -40,7 +40,7 @@ def recognise(model: Model) -> Recognition:
     tour = fleet and tour_of(fleet)
     if is_shop and not unfit_for_shop:  # One machine's changeovers may be no more than a tour.
         return seen((None if unfit else tour) or shop, [])
-    if is_shop and (unfit or isinstance(fleet, RichFleet)):
+    if is_shop and (unfit or isinstance(fleet, RichFleet)) and not _has_places(order):
         return seen(shop, unfit_for_shop)
     return seen(tour or fleet, unfit)
 
@@ -51,10 +51,18 @@ def _is_like_a_shop(order: Order) -> bool:
     goals = [x.term for x in order.penalties if x.level is not Level.HARD]
     if not order.is_plain or any(isinstance(x, Loads) for x in terms):
         return False
-    if isinstance(timing := order.timing, Timing):
-        tables = [x for x in leaves_of(timing.travel) if isinstance(x, Lookup)]
-        places = max((x.classes[Who.B].max() for x in tables if Who.B in x.classes), default=0)
-        travels = timing.closed or any(isinstance(x, LegCosts) for x in goals)
-        if travels and 2 * places > order.entities:
-            return False
+    is_closed = isinstance(order.timing, Timing) and order.timing.closed
+    if (is_closed or any(isinstance(x, LegCosts) for x in goals)) and _has_places(order):
+        return False
     return any(isinstance(x, Latest) or (isinstance(x, Waits) and not x.same_value) for x in terms)
+
+
+def _has_places(order: Order) -> bool:
+    """Whether most entities have legs of their own, and few wait for another list."""
+    if not isinstance(timing := order.timing, Timing):
+        return False
+    tables = [x for x in leaves_of(timing.travel) if isinstance(x, Lookup) and Who.B in x.classes]
+    places = max((table.classes[Who.B].max() for table in tables), default=0)
+    terms = (penalty.term for penalty in order.penalties)
+    waits = sum(len(x.first) for x in terms if isinstance(x, Waits) and not x.same_value)
+    return bool(4 * places > order.entities > 3 * waits)

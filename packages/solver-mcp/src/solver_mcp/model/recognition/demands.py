@@ -6,7 +6,19 @@ import numpy as np
 
 from solver_mcp.levels import Level
 from solver_mcp.model.deadlines import END, LIST_END, START, deadlines_of
-from solver_mcp.model.formulas import ZERO, Applied, Fact, Floats, Lookup, Reading, Who, apply
+from solver_mcp.model.formulas import (
+    ZERO,
+    Applied,
+    Fact,
+    Floats,
+    Lookup,
+    Reading,
+    Who,
+    apply,
+    constant,
+    leaves_of,
+    substituted,
+)
 from solver_mcp.model.grids import Grid, is_by_leg, is_by_placement
 from solver_mcp.model.order import (
     Latest,
@@ -26,6 +38,7 @@ from solver_mcp.model.recognition.fit import Misfit, Unfit, by_entity, by_placem
 from solver_mcp.model.terms import UNBOUNDED, BoundedSums, Costs, Groups, Model, Openings, Penalty
 
 _MARGIN = 1e-9
+_LIST_START = Reading(Who.A_VALUE, Fact.START)
 _PLACEMENT = Who.A, Who.A_VALUE
 _LEG = *_PLACEMENT, Who.B
 
@@ -64,6 +77,8 @@ class Demands:
         self.is_timed_exactly = self._take_times(timing)
         self.latest, self.latest_ends = np.full(grid.entities, np.inf), np.full(grid.values, np.inf)
         self.due, self.most_trips = self.latest.copy(), np.full(grid.values, grid.entities)
+        self.longest = self.latest_ends.copy()
+        self.day_lengths: list[StopCosts] = []
         self.barred: Lookup = ZERO
         self.prices = {level: Prices(grid) for level in (Level.MEDIUM, Level.SOFT)}
         self.cargoes: list[Cargo] = []
@@ -86,6 +101,12 @@ class Demands:
             except Misfit:
                 self.rest.append(penalty)
         self.is_timed_exactly &= not any(_makes_wait(each) for each in self.rest)
+        if timing.latest_start and (
+            self.rest or not (self.is_timed_exactly and self._shifts_natively())
+        ):
+            self.is_timed_exactly = False
+            known = [x for x in order.penalties if any(x.term is y for y in self.day_lengths)]
+            self.rest += [each for each in known if all(each is not x for x in self.rest)]
         self.recounts_fines = not (self._is_fined_exactly and self.is_timed_exactly)
         self.rest += self.fined * self.recounts_fines
         # The engines take no window that closes before it opens.
@@ -112,11 +133,7 @@ class Demands:
             timing.duration,
             timing.earliest,
         )
-        return (
-            is_static
-            and is_one
-            and not (timing.gaps or timing.latest_start or timing.breaks or timing.frozen)
-        )
+        return is_static and is_one and not (timing.gaps or timing.breaks or timing.frozen)
 
     def _take(self, penalty: OrderPenalty | Penalty) -> None:
         if isinstance(penalty, Penalty) and penalty.level is not Level.HARD:
@@ -142,6 +159,8 @@ class Demands:
                 most.classes.keys() <= {Who.A_VALUE}
             ):
                 self.most_trips = np.minimum(self.most_trips, np.ceil(self.grid.by_value(most)))
+            case StopCosts() as term if _LIST_START in leaves_of(term.amount):
+                self._day_length(term)
             case StopCosts() as term:
                 self._deadlines(term)
             case LegCosts(amount=amount) if is_by_leg(amount):
@@ -252,6 +271,31 @@ class Demands:
         if not is_plain or self.timing.reloading or self.timing.frozen:
             raise Misfit
         self.shipments = pairs
+
+    def _day_length(self, term: StopCosts) -> None:
+        """It is one if a later start puts off the deadline for the end by as much."""
+        one, other = (
+            deadlines_of(substituted(term.amount, {_LIST_START: constant(start)}), self.grid)
+            for start in (0, 1)
+        )
+        if not one or not other or self.timing.reloading or len(self.shipments):
+            raise Misfit
+        if not np.allclose(one[LIST_END] + 1, other[LIST_END], 0, 1e-6):
+            raise Misfit
+        longest, is_exact = _loosest(one[LIST_END].T, self.allowed.T)
+        self.longest = np.minimum(self.longest, longest)
+        self.day_lengths.append(term)
+        if not is_exact or min(one[START].min(), one[END].min()) < np.inf:
+            raise Misfit
+
+    def _shifts_natively(self) -> bool:
+        """Whether the fleet's deadlines are the very windows that a late departure heeds."""
+        if not self.timing.latest_start:
+            return True
+        closes = self.grid.by_placement(self.timing.closes or Lookup(np.array(np.inf), {}, 0))
+        return (
+            not self.fined and np.isclose(closes, self.latest[:, None], 0, 1e-6)[self.allowed].all()
+        )
 
     def _deadlines(self, term: StopCosts) -> None:
         if (limits := deadlines_of(term.amount, self.grid)) is None:

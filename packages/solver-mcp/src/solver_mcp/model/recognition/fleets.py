@@ -79,7 +79,7 @@ def tour_of(fleet: Fleet | RichFleet) -> Tour | None:
     if isinstance(fleet, RichFleet) or fleet.fines or fleet.releases is not None:
         return None
     vehicle, stops = fleet.vehicles[0], len(fleet.prizes)
-    limits = min(fleet.latest.min(), fleet.prizes.min(), vehicle.latest_end)
+    limits = min(fleet.latest.min(), fleet.prizes.min(), vehicle.latest_end, vehicle.longest)
     if len(fleet.vehicles) > 1 or limits < NEVER or vehicle.capacities or len(fleet.shipments):
         return None
     rows, columns = [*range(stops), vehicle.first_node], [*range(stops), vehicle.last_node]
@@ -94,7 +94,7 @@ class _Builder:
         self._demands, self._grid = demands, demands.grid
         self.is_rich = bool(demands.rest) or not demands.is_timed_exactly
         self._guide = self._add_guide()
-        limits = np.r_[demands.latest, demands.latest_ends, demands.due]
+        limits = np.r_[demands.latest, demands.latest_ends, demands.due, demands.longest]
         self._is_timed = bool(np.isfinite(limits).any())
         grid, prices = demands.grid, demands.prices.values()
         tables = [
@@ -205,6 +205,8 @@ class _Builder:
         column, columns = _alike([tolls, *self._marks])
         deliveries, pickups, capacities = self._cargo()
         ends = at_most((demands.latest_ends - origin) * (tick or 1)).tolist()
+        longest = at_most(demands.longest * (tick or 1)).tolist()
+        leaves = grid.by_value(demands.timing.latest_start or demands.timing.start) - origin
         vehicles = tuple(
             Vehicle(
                 profile=int(self._kind[value]),
@@ -214,6 +216,8 @@ class _Builder:
                 latest_end=max(start, ends[value]),
                 capacities=tuple(capacities[value].tolist()),
                 fixed_cost=int(nearest(fixed[value] * cent)),
+                latest_start=max(start, int(at_most(leaves[value] * tick + 1e-6))),
+                longest=longest[value],
                 column=int(column[value]),
                 reload_time=int(at_least(reload_times[value] * tick)),
                 most_trips=int(demands.most_trips[value]) if reloading else 1,

@@ -88,7 +88,7 @@ def _sort_rules(
             elif isinstance(term, Waits):
                 _check_for_cycles(more := np.r_[links, _links(term)])
                 links = more
-            elif not (isinstance(term, LegCosts) and _is_idle(term, order, closed)):
+            elif not (isinstance(term, LegCosts) and is_idle(term, order, closed)):
                 raise Misfit("is neither a hard precedence nor the makespan")
         except Misfit as misfit:
             unfit.append(Unfit(penalty.rule, str(misfit)))
@@ -102,7 +102,7 @@ def _times(timing: Timing, grid: Grid) -> tuple[Floats, Floats]:
     return by_placement(timing.duration, grid), releases
 
 
-def _is_idle(term: LegCosts, order: Order, closed: bool) -> bool:
+def is_idle(term: LegCosts, order: Order, closed: bool) -> bool:
     """Such as the rule against a null changeover, where only legs that no list has are null."""
     if not is_by_leg(amount := term.amount):
         return False

@@ -67,7 +67,10 @@ class _Diagnosis:
         self._spec = spec
         self._problem = problem
         self._trials = Trials(problem, ground(problem), budget)
-        self._hard = [rule for rule in problem.rules if rule.level is Level.HARD]
+        model = self._trials.grounding.model
+        live = {x.rule for x in (*model.penalties, *(model.order.penalties if model.order else ()))}
+        idle = {x for x in problem.rules if isinstance(x, ImplicitRule) and x.id not in live}
+        self._hard = [x for x in problem.rules if x.level is Level.HARD and x not in idle]
         self._incumbent = Incumbent(
             self._trials.with_rules(self._hard), read_start(problem, Solution())[0]
         )

@@ -26,7 +26,7 @@ def try_lists(
     machine: Machine, state: State, layout: Layout, static: Static, allowance: float
 ) -> tuple[bool, float]:
     """Whether they were kept; and the change in energy, or 0 if a hard rule had a part in it."""
-    control, count = state.control[0], _note_reassignments(state, static)
+    control, count = state.control[0], _note_reassignments(state, layout, static)
     accepted, energy, is_hard = False, 0.0, True
     if count >= 0:
         energy = weigh_tables(layout, static, count)[0]
@@ -53,7 +53,7 @@ def try_lists(
 
 
 @helper
-def _note_reassignments(state: State, static: Static) -> int:
+def _note_reassignments(state: State, layout: Layout, static: Static) -> int:
     """How many there are, or -1 if one is not allowed."""
     count = 0
     for slot in range(state.control[0].active):
@@ -65,6 +65,7 @@ def _note_reassignments(state: State, static: Static) -> int:
                     return -1
                 move = static.moves[count]
                 move.entity, move.source, move.target = stop, static.value[stop], number
+                move.leaves, move.enters = layout.pair_class[move.source], layout.pair_class[number]
                 count += 1
     return count
 

@@ -41,6 +41,8 @@ def advance(
             _follow_the_ruin(layout, state, machine, rules, tables, counts)
             settle(state, machine, rules, tables, counts)
             bold = prepare(state)
+            if len(rules.links) and below(control, 4):
+                _crews_first(state, rules)
             for index in range(control.pooled):
                 if not state.stops[state.pool[index]].is_second:
                     put_back(layout, state, machine, rules, tables, counts, state.pool[index], bold)
@@ -101,6 +103,18 @@ def _drop_the_incomplete(
                     pool(state, mate)
                 state.stops[mate].route = state.stops[partner].route = ABSENT
             mate = rules.stops[mate].mate
+
+
+@helper
+def _crews_first(state: State, rules: Rules) -> None:
+    """They are the hardest to fit in."""
+    first = 0
+    for index in range(state.control[0].pooled):
+        node = state.pool[index]
+        if rules.stops[node].mate != node:
+            for later in range(index, first, -1):
+                state.pool[later] = state.pool[later - 1]
+            state.pool[first], first = node, first + 1
 
 
 @helper

@@ -102,6 +102,7 @@ def shift(
     """What giving the stop this value does to the energy, by the rules that read no order."""
     control, move, levels = rules.control[0], counts.moves[0], counts.levels
     move.entity, move.source, move.target = stop, counts.value[stop], value
+    move.leaves, move.enters = tables.pair_class[move.source], tables.pair_class[value]
     weigh_tables(tables, counts, 1)
     shift_groups(tables, counts, 1, 1)
     weigh_groups(counts)

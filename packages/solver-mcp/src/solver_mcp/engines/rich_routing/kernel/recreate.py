@@ -4,7 +4,7 @@ import math
 
 from solver_mcp.engines.annealing.records import Layout as Tables
 from solver_mcp.engines.annealing.records import State as Counts
-from solver_mcp.engines.jit import below, helper, subroutine
+from solver_mcp.engines.jit import below, helper, subroutine, uniform
 from solver_mcp.engines.list_annealing.records import Machine
 from solver_mcp.engines.rich_routing.kernel.pricing import mark, release, settle, shift, totals
 from solver_mcp.engines.rich_routing.records import AFTER, BEFORE, BESIDE, Rules
@@ -41,6 +41,7 @@ def put_back(
     control, offers = rules.control[0], rules.offers
     energy, _, fault = totals(rules)
     least, chosen, is_faulty = worth_of(state, node, bold), (ABSENT, 0), False
+    control.not_before = _random_time(state, rules, node)
     curious = not below(state.control[0], _CURIOUS if len(state.stops) > _CURIOUS else 4)
     count, trials, is_final = _gather(layout, state, machine, rules, node), 0, False
     while True:
@@ -188,9 +189,27 @@ def _best_offer(
 
 
 @helper
+def _random_time(state: State, rules: Rules, node: int) -> int:
+    """For the first of a crew, half the time. Its own best spot may never suit its partners."""
+    stop, mate = state.stops[node], rules.stops[node].mate
+    latest = min(
+        stop.latest, state.vehicles[below(state.control[0], len(state.vehicles))].latest_end
+    )
+    if (
+        mate == node
+        or state.stops[mate].route != POOLED
+        or latest >= NEVER
+        or below(state.control[0], 2)
+    ):
+        return 0
+    return int(stop.earliest + uniform(state.control[0]) * (latest - stop.earliest))
+
+
+@helper
 def _narrow(state: State, machine: Machine, rules: Rules, node: int) -> None:
     """The stop's window in the fleet, to what the stops that it is tied to leave of it."""
     stop = state.stops[node]
+    stop.earliest = max(stop.earliest, rules.control[0].not_before)
     for number in range(
         rules.link_start[node], rules.link_start[node + 1] if state.control[0].timed else 0
     ):

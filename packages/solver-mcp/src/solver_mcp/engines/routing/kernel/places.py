@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from solver_mcp.engines.jit import below, helper
+from solver_mcp.engines.routing.kernel.routes import is_too_long
 from solver_mcp.engines.routing.records import (
     AHEAD,
     HERE,
@@ -52,9 +53,13 @@ def for_stop(
         if cost >= least or legs >= NEVER:
             continue
         if timed:
-            start = max(before.start + layout.times_into[profile, node, before.node], stop.earliest)
+            there = layout.times_into[profile, node, before.node]
+            start = max(before.start + there, stop.earliest)
             arrival = start + layout.times[profile, node, after.node]
             if start > latest or arrival > after.latest:
+                continue
+            is_limited = state.vehicles[vehicle].longest < NEVER
+            if is_limited and is_too_long(state, vehicle, place, node, there, arrival - start):
                 continue
             if control.fined:
                 cost += _fines(state, vehicle, place, arrival, _fine_of(stop, start), least - cost)

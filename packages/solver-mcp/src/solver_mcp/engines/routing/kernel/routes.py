@@ -62,6 +62,8 @@ def refresh(layout: Layout, state: State, vehicle: int) -> None:
             ahead.start, behind.latest = start, latest
         for place in range(1, size + 1):
             cost = NEVER if visits[place].start > visits[place].latest else cost
+    if owner.longest < NEVER and is_too_long(state, vehicle, 0, 0, 0, 0):
+        cost = NEVER
     if control.fined:
         fines, grace = 0.0, NEVER
         for place in range(size, 0, -1):
@@ -79,6 +81,23 @@ def refresh(layout: Layout, state: State, vehicle: int) -> None:
             route.excess += layout.weights[kind] * max(
                 0, -_least_room(layout, state, vehicle, kind)
             )
+
+
+@helper
+def is_too_long(state: State, vehicle: int, place: int, node: int, there: int, onward: int) -> bool:
+    """Its day, with the stop at this place, unless that is 0, and these times to and from it."""
+    owner, visits = state.vehicles[vehicle], state.visits[NOW, vehicle]
+    size, busy, clock, leaves = state.routes[NOW, vehicle].size, 0, owner.start, owner.latest_start
+    for each in range(1, size + 2):
+        time = visits[each - 1].time
+        if each == place:
+            busy, clock, time = busy + there, max(clock + there, state.stops[node].earliest), onward
+            leaves = min(leaves, state.stops[node].latest - busy)
+        busy, clock = busy + time, clock + time
+        if each <= size:
+            stop = state.stops[visits[each].node]
+            clock, leaves = max(clock, stop.earliest), min(leaves, stop.latest - busy)
+    return bool(max(busy, clock - leaves) > owner.longest)
 
 
 @helper
