@@ -12,7 +12,7 @@ import pytest
 import vobject
 
 from solver_mcp.tools.solve.artifacts import save_run
-from support.answers import NURSES, answered, deliveries, project, roster, saved, spec_of
+from support.answers import NURSES, answered, deliveries, project, roster, saved, spec_of, two_trips
 from support.stdio import EXAMPLES
 
 
@@ -164,6 +164,16 @@ def test_a_vans_date_dates_its_run_and_a_broken_answer_is_tentative(tmp_path):
     assert [each.summary.value for each in events] == ["Departure", *sequences["blue"], "Return"]
     assert events[-1].dtstart.value == datetime(2027, 3, 2, 9, 30)
     assert {each.status.value for each in events} == {"TENTATIVE"}
+
+
+def test_trips_and_breaks_are_in_every_file(tmp_path):
+    spec, solution = two_trips()
+    result = saved(tmp_path, spec, **solution)
+    assert table_of(result)[2][6:] == ["at farm", "2027-03-01", "09:05", "2027-03-01", "09:35"]
+    [totals] = sheets_of(result)["Totals"]
+    assert (totals["Trips"], totals["load"], totals["Return"]) == (2, 7, time(10, 5))
+    events = {each.summary.value: each for each in calendars_of(result)["van"]}
+    assert span_of(events["Break at farm"]) == tuple(datetime(2027, 3, 1, 9, x) for x in (5, 35))
 
 
 def test_a_project_in_days_ends_on_its_last_day_of_work(tmp_path):

@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 
-from support.answers import NURSES, deliveries, project, roster, saved, spec_of
+from support.answers import NURSES, deliveries, project, roster, saved, spec_of, two_trips
 from support.pages import (
     boxes,
     fits_a_phone,
@@ -57,6 +57,25 @@ def test_a_vans_run_is_a_list_from_leaving_to_coming_back(vans, show):
     ]
     labels = texts(section(page, "Schedule"), ".its-label text")
     assert sorted(labels) == sorted(vans["assignments"])
+
+
+def test_a_run_has_its_trips_reloads_and_breaks(tmp_path, show):
+    spec, solution = two_trips()
+    page = show(saved(tmp_path, spec, **solution))
+    assert [[row[0], row[2], *row[4:7]] for row in rows(page.locator(".handout"))] == [
+        ["Departure", "", "", "", "08:00"],
+        ["mill", "1", "08:10", "08:10", "08:20"],
+        ["Return", "", "08:30", "", ""],
+        ["Reload", "", "", "08:30", "08:45"],
+        ["Departure", "", "", "", "08:45"],
+        ["Break at farm", "", "09:05", "09:05", "09:35"],
+        ["farm", "2", "", "09:35", "09:45"],
+        ["Return", "", "10:05", "", ""],
+    ]
+    assert "Break at farm · 09:05 to 09:35" in boxes(section(page, "Schedule"))
+    assert section(page, "Routes").locator("g[data-find]").count() == 2
+    assert texts(page, ".meters .bad span")[:2] == ["van, trip 2", "7 / 5"]
+    assert texts(page, ".alarm") == ["! van"]
 
 
 def test_one_run_is_copied_or_printed_alone(vans, show):

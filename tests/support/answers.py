@@ -81,6 +81,24 @@ def project(unit="days", week="Mon-Fri"):
     return {key: part for key, part in spec.items() if part} | {"archetype": "SCHEDULE"}
 
 
+def two_trips():
+    """The van reloads between its two stops, is overloaded for the second, and rests there."""
+    stops = {"mill": {"x": 10, "y": 0, "kg": 4}, "farm": {"x": 0, "y": 20, "kg": 7}}
+    timing = {
+        "travel": "abs(a.attrs.x - b.attrs.x) + abs(a.attrs.y - b.attrs.y)",
+        "start": "480",
+        "duration": "10",
+        "closed": True,
+        "reload": {"duration": "15"},
+        "breaks": [{"duration": 30, "from": "09:05", "to": "09:10"}],
+    }
+    load = {"type": "running_sum", "preload": "entity.attrs.kg", "sumExpr": "-entity.attrs.kg"}
+    van = {"van": {"x": 0, "y": 0, "date": "2027-03-01"}}
+    spec = spec_of(stops, van, {"load": load | {"max": 5}}, sequence=timing)
+    itinerary = {"trips": {"van": [["mill"], ["farm"]]}}
+    return spec, {"sequences": {"van": list(stops)}, "itinerary": itinerary}
+
+
 def deliveries(start="08:00"):
     """Both vans are overloaded, and the last two stops of the red one are late."""
     stops = {

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from solver_mcp.pictures.lists import Kind, Lists
+from solver_mcp.pictures.lists import Lists
+from solver_mcp.pictures.tables import Kind, time_columns
 from solver_mcp.pictures.timescale import When, clock_text, moment
 from solver_mcp.results import AnswerResult
 
@@ -38,12 +39,12 @@ def _when(lists: Lists, row: Row) -> When | None:
     """A break has a row without an entity."""
     if row[0] is not None:
         return lists.line(str(row[0])).when
-    return lists.dated(str(row[1]), When(float(row[3] or 0), float(row[4] or 0)))
+    return lists.answer.timing.dated(When(float(row[3] or 0), float(row[4] or 0)), str(row[1]))
 
 
 def _readable_times(lists: Lists, times: Sequence[When | None]) -> dict[str, list[str | None]]:
-    columns = lists.time_columns(times)
-    if columns[0].kind is Kind.PLAIN:
+    columns = time_columns(lists.answer.catalogue.timescale, times)
+    if columns.start.kind is Kind.PLAIN:
         return {}
     first, start, last, end = (column.cells for column in columns)
     cells = {

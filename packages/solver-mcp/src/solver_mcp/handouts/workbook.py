@@ -9,7 +9,8 @@ from rustpy_xlsxwriter import Format, write_worksheets
 
 from mcp_shared.files.names import sheet_names
 from solver_mcp.pictures.catalogue import Cell
-from solver_mcp.pictures.lists import MOST_LISTED, Column, Kind, Lists
+from solver_mcp.pictures.lists import MOST_LISTED, Lists
+from solver_mcp.pictures.tables import Column, Kind, handout_table, totals_table, whole_table
 from solver_mcp.pictures.timescale import DAY, is_dated
 
 MOST_SHEETS = 500
@@ -56,14 +57,14 @@ def _sheets(lists: Lists) -> Iterator[tuple[str, Sequence[Column]]]:
     about = "About", [Column("About", list(facts)), Column("This answer", list(facts.values()))]
     if not result.outcome.is_answer:
         yield about
-    yield "Answer", lists.whole()
+    yield "Answer", whole_table(lists)
     if lists.by_value:
-        yield "Totals", lists.totals(lists.by_value)
+        yield "Totals", totals_table(lists, lists.by_value)
     if lists.by_person:
-        yield "Totals by name", lists.totals(lists.by_person)
+        yield "Totals by name", totals_table(lists, lists.by_person)
     if result.outcome.is_answer:
         yield about
-    yield from ((each.name, lists.of(each)) for each in handouts)
+    yield from ((each.name, handout_table(lists, each)) for each in handouts)
 
 
 def _page_setup(lists: Lists) -> dict[str, Any]:

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from mcp_shared.pages.markup import COLOURS, abridged, clipped, colour, number
+from mcp_shared.pages.markup import COLOURS, abridged, clipped, colour
 from solver_mcp.levels import Level
-from solver_mcp.pictures.catalogue import Catalogue, Cell, Elements, Times
+from solver_mcp.pictures.catalogue import Catalogue, Cell, Elements
 from solver_mcp.pictures.colouring import spread_colours
 from solver_mcp.pictures.sketch import MOST_ENTITIES, Chart, Delivery, Sketch
-from solver_mcp.pictures.timescale import DAY, When, clock_text, date_text, is_dated, is_readable
+from solver_mcp.pictures.timing import Timing
 from solver_mcp.results import AnswerResult
 
 TONES = {Level.HARD: "bad", Level.MEDIUM: "warn", Level.SOFT: "warn"}
@@ -20,7 +20,6 @@ _MARKS = {
     "changed": "changed",
     "strained": "strains a lesser rule",
 }
-_NO_TIMES = Times(None, None, None)
 
 
 @dataclass(frozen=True)
@@ -80,70 +79,15 @@ class Answer:
         cells = next((y for x, y in own.columns.items() if x.lower() == name.lower()), ())
         return dict(zip(own.ids, cells, strict=False))
 
-    # Times
+    @cached_property
+    def trips(self) -> dict[str, int]:
+        """Each entity's, from 1."""
+        lists = (self.result.trips or {}).values()
+        return {x: n for trips in lists for n, trip in enumerate(trips, 1) for x in trip}
 
     @cached_property
-    def times(self) -> Mapping[str, When]:
-        """Those that were solved for, or else that the entity or its value has as attributes."""
-        if (schedule := self.result.schedule) is not None:
-            return {name: self.when(span.start, span.end) for name, span in schedule.items()}
-        own, theirs = self.catalogue.entities.times, self.catalogue.values.times
-        pairs = self.result.assignments.items() if own or theirs else ()
-        found = (
-            (x, self._given(own.get(x, _NO_TIMES), theirs.get(value or "", _NO_TIMES)))
-            for x, value in pairs
-        )
-        return {name: when for name, when in found if when}
-
-    def when(self, start: float, end: float) -> When:
-        """Of times as the result has them."""
-        if not (scale := self.catalogue.timescale):
-            return When(start, end)
-        start, end = scale.minutes(start), scale.minutes(end)
-        return When(start, end, scale.unit == DAY and not (start % DAY or end % DAY))
-
-    def date_of(self, entity: str | None, value: str | None) -> float:
-        """What dates a SEQUENCE's clock times: a `date` of the value or the entity. Else 0."""
-        if not (self.routes and (self.catalogue.values.times or self.catalogue.entities.times)):
-            return 0
-        dates = (
-            elements.times.get(name or "", _NO_TIMES).date
-            for elements, name in (
-                (self.catalogue.values, value),
-                (self.catalogue.entities, entity),
-            )
-        )
-        return next(filter(None, dates), 0)
-
-    def _given(self, own: Times, theirs: Times) -> When | None:
-        date = own.date or theirs.date
-        _, start, end = theirs if own.start is None and theirs.start is not None else own
-        if start is None:
-            last = max(date or 0, (own if own.date else theirs).end or 0)
-            return When(date, last - last % DAY + DAY, True) if date else None
-        end = start if end is None else end
-        if not self.catalogue.timescale:
-            return When(start, end)
-        start += 0 if is_dated(start) else date or 0
-        if not is_dated(end):
-            end += start - start % DAY
-            end += DAY * (end < start)
-        return When(start, max(start, end))
-
-    def spell_time(self, time: float) -> str:
-        if not (scale := self.catalogue.timescale) or not is_readable(time):
-            return number(time)
-        if not is_dated(time := scale.local(time)):
-            return clock_text(time)
-        is_date = scale.unit == DAY and not time % DAY
-        return date_text(time) if is_date else f"{date_text(time)} {clock_text(time)}"
-
-    def spell(self, when: When) -> str:
-        if when.is_whole_days:
-            ends = date_text(when.start), date_text(max(when.start, when.end - DAY))
-        else:
-            ends = self.spell_time(when.start), self.spell_time(when.end)
-        return " to ".join(dict.fromkeys(ends))
+    def timing(self) -> Timing:
+        return Timing(self.result, self.catalogue)
 
     # Looks
 
@@ -223,7 +167,7 @@ class Answer:
             else ["on " * bool(change.old) + self.value_name(change.old)]
         )
         if change.from_start is not None and change.from_start != change.to_start:
-            was.append(f"at {self.spell_time(self.when(change.from_start, 0).start)}")
+            was.append(f"at {self.timing.spell_time(self.timing.when(change.from_start, 0).start)}")
         return f"was {' '.join(was)}" if was else ""
 
     def remark(self, entity: str) -> str:
@@ -242,8 +186,10 @@ class Answer:
             parts = [f"{abridged(entity, 80)} → {abridged(self.value_name(value), 80)}"]
             if position := self.positions.get(entity):
                 parts.append(f"no. {position:,}")
-            if when := self.times.get(entity):
-                parts.append(self.spell(when))
+            if trip := self.trips.get(entity):
+                parts.append(f"trip {trip}")
+            if when := self.timing.times.get(entity):
+                parts.append(self.timing.spell(when))
             parts.append(clipped(self.remark(entity), 300))
             own, theirs = self._attributes
             facts = ", ".join(filter(None, [own.get(entity), theirs.get(value or "")]))

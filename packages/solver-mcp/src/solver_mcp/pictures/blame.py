@@ -9,7 +9,7 @@ from solver_mcp.primitives.base import Load, Placement, Rule
 from solver_mcp.primitives.bounded import BoundedRule
 from solver_mcp.primitives.groups.wording import group_in_words
 from solver_mcp.primitives.per_entity import PerEntityRule
-from solver_mcp.primitives.routes import RunningSum
+from solver_mcp.primitives.routes import RunningSum, trip_in_words
 from solver_mcp.score import RuleScore
 
 
@@ -40,5 +40,4 @@ def culprits(scored: RuleScore, placements: Sequence[Placement]) -> set[str]:
 def load_name(rule: Rule, load: Load) -> str:
     if isinstance(rule, BoundedRule):
         return group_in_words(rule.keys, load.key)
-    value, *trip = load.key or [load.group]
-    return ", ".join([str(value), *(f"trip {each}" for each in trip)])
+    return trip_in_words(load.key) if isinstance(rule, RunningSum) else load.group

@@ -22,6 +22,7 @@ from solver_mcp.pictures.timescale import Timescale
 from solver_mcp.spec import Problem
 
 _MOST_COLUMNS, _MOST_CELLS, _MOST_ITEMS, _LONGEST_TEXT = 60, 400_000, 40, 2000
+_CLOCK_TIME = re.compile(r"\d:\d\d|\d\s*[ap]m\b", re.IGNORECASE)
 _NO_NOUNS = {"entities", "values", "data", "input", "sheet", "book", "table", "spec"}
 
 
@@ -65,10 +66,16 @@ def _given_times(entities: Elements, values: Elements) -> Timescale | None:
 
 
 def _sequence_times(problem: Problem, entities: Elements, values: Elements) -> Timescale | None:
-    moments = _moments(problem)
+    clock = problem.clock
+    assert clock
+    moments = [x for x in (clock.start, clock.latest_start, clock.earliest, clock.release) if x]
+    hours = [x for x in (clock.windows, clock.breaks) if x]
     ordered = (x for rule in problem.rules if rule.is_ordered for x in rule.expressions)
-    has_deadline = any(_is_deadline(node) for each in ordered for node in each.tree.walk())
-    if not (has_deadline or any(_is_time_of_day(each.tree) for each in moments)):
+    if not (
+        any(_is_time_of_day(each.tree) for each in moments)
+        or any(_has_clock_times(each, entities, values) for each in hours)
+        or any(_is_deadline(node) for each in ordered for node in each.tree.walk())
+    ):
         return None
     read_dates(values)
     read_dates(entities)
@@ -94,13 +101,13 @@ def _are_slots(entities: Elements, values: Elements) -> bool:
     return len(names) == 2 and not has_starts[0] and len(pairs) == len(entities.ids)
 
 
-def _moments(problem: Problem) -> Sequence[Expression]:
-    """What a SEQUENCE's times start from."""
-    if not (clock := problem.clock):
-        return []
-    return [
-        each for each in (clock.start, clock.earliest, clock.windows, clock.latest_start) if each
-    ]
+def _has_clock_times(hours: Expression, *sides: Elements) -> bool:
+    """Whether windows or breaks are written as times, in the spec or in a column that it names."""
+    nodes = list(hours.tree.walk())
+    words = {x.value for x in nodes if isinstance(x, Constant) and isinstance(x.value, str)}
+    columns = (cells for side in sides for name, cells in side.columns.items() if name in words)
+    texts = [*words, *(str(next(filter(None, cells), "")) for cells in columns)]
+    return any(map(_is_time_of_day, nodes)) or any(map(_CLOCK_TIME.search, texts))
 
 
 def _is_time_of_day(node: Node) -> bool:

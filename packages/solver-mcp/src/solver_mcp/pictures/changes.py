@@ -20,7 +20,11 @@ def unassigned_section(answer: Answer) -> Iterator[Section]:
 
 def changes_section(answer: Answer) -> Iterator[Section]:
     def place(value: str | None, start: float | None) -> str:
-        time = "" if start is None else f" at {answer.spell_time(answer.when(start, start).start)}"
+        time = (
+            ""
+            if start is None
+            else f" at {answer.timing.spell_time(answer.timing.when(start, start).start)}"
+        )
         return time[4:] if answer.is_project and time else abridged(answer.value_name(value)) + time
 
     if (changes := answer.result.changes) is not None:

@@ -101,7 +101,7 @@ def _roster(
     rows, names = [], _names(answer, held_by)
     for name, held in held_by.items():
         cells = [_EMPTY] * len(periods)
-        for entity in sorted(held, key=lambda each: answer.times.get(each, (0,))[0]):
+        for entity in sorted(held, key=lambda each: answer.timing.times.get(each, (0,))[0]):
             cells[column[entity]] += _chips(answer, [entity], labels)
         rows.append((names[name], cells))
     headings = [

@@ -6,8 +6,8 @@ from mcp_shared.pages.markup import abridged, first_of, joined, number, tag
 from mcp_shared.pages.page import Section
 from mcp_shared.pages.widgets import Cell, handout, table
 from solver_mcp.pictures.answer import Answer, against
-from solver_mcp.pictures.lists import Column, Handout, Kind, Lists
-from solver_mcp.pictures.sketch import Activity
+from solver_mcp.pictures.lists import Handout, Lists
+from solver_mcp.pictures.tables import Column, Kind, handout_table
 from solver_mcp.pictures.timescale import clock_text, date_text
 
 _MOST_LINES, _MOST_UNFOLDED, _MOST_COLUMNS = 1200, 60, 14
@@ -16,14 +16,14 @@ _MOST_LINES, _MOST_UNFOLDED, _MOST_COLUMNS = 1200, 60, 14
 def handouts_section(lists: Lists) -> Iterator[Section]:
     """Only where a list says more than the names that the page shows anyway."""
     answer = lists.answer
-    if not (answer.times or answer.sketch.periods.order or lists.by_person):
+    if not (answer.timing.times or answer.sketch.periods.order or lists.by_person):
         return
     parts, lines = [], 0
     is_open = sum(len(each.lines) for each in lists.handouts) <= _MOST_UNFOLDED
     for each in lists.handouts:
         if (lines := lines + len(each.lines)) > _MOST_LINES:
             break
-        columns = lists.of(each, answer.sketch.coordinates)
+        columns = handout_table(lists, each, answer.sketch.coordinates)
         shown = [x for n, x in enumerate(columns) if not n or _adds_to(x, columns[0])]
         rows = zip(*map(_cells, shown[:_MOST_COLUMNS]), strict=True)
         body = table([x.title for x in shown[:_MOST_COLUMNS]], rows, "unwrapped")
@@ -41,10 +41,10 @@ def value_remark(answer: Answer, value: str | None) -> str:
 
 
 def _title(lists: Lists, each: Handout) -> str:
-    answer, first, last = lists.answer, each.lines[0], each.lines[-1]
+    answer = lists.answer
     facts = [f"{answer.noun}: {len(each.entities):,}"]
-    if first.activity is Activity.DEPARTURE and first.when and last.when:
-        facts.append(answer.spell(first.when._replace(end=last.when.end)))
+    if each.departure and each.span:
+        facts.append(answer.timing.spell(each.span))
     elif hours := lists.hours(each):
         facts.append(f"{number(hours)} hours")
     remark = value_remark(answer, each.name) if each.is_value else ""

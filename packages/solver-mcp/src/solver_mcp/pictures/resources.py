@@ -28,8 +28,9 @@ def _row(answer: Answer, profile: Profile, x: Scale, floor: float) -> Iterator[M
     most = max(profile.capacity, *(load for *_, load in profile.periods)) or 1
     y = Scale(0, most, floor, floor - PITCH + _MARGIN, 1)
     for *times, load in profile.periods:
-        start, end, _ = when = answer.when(*times)
-        tip = f"{profile.name}: {number(load)} of {number(profile.capacity)} · {answer.spell(when)}"
+        start, end, _ = when = answer.timing.when(*times)
+        share = f"{number(load)} of {number(profile.capacity)}"
+        tip = f"{profile.name}: {share} · {answer.timing.spell(when)}"
         look = "sheer bad" if load > profile.capacity else "sheer c0"
         yield box(x(start), y(load), x(end) - x(start), floor - y(load), look, data_tip=tip)
     limit = y(profile.capacity)

@@ -33,7 +33,7 @@ def periods_of(answer: Answer) -> list[Period]:
 
 def _by_date(answer: Answer) -> list[Period]:
     """A night shift that begins after midnight stays on the `day` that the spec gives it."""
-    given, scale, times = answer.sketch.periods, answer.catalogue.timescale, answer.times
+    given, scale, times = answer.sketch.periods, answer.catalogue.timescale, answer.timing.times
     own = answer.catalogue.entities.times
     if not scale or not all(x in own and is_dated(times[x].start) for x in answer.entities):
         return []

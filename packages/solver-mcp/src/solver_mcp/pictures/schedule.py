@@ -16,7 +16,7 @@ _MOST_ROWS = 24
 
 
 def schedule_section(answer: Answer) -> Iterator[Section]:
-    times, sketch = answer.times, answer.sketch
+    times, sketch = answer.timing.times, answer.sketch
     is_own = answer.result.schedule is not None or answer.catalogue.entities.times
     if not is_own or len({time for when in times.values() for time in when[:2]}) < 2:
         return
@@ -31,11 +31,11 @@ def schedule_section(answer: Answer) -> Iterator[Section]:
     for value in rows.keys() & sketch.steps.keys():
         pauses = (x for x in sketch.steps[value] if x.activity in (Activity.BREAK, Activity.RELOAD))
         rows[value] += [_pause(answer, step) for step in pauses if step.end > step.start]
-    legs = {x: [answer.when(*leg)[:2] for leg in own] for x, own in sketch.legs.items()}
+    legs = {x: [answer.timing.when(*leg)[:2] for leg in own] for x, own in sketch.legs.items()}
     alarms = [x for x, rules in sketch.value_marks.items() if answer.gravity(rules) == "broken"]
     names = [profile.name for profile in sketch.profiles]
     chart = Gantt(
-        rows, answer.spell_time if answer.catalogue.timescale else None, legs, alarms, names
+        rows, answer.timing.spell_time if answer.catalogue.timescale else None, legs, alarms, names
     )
     shapes = chain(chart.shapes(), load_shapes(answer, chart))
     height = chart.height + (PITCH * len(names) + 8) * bool(names)
@@ -63,18 +63,13 @@ def _by_task(answer: Answer, spans: list[Span]) -> dict[str, list[Span]]:
 
 
 def _span(answer: Answer, entity: str) -> Span:
-    start, end, _ = answer.times[entity]
+    start, end, _ = answer.timing.times[entity]
     return Span(
         start, end, entity, answer.tip(entity), answer.look(entity), answer.positions.get(entity)
     )
 
 
 def _pause(answer: Answer, step: Step) -> Span:
-    (start, end, _), name = answer.when(step.start, step.end), step.activity.value
-    return Span(
-        start,
-        end,
-        name,
-        f"{name} · {answer.spell_time(start)} to {answer.spell_time(end)}",
-        "plain",
-    )
+    when = answer.timing.when(step.start, step.end)
+    tip = f"{step.name} · {answer.timing.spell(when)}"
+    return Span(when.start, when.end, step.activity.value, tip, "plain")

@@ -1,6 +1,7 @@
 """What a page needs besides the result, as the job sends it."""
 
 from enum import StrEnum
+from fractions import Fraction
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -9,8 +10,13 @@ from solver_mcp.levels import Level
 from solver_mcp.pictures.catalogue import Catalogue
 
 MOST_ENTITIES = 3000
+_HUGE = 10**300
 
 Pair = tuple[float, float]
+
+
+def as_float(number: int | Fraction) -> float:
+    return float(max(-_HUGE, min(_HUGE, number)))
 
 
 class Gauge(NamedTuple):
@@ -39,9 +45,16 @@ class Activity(StrEnum):
 class Step(NamedTuple):
     activity: Activity
     entity: str | None
+    """The one that is worked on, or at whose place a break is taken."""
     arrival: float | None
     start: float
     end: float
+
+    @property
+    def name(self) -> str:
+        if self.activity is Activity.BREAK and self.entity:
+            return f"Break at {self.entity}"
+        return self.entity or self.activity.value
 
 
 class RuleSketch(BaseModel):

@@ -1,7 +1,7 @@
 """A scored answer as a sketch."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 
 from mcp_shared.pages.allowance import Allowance
@@ -15,27 +15,25 @@ from solver_mcp.pictures.blame import bounds_values, culprits, is_about_values, 
 from solver_mcp.pictures.coordinates import chart_of
 from solver_mcp.pictures.sketch import (
     MOST_ENTITIES,
-    Activity,
     Attribute,
     Gauge,
     Profile,
     RuleSketch,
     Sketch,
-    Step,
+    as_float,
 )
+from solver_mcp.pictures.steps import steps_of
 from solver_mcp.primitives.activities import Activities
 from solver_mcp.primitives.activities.resources import ResourceRule, periods
 from solver_mcp.primitives.base import Placement
 from solver_mcp.primitives.clock import Clock
 from solver_mcp.primitives.routes import Travel
-from solver_mcp.primitives.schedule import Activity as Doing
-from solver_mcp.primitives.schedule import Route, Schedule, as_schedule, is_entity
+from solver_mcp.primitives.schedule import Schedule, as_schedule, is_entity
 from solver_mcp.score import RuleScore, Scoring
 from solver_mcp.spec import Problem
 
 _MOST_MATCHES, _MOST_LOADS, _MOST_SCORES = 10, 60, 150
 _MOST_PROFILES = 24
-_HUGE = 10**300
 _MOST_EXAMINED = 20_000
 """Of entities, and of one rule's matches. More could not be gone through in time."""
 
@@ -62,7 +60,7 @@ def sketch(
     entities = _shown(problem, scoring.placements, set(marks))
     drawn.marks = {each["id"]: marks[each["id"]] for each in entities if each["id"] in marks}
     drawn.history = [
-        (seconds, *(-_float(penalty) for penalty in penalties))  # type: ignore[misc]
+        (seconds, *(-as_float(penalty) for penalty in penalties))  # type: ignore[misc]
         for seconds, penalties in [*history[: -1 : len(history) // _MOST_SCORES + 1], history[-1]]
     ]
     _lay_out(drawn, problem, scoring, entities)
@@ -72,17 +70,17 @@ def sketch(
 def _describe(scored: RuleScore, placements: Sequence[Placement], part: RuleSketch) -> None:
     rule = scored.rule
     part.worst = [
-        (-_float(rule.weight * match.amount), clipped(rule.in_words(match), 300))
+        (-as_float(rule.weight * match.amount), clipped(rule.in_words(match), 300))
         for match in heapq.nlargest(_MOST_MATCHES, scored.matches, key=lambda match: match.amount)
         if match.amount > 0
     ]
     blamed = {fact for match in scored.matches for fact in match.facts}
     loads = []
     for load in rule.loads(placements):
-        low, high = (None if x is None else _float(x) for x in (load.low, load.high))
+        low, high = (None if x is None else as_float(x) for x in (load.low, load.high))
         is_scored = f"group:{load.group}" in blamed
         loads.append(
-            gauge := Gauge(load_name(rule, load), _float(load.total), low, high, is_scored)
+            gauge := Gauge(load_name(rule, load), as_float(load.total), low, high, is_scored)
         )
         if bounds_values(rule):
             known = part.by_value.get(value := str(load.key[0]), gauge)
@@ -146,32 +144,19 @@ def _lay_out_sequence(drawn: Sketch, problem: Problem, clock: Clock, schedule: S
     moments = [
         each for each in (clock.start, clock.earliest, clock.windows, clock.latest_start) if each
     ]
-    drawn.is_closed, drawn.is_travel_only = clock.closed, not (moments or clock.duration)
+    drawn.is_closed, drawn.is_travel_only = (
+        clock.closed,
+        not (moments or clock.duration or clock.has_choices),
+    )
     shown = set(drawn.entities)
     for origin, target, owner, time in schedule.legs:
         if time and (target if is_entity(target) else origin)["id"] in shown:
-            leg = _float(origin.end), _float(origin.end + time)
+            leg = as_float(origin.end), as_float(origin.end + time)
             drawn.legs.setdefault(owner["id"], []).append(leg)
-    is_driven = clock.has_choices or (clock.travel and (clock.closed or drawn.chart))
-    if is_driven and len(entities) <= _MOST_EXAMINED:
-        drawn.steps = {x.owner["id"]: list(_steps(x)) for x in schedule.routes if x.stops}
-
-
-def _steps(route: Route) -> Iterator[Step]:
-    """The first is the departure, even where a break at the depot comes before the first leg."""
-    is_home, arrived, day = True, None, route.day()
-    if day[0].activity is Doing.BREAK:
-        yield Step(Activity.DEPARTURE, None, None, *[_float(route.owner.start)] * 2)
-        is_home = False
-    for step in day:
-        start, end = _float(step.start), _float(step.end)
-        if step.activity is Doing.LEG:
-            yield from [Step(Activity.DEPARTURE, None, None, start, start)] * is_home
-            is_home, arrived = not step.stop, end
-            yield from [Step(Activity.RETURN, None, end, end, end)] * is_home
-        else:
-            name = step.stop["id"] if step.stop else None
-            yield Step(Activity[step.activity.name], name, arrived if name else None, start, end)
+    is_vehicle = bool(clock.travel and (clock.closed or drawn.chart))
+    if (is_vehicle or clock.has_choices) and len(entities) <= _MOST_EXAMINED:
+        used = (route for route in schedule.routes if route.stops)
+        drawn.steps = {x.owner["id"]: list(steps_of(x, is_vehicle=is_vehicle)) for x in used}
 
 
 def _lay_out_schedule(
@@ -179,19 +164,15 @@ def _lay_out_schedule(
 ) -> None:
     """A `no_overlap` by value needs no profile: the chart's own rows show it."""
     if activities.has_calendars and len(placements) <= _MOST_EXAMINED:
-        drawn.work = {x["id"]: _float(activities.mode(x, y).duration or 0) for x, y in placements}
+        drawn.work = {x["id"]: as_float(activities.mode(x, y).duration or 0) for x, y in placements}
     for rule in (each for each in problem.rules if isinstance(each, ResourceRule)):
         is_by_value = len(rule.keys) == 1 and is_value_id(rule.keys[0].tree) and not rule.capacity
         for group, capacity, members in rule.members(placements):
             if is_by_value and rule.changeover:
                 for (a, value), _, time in rule.changeovers([member for member, _ in members]):
-                    legs = [(_float(a.end), _float(a.end + time))] if time else []
+                    legs = [(as_float(a.end), as_float(a.end + time))] if time else []
                     drawn.legs.setdefault(value["id"], []).extend(legs)
             drawn.resources += not is_by_value
             if not is_by_value and len(drawn.profiles) < _MOST_PROFILES:
-                loads = [(_float(x), _float(y), _float(z)) for x, y, z, _ in periods(members)]
-                drawn.profiles.append(Profile(rule.name_of(group), _float(capacity), loads))
-
-
-def _float(number: Number) -> float:
-    return float(max(-_HUGE, min(_HUGE, number)))
+                loads = [(as_float(x), as_float(y), as_float(z)) for x, y, z, _ in periods(members)]
+                drawn.profiles.append(Profile(rule.name_of(group), as_float(capacity), loads))

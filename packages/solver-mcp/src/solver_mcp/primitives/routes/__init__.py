@@ -9,7 +9,7 @@ from solver_mcp.expr.values import Number, text_of
 from solver_mcp.levels import Level
 from solver_mcp.primitives.base import Load, Match, Placement, Rule, Tally
 from solver_mcp.primitives.fields import CommonFields, Site, Text
-from solver_mcp.primitives.groups import BoundFields, Range, RangedRule
+from solver_mcp.primitives.groups import BoundFields, GroupKey, Range, RangedRule, name_of
 from solver_mcp.primitives.groups.wording import bound_in_words
 from solver_mcp.primitives.schedule import Leg, as_schedule
 
@@ -40,8 +40,18 @@ class Travel(Rule):
             if counts and (amount := self._amount(leg)):
                 yield Match(amount, ends, [leg.fact, f"value:{text_of(amount)}"])
 
+    def in_words(self, match: Match) -> str:
+        leg = match.facts[0].removeprefix("leg:").replace("->", " to ")
+        return f"{match.placements[0][1]['id']} goes from {leg} ({text_of(match.amount)})"
+
     def _amount(self, leg: Leg) -> Number | None:
         return self.charge(self.cost, leg.bindings) if self.cost else leg.time
+
+
+def trip_in_words(key: GroupKey) -> str:
+    """People count trips from 1."""
+    value, *trip = key
+    return ", ".join([str(value), *(f"trip {int(str(each)) + 1}" for each in trip)])
 
 
 class RunningSumFields(BoundFields):
@@ -71,11 +81,11 @@ class RunningSum(RangedRule):
         self.preload = None if fields.preload is None else site.quantity("preload", fields.preload)
 
     def matches(self, placements: Sequence[Placement]) -> Iterator[Match]:
-        for name, limits, stops, loads in self._load_profiles(placements):
+        for key, limits, stops, loads in self._load_profiles(placements):
             for stop, load in zip([None, *stops], loads, strict=True):
                 if excess := limits.excess(load):
-                    facts = [f"group:{name}", f"value:{text_of(load)}"]
-                    tally = Tally((name,), load, *limits)
+                    facts = [f"group:{name_of(key)}", f"value:{text_of(load)}"]
+                    tally = Tally(key, load, *limits)
                     if stop:
                         yield Match(excess, [stop], facts, tally=tally)
                     else:
@@ -85,7 +95,8 @@ class RunningSum(RangedRule):
         tally = match.tally
         assert tally
         when = f"after {match.placements[0][0]['id']}" if match.placements else "at departure"
-        return f"{tally.group[0]} carries {text_of(tally.total)} {when}{bound_in_words(tally)}"
+        load = f"{trip_in_words(tally.group)} carries {text_of(tally.total)}"
+        return f"{load} {when}{bound_in_words(tally)}"
 
     def placements_in(
         self, matches: Sequence[Match], placements: Sequence[Placement]
@@ -94,20 +105,23 @@ class RunningSum(RangedRule):
         departing = {fact for match in matches if not match.placements for fact in match.facts}
         profiles = self._load_profiles(placements)
         aboard = (
-            x for name, _, stops, _ in profiles if f"group:{name}" in departing for x in stops
+            x
+            for key, _, stops, _ in profiles
+            if f"group:{name_of(key)}" in departing
+            for x in stops
         )
         return [*super().placements_in(matches, placements), *aboard]
 
     def loads(self, placements: Sequence[Placement]) -> Iterator[Load]:
         """Each list's peak, or its lowest where that is further out or there is no `max`."""
-        for name, limits, _, loads in self._load_profiles(placements):
+        for key, limits, _, loads in self._load_profiles(placements):
             extremes = sorted([min(loads), max(loads)], reverse=limits.high is not None)
-            yield Load(name, max(extremes, key=limits.excess), *limits, (name,))
+            yield Load(name_of(key), max(extremes, key=limits.excess), *limits, key)
 
     def _load_profiles(
         self, placements: Sequence[Placement]
-    ) -> Iterator[tuple[str, Range, list[Placement], list[Number]]]:
-        """Each trip's name, bounds and stops, and the load at departure and after each stop."""
+    ) -> Iterator[tuple[GroupKey, Range, list[Placement], list[Number]]]:
+        """Each trip's key, bounds and stops, and the load at departure and after each stop."""
         routes = as_schedule(placements).routes
         for owner, trip, has_others in (
             (x.owner, y, x.stops[-1].trip) for x in routes for y in x.trips()
@@ -118,7 +132,7 @@ class RunningSum(RangedRule):
                 preload = sum(map(self.preload.number, stops)) if self.preload else 0
                 loads = accumulate(map(self.change.number, stops), initial=preload)
                 yield (
-                    owner["id"] + f"|{trip[0].trip}" * bool(has_others),
+                    (owner["id"], trip[0].trip) if has_others else (owner["id"],),
                     limits,
                     stops,
                     list(loads),
