@@ -17,7 +17,7 @@ from playwright.async_api import Page, async_playwright
 
 HERE = Path(__file__).resolve().parent
 SPECS = HERE.parents[1] / "examples/solver-mcp"
-WIDTH = 900
+WIDTH = 960
 RIVER = (
     "A farmer has to ferry a wolf, a goat and a cabbage over a river. The boat holds him and one "
     "item. Left alone, the wolf eats the goat, and the goat eats the cabbage."
