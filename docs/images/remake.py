@@ -15,6 +15,8 @@ from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 from playwright.async_api import Page, async_playwright
 
+from solver_mcp.engines.precompile import compile_kernels
+
 HERE = Path(__file__).resolve().parent
 SPECS = HERE.parents[1] / "examples/solver-mcp"
 WIDTH = 960
@@ -43,6 +45,7 @@ async def save(page: Page, name: str, last_section: str) -> None:
 
 
 async def main() -> None:
+    compile_kernels()  # or the first answers would be those of a slower search
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = await browser.new_page(
