@@ -10,7 +10,7 @@ from typing import get_args
 from pydantic import AliasChoices, BaseModel
 
 from mcp_shared.contract import Finding, Outcome, Severity
-from mcp_shared.serving.schemas import input_schema
+from mcp_shared.serving.schemas import input_schema, output_schema
 from mcp_shared.settings import Settings
 from pddl_mcp.tools.table import TOOLS as PDDL_TOOLS
 from pytyr_mcp.config import ROLES, Config
@@ -114,3 +114,10 @@ def test_the_public_surface_is_the_recorded_one(tmp_path):
     (current := tmp_path / SURFACE.name).write_text("\n".join(sorted(now)) + "\n")
     assert sorted(recorded - now) == [], "programs written against a release rely on these"
     assert sorted(now - recorded) == [], f"if these are meant to be public, copy {current}"
+
+
+def test_output_schemas_name_every_key_since_typed_clients_drop_the_others(tmp_path):
+    pytyr_tools = Toolbox.for_server(Config(role="all", workspace=tmp_path)).tools
+    for tool in (*PDDL_TOOLS, *pytyr_tools, *SOLVER_TOOLS):
+        top = {key.split(".")[1] for key in keys(tool.result, "")}
+        assert top <= output_schema(tool.result)["properties"].keys(), tool.name

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastmcp.utilities.json_schema import dereference_refs
 from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
 from mcp_shared.contract import Finding
@@ -17,14 +17,19 @@ class _Untitled(GenerateJsonSchema):
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         return _without_class_text(super().model_schema(schema))
 
-    def enum_schema(self, schema: core_schema.EnumSchema) -> JsonSchemaValue:
-        return _without_class_text(super().enum_schema(schema))
+    def generate(self, schema: Any, mode: JsonSchemaMode = "validation") -> JsonSchemaValue:
+        whole = super().generate(schema, mode)
+        for name, part in whole.get("$defs", {}).items():  # an enum's title is added late
+            whole["$defs"][name] = _without_class_text(part)
+        return whole
 
 
 class _ForInput(_Untitled):
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
         """Show `X | None = None` as an optional X. A null is still accepted."""
         inner = schema["schema"]
+        if inner["type"] == "function-before":
+            inner = inner["schema"]
         if inner["type"] == "nullable" and schema.get("default", ...) is None:
             return self.generate_inner(inner["schema"])
         return super().default_schema(schema)

@@ -21,7 +21,7 @@ _WRAPPING = {
     *("schema_version", "tool", "status", "successful", "primary", "summary", "prompt_summary"),
     *("summary_path", "summary_md_path", "task_path"),
 }
-"""Keys that only repeat others. Neither a brief reply nor the output schema has them."""
+"""Keys that only repeat others. A brief reply has none of them."""
 
 
 def list_cut(what: str, shown: int, total: int, whole: str) -> list[Finding]:
@@ -31,8 +31,6 @@ def list_cut(what: str, shown: int, total: int, whole: str) -> list[Finding]:
 
 def _abridge(schema: Part, result: type[Result]) -> None:
     """Keep of each key only its type, and no null for one that is left out instead."""
-    for name in _WRAPPING:
-        schema["properties"].pop(name, None)
     for name, described in schema["properties"].items():
         described.pop("items", None)
         if "enum" in described:

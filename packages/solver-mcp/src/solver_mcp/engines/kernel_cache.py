@@ -20,7 +20,7 @@ from mcp_shared.settings import is_writable
 POLL_SECONDS = 0.04
 _ENGINES = Path(__file__).parent
 _KERNEL_FILES = ("records.py", "kernel.py", "kernel/*.py")
-_MOST_USED = ("annealing", "routing", "tours", "shops")
+_MOST_USED = ("annealing", "rows", "routing", "tours", "shops")
 
 KERNELS = tuple(
     dict.fromkeys(

@@ -41,6 +41,7 @@ class ColumnGeneration(Engine):
 
     def run(self, model: Model, search: SearchContext) -> None:
         ask_for("rows")
+        ask_for("annealing")
         _anneal(model, search.until(partial(is_compiled, "rows")))
         if wait_for("rows", search.seconds_left):
             arrays = model.derived(_arrays)
