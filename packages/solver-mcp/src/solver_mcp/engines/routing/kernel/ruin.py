@@ -7,18 +7,25 @@ from solver_mcp.model.structures import NEVER
 
 _CLEARING, _WHOLE_ROUTE = 30, 3
 """In a mixed fleet, one string in so many is the whole route, if that has so few strings."""
+_GLANCES = 30
+"""At so many stops, in search of a valuable one that is left out."""
 _MERGING = 4
 """One string in so many takes its reloads with it."""
 
 
 @helper
 def choose_centre(state: State) -> int:
-    """Mostly a required stop that is left out, if there is one."""
+    """Mostly a required stop that is left out, if there is one; else often a valuable one."""
     control, count = state.control[0], len(state.stops)
     centre = below(control, count)
     if control.missing and below(control, 4):
         while state.stops[centre].route != ABSENT or state.stops[centre].prize < NEVER:
             centre = below(control, count)
+    elif not below(control, 4):
+        for _ in range(_GLANCES):
+            node = below(control, count)
+            if state.stops[node].route == ABSENT and state.stops[node].prize > control.dear:
+                return node
     return centre
 
 
