@@ -15,7 +15,10 @@ from solver_mcp.engines.context import Bound, Found, Infeasible, SearchContext
 from solver_mcp.engines.cpsat.order_search import run_in_order
 from solver_mcp.engines.list_annealing import ListAnnealing
 from solver_mcp.engines.rich_routing import RichRouting
+from solver_mcp.engines.rich_routing.annealer import RichAnnealer
+from solver_mcp.engines.rich_routing.layout import Arrays
 from solver_mcp.engines.routing import VehicleRouting
+from solver_mcp.engines.routing.layout import layout_of
 from solver_mcp.grounding import ground
 from solver_mcp.levels import Level
 from solver_mcp.model.recognition import RecognisedShop, recognise
@@ -267,3 +270,17 @@ def test_a_search_keeps_rivals_apart_though_one_van_is_cheaper(engine, make_spec
     search = SearchContext(time.monotonic() + 5, 1, 2**31, 0, found.append, lambda: [0, 4, 8])
     engine.run(ground(problem).model, search.until(lambda: not penalties()[0]))
     assert penalties() == (0, 0, 27)
+
+
+def test_partners_who_were_held_up_start_early_again(make_spec):
+    stops = {"p": {"job": 1, "stay": 5}, "q": {"job": 1, "stay": 5}, "r": {"stay": 50}}
+    rules = {"type": "synchronize", "groupBy": "entity.attrs.job"}, {"type": "makespan"}
+    clock = {"duration": "entity.attrs.stay", "breaks": [{"duration": 1, "from": 0, "to": 2}]}
+    spec = make_spec(stops, "uv", *rules, archetype="SEQUENCE", sequence=clock)
+    rich = recognise(ground(problem_of(spec)).model).classic
+    annealer, ends = RichAnnealer(Arrays(rich), layout_of(rich.fleet), 0), []
+    for lists in ([[2, 0], [1]], [[0, 2], [1]]):
+        annealer.load(lists)
+        ends.append(annealer._rules.stops["end"][0])
+    assert ends[0] == 56
+    assert ends[1] <= 6

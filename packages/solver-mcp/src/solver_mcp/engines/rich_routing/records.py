@@ -25,6 +25,7 @@ STEP = record(
     depth="i4",
     ready_depth="i4",
     opens="f8",
+    floor="f8",  # when its partners are ready; in `opens`, they would hold each other up for good
     closes="f8",
     length="f8",
     ready="f8",  # when it could start but for its partners

@@ -60,13 +60,8 @@ def lay_steps(state: State, machine: Machine, rules: Rules, vehicle: int) -> int
 
 @helper
 def _lay(step: Any, kind: int, origin: int, target: int) -> None:
-    step.kind, step.origin, step.target, step.opens, step.closes = (
-        kind,
-        origin,
-        target,
-        -math.inf,
-        math.inf,
-    )
+    step.kind, step.origin, step.target = kind, origin, target
+    step.opens, step.floor, step.closes = -math.inf, -math.inf, math.inf
 
 
 @helper
@@ -222,7 +217,7 @@ def _wait_for_others(
         for link in links:
             other, seen = machine.nodes[link.other], rules.stops[link.other]
             if link.role == BESIDE and other.list >= 0 and other.list != node.list and seen.depth:
-                step.opens, depth = max(step.opens, seen.ready), max(depth, seen.ready_depth - 1)
+                step.floor, depth = max(step.floor, seen.ready), max(depth, seen.ready_depth - 1)
                 clock = _put_off(
                     rules, link.other, rules.owners[other.list].value, max(clock, seen.ready)
                 )
@@ -295,7 +290,7 @@ def _place_breaks(machine: Machine, rules: Rules, vehicle: int, count: int, leav
                 following[0], following[1], following[2 + taken] = late, clock, number
         for taken in range(due, len(labels)):
             label = labels[taken]
-            start = max(label[1], step.opens)
+            start = max(label[1], step.opens, step.floor)
             if step.kind == WORK:
                 start = _put_off(rules, step.target, owner.value, start)
                 label[0] += _fault(rules, start - rules.stops[step.target].due)
