@@ -62,7 +62,7 @@ class Arrays:
         nodes["start"][entities:] = np.r_[self.grid.by_value(self.timing.start), np.nan]
         nodes["end"] = nodes["start"]
         return machine._replace(
-            registers=machine.registers.copy(), cast=machine.cast.copy(), nodes=nodes
+            registers=machine.registers.copy(), bindings=machine.bindings.copy(), nodes=nodes
         )
 
     def new_state(self, random: np.random.Generator) -> State:

@@ -53,7 +53,7 @@ class Programs:
             classes=np.concatenate(self._classes).astype(np.uint32),
             numbers=np.concatenate(self._numbers),
             registers=np.array(self._registers),
-            cast=np.zeros(4, np.uint32),
+            bindings=np.zeros(4, np.uint32),
             nodes=np.zeros(self._nodes, records.NODE),
         )
 

@@ -100,7 +100,7 @@ class Machine(NamedTuple):
     """By axis and node: how far into its table the node leads."""
     numbers: Array
     registers: Array
-    cast: Array
+    bindings: Array
     """The nodes that A, A_VALUE, B and B_VALUE stand for."""
     nodes: Array
 

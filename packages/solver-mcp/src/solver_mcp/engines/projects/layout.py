@@ -63,7 +63,9 @@ class Arrays:
 
     def new_machine(self) -> Machine:
         machine = self._machine
-        copies = {name: getattr(machine, name).copy() for name in ("registers", "cast", "nodes")}
+        copies = {
+            name: getattr(machine, name).copy() for name in ("registers", "bindings", "nodes")
+        }
         return machine._replace(**copies)
 
     def new_state(self, random: np.random.Generator) -> State:

@@ -74,7 +74,7 @@ class Arrays:
         nodes["list"], nodes["start"][entities:-1] = -1, self._grid.by_value(self.rich.timing.start)
         nodes["end"] = nodes["start"]
         return machine._replace(
-            registers=machine.registers.copy(), cast=machine.cast.copy(), nodes=nodes
+            registers=machine.registers.copy(), bindings=machine.bindings.copy(), nodes=nodes
         )
 
     def new_rules(self, values: list[int]) -> Rules:

@@ -58,8 +58,8 @@ def _look(machine: Machine, place: int) -> float:
 @helper
 def _node(machine: Machine, who: int) -> int:
     if who < 4:
-        return int(machine.cast[who])
-    node = machine.nodes[machine.cast[who & 2]]
+        return int(machine.bindings[who])
+    node = machine.nodes[machine.bindings[who & 2]]
     return int(node.next if who & 1 else node.previous)
 
 
@@ -70,7 +70,7 @@ def _read(machine: Machine, who: int, fact: int) -> float:
     node = machine.nodes[number]
     if fact == records.INDEX or fact == records.TRIP:
         return float(node.trip if fact else node.index)
-    if number == machine.cast[1] and who != 1 and who != 3:
+    if number == machine.bindings[1] and who != 1 and who != 3:
         return float(node.end - node.lead if who else node.start + node.delay)
     return float(node.start if fact == records.START else node.end)
 

@@ -38,11 +38,11 @@ def price(machine: Machine, state: State) -> None:
 @helper
 def _price_list(machine: Machine, state: State, term: Any, number: int, share: Any) -> None:
     cost, distance = share.cost, 0.0
-    machine.cast[1] = len(state.best) + number
+    machine.bindings[1] = len(state.best) + number
     if term.kind <= records.LEGS:
         cost, distance = _sum_along(machine, state, term, number)
     elif term.kind == records.LATEST_LIST:
-        cost = max(0.0, machine.nodes[machine.cast[1]].end) * run(machine, term.selected)
+        cost = max(0.0, machine.nodes[machine.bindings[1]].end) * run(machine, term.selected)
     elif term.kind != records.WAITS:
         cost = _over_selected(machine, state, term, number)
     share.cost, share.felt = cost, cost + distance
@@ -50,12 +50,12 @@ def _price_list(machine: Machine, state: State, term: Any, number: int, share: A
 
 @helper
 def _sum_along(machine: Machine, state: State, term: Any, number: int) -> tuple[float, float]:
-    cast, length, cost, distance = machine.cast, state.lists[number].length, 0.0, 0.0
+    bindings, length, cost, distance = machine.bindings, state.lists[number].length, 0.0, 0.0
     is_leg = term.kind == records.LEGS
-    cast[2] = cast[1]
+    bindings[2] = bindings[1]
     for index in range(length + (is_leg and length > 0 and state.control[0].closed > 0)):
-        stop = state.stops[number, index] if index < length else cast[1]
-        cast[0], cast[2] = cast[2] if is_leg else stop, stop
+        stop = state.stops[number, index] if index < length else bindings[1]
+        bindings[0], bindings[2] = bindings[2] if is_leg else stop, stop
         amount = run(machine, term.amount)
         cost += amount
         if amount and not term.level:
@@ -67,7 +67,7 @@ def _sum_along(machine: Machine, state: State, term: Any, number: int) -> tuple[
 def _over_selected(machine: Machine, state: State, term: Any, number: int) -> float:
     count, total, latest = 0, 0.0, 0.0
     for index in range(state.lists[number].length):
-        machine.cast[0] = stop = state.stops[number, index]
+        machine.bindings[0] = stop = state.stops[number, index]
         if run(machine, term.selected):
             count, latest = count + 1, max(latest, machine.nodes[stop].end)
             total += run(machine, term.summand)
@@ -82,7 +82,7 @@ def _over_selected(machine: Machine, state: State, term: Any, number: int) -> fl
     low, high = run(machine, term.low), run(machine, term.high)
     cost = _excess(total, low, high)
     for index in range(state.lists[number].length):
-        machine.cast[0] = state.stops[number, index]
+        machine.bindings[0] = state.stops[number, index]
         if run(machine, term.selected):
             total += run(machine, term.amount)
             cost += _excess(total, low, high)
@@ -108,7 +108,7 @@ def _take_latest(state: State, index: int) -> None:
 
 @helper
 def _price_pair(machine: Machine, state: State, number: int) -> None:
-    pair, control, cast = state.pairs[number], state.control[0], machine.cast
+    pair, control, bindings = state.pairs[number], state.control[0], machine.bindings
     if pair.touched:
         return
     pair.touched, state.touched[control.touched] = 1, number
@@ -118,8 +118,8 @@ def _price_pair(machine: Machine, state: State, number: int) -> None:
     if term.kind == records.WAITS or max(one.list, other.list) == len(state.lists) - 1:
         cost = term.alone * (one.list != other.list)
     else:
-        cast[0], cast[1] = pair.first, len(state.best) + one.list
-        cast[2], cast[3] = pair.second, len(state.best) + other.list
+        bindings[0], bindings[1] = pair.first, len(state.best) + one.list
+        bindings[2], bindings[3] = pair.second, len(state.best) + other.list
         cost = run(machine, term.amount)
         if cost and not term.level:
             distance = run(machine, term.distance)

@@ -43,7 +43,7 @@ def time_lists(machine: Machine, state: State, may_cycle: bool) -> bool:
 
 @helper
 def _time_next_stop(machine: Machine, state: State, number: int, gives_up: bool) -> bool:
-    own, cast, entities = state.lists[number], machine.cast, len(state.best)
+    own, bindings, entities = state.lists[number], machine.bindings, len(state.best)
     stop, owner = state.stops[number, own.timed], entities + number
     node, start = machine.nodes[stop], -1e300
     for place in range(state.wait_start[stop], state.wait_start[stop + 1]):
@@ -51,7 +51,12 @@ def _time_next_stop(machine: Machine, state: State, number: int, gives_up: bool)
         term, earlier = state.terms[pair.term], machine.nodes[pair.first]
         if earlier.list == len(state.lists) - 1 or (term.together and earlier.list != number):
             continue
-        cast[0], cast[1], cast[2], cast[3] = pair.first, entities + earlier.list, stop, owner
+        bindings[0], bindings[1], bindings[2], bindings[3] = (
+            pair.first,
+            entities + earlier.list,
+            stop,
+            owner,
+        )
         if not run(machine, term.selected):
             continue
         if earlier.index < state.lists[earlier.list].timed:
@@ -60,14 +65,14 @@ def _time_next_stop(machine: Machine, state: State, number: int, gives_up: bool)
             state.shares[number, pair.term].cost += 1
         else:
             return False
-    cast[0], cast[1], cast[2] = node.previous if own.timed else owner, owner, stop
+    bindings[0], bindings[1], bindings[2] = node.previous if own.timed else owner, owner, stop
     start = max(start, machine.nodes[owner].end + run(machine, TRAVEL))
-    cast[0] = stop
+    bindings[0] = stop
     node.start = max(start, run(machine, EARLIEST))
     node.end = end = node.start + run(machine, DURATION)
     own.timed += 1
     if own.timed == own.length and state.control[0].closed:
-        cast[2] = owner
+        bindings[2] = owner
         end += run(machine, TRAVEL)
     machine.nodes[owner].end = end
     return True

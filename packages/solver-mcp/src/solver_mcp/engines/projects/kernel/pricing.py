@@ -87,8 +87,8 @@ def _own_costs(
 
 @helper
 def _cast(machine: Machine, state: State, role: int, number: int) -> None:
-    machine.cast[role] = number
-    machine.cast[role + 1] = len(state.tasks) + state.options[state.tasks[number].option].value
+    machine.bindings[role] = number
+    machine.bindings[role + 1] = len(state.tasks) + state.options[state.tasks[number].option].value
 
 
 @helper
@@ -221,7 +221,7 @@ def _group_costs(machine: Machine, state: State, term: Any) -> float:
         if term.kind == records.LATEST:
             total = end
             continue
-        own = machine.cast[1] - len(state.tasks) if term.kind == records.LISTS else 0
+        own = machine.bindings[1] - len(state.tasks) if term.kind == records.LISTS else 0
         while term.kind == records.GROUPS and own < count:
             _cast(machine, state, 2, groups[own].leader)
             if _evaluate(machine, term.same):
@@ -233,7 +233,7 @@ def _group_costs(machine: Machine, state: State, term: Any) -> float:
         groups[own].count += 1
         groups[own].total += _evaluate(machine, term.summand)
     for index in range(count):
-        machine.cast[1] = len(state.tasks) + index
+        machine.bindings[1] = len(state.tasks) + index
         machine.registers[COUNT], machine.registers[TOTAL] = (
             groups[index].count,
             groups[index].total,

@@ -147,7 +147,7 @@ def _price_route(state: State, machine: Machine, rules: Rules, vehicle: int) -> 
         if term.kind <= records.LEGS:
             amount = _sum_along(machine, rules, index, count)
         elif term.kind == records.LATEST_LIST:
-            rules.ends[vehicle, index] = machine.nodes[machine.cast[1]].end * evaluate(
+            rules.ends[vehicle, index] = machine.nodes[machine.bindings[1]].end * evaluate(
                 machine, term.selected
             )
         elif term.kind == records.LATEST_STOP:
@@ -208,17 +208,17 @@ def _tell_the_tied(machine: Machine, rules: Rules, stop: int, vehicle: int) -> N
 @helper
 def _sum_along(machine: Machine, rules: Rules, index: int, count: int) -> float:
     """For a hard term, with how far each amount is from 0."""
-    term, cast, total = rules.terms[index], machine.cast, 0.0
-    kind, home = LEG if term.kind == records.LEGS else WORK, machine.nodes[cast[1]]
+    term, bindings, total = rules.terms[index], machine.bindings, 0.0
+    kind, home = LEG if term.kind == records.LEGS else WORK, machine.nodes[bindings[1]]
     for number in range(count):
         step = rules.steps[number]
         if step.kind != kind or (kind == WORK and not rules.applies[index, step.target]):
             continue
-        cast[0], cast[2], origin = step.origin, step.target, machine.nodes[step.origin]
+        bindings[0], bindings[2], origin = step.origin, step.target, machine.nodes[step.origin]
         end = origin.end
         if kind == LEG:
             home.delay, home.lead = step.start - home.start, home.end - step.start - step.length
-            origin.end = end if step.origin == cast[1] else step.start
+            origin.end = end if step.origin == bindings[1] else step.start
         amount = run(machine, term.amount)
         if term.hard and amount > TIE:
             amount = 1 + evaluate(machine, term.distance)
@@ -243,9 +243,9 @@ def _over_stops(machine: Machine, rules: Rules, term: Any, first: int, last: int
     """Of these steps."""
     count, total, latest, cost = 0, 0.0, 0.0, 0.0
     for number in range(first, last):
-        machine.cast[0] = rules.steps[number].target
+        machine.bindings[0] = rules.steps[number].target
         if rules.steps[number].kind == WORK and run(machine, term.selected):
-            count, latest = count + 1, max(latest, machine.nodes[machine.cast[0]].end)
+            count, latest = count + 1, max(latest, machine.nodes[machine.bindings[0]].end)
             total += run(machine, term.summand)
     if term.kind == records.LATEST_STOP:
         return latest
@@ -256,7 +256,7 @@ def _over_stops(machine: Machine, rules: Rules, term: Any, first: int, last: int
     low, high = evaluate(machine, term.low), evaluate(machine, term.high)
     for number in range(first - 1, last if count else -1):
         if number >= first:
-            machine.cast[0] = rules.steps[number].target
+            machine.bindings[0] = rules.steps[number].target
             if rules.steps[number].kind != WORK or not evaluate(machine, term.selected):
                 continue
             total += evaluate(machine, term.amount)
@@ -267,7 +267,7 @@ def _over_stops(machine: Machine, rules: Rules, term: Any, first: int, last: int
 
 @subroutine
 def _price_pair(machine: Machine, rules: Rules, number: int) -> None:
-    pair, control, cast = rules.pairs[number], rules.control[0], machine.cast
+    pair, control, bindings = rules.pairs[number], rules.control[0], machine.bindings
     term, one, other = (
         rules.terms[pair.term],
         machine.nodes[pair.first].list,
@@ -275,8 +275,8 @@ def _price_pair(machine: Machine, rules: Rules, number: int) -> None:
     )
     amount = term.alone * ((one < 0) != (other < 0))
     if one >= 0 and other >= 0:
-        cast[0], cast[1] = pair.first, len(rules.stops) + rules.owners[one].value
-        cast[2], cast[3] = pair.second, len(rules.stops) + rules.owners[other].value
+        bindings[0], bindings[1] = pair.first, len(rules.stops) + rules.owners[one].value
+        bindings[2], bindings[3] = pair.second, len(rules.stops) + rules.owners[other].value
         amount = evaluate(machine, term.amount)
         if term.hard and amount > TIE:
             amount = 1 + evaluate(machine, term.distance)

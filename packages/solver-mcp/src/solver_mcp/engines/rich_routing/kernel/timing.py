@@ -34,7 +34,7 @@ def lay_steps(state: State, machine: Machine, rules: Rules, vehicle: int) -> int
         state.visits[NOW, vehicle],
         len(machine.nodes) - 1,
     )
-    owner = machine.cast[1] = len(rules.stops) + rules.owners[vehicle].value
+    owner = machine.bindings[1] = len(rules.stops) + rules.owners[vehicle].value
     count, trip, first, previous, here = 0, 0, 0, nobody, int(owner)
     for index in range(size):
         stop = visits[index + 1].node
@@ -83,7 +83,7 @@ def time_early(machine: Machine, rules: Rules, vehicle: int, count: int) -> floa
 @helper
 def leave_late(machine: Machine, rules: Rules, vehicle: int, count: int) -> None:
     """As the checker does, except that a stop that is tied to others keeps its start."""
-    owner, home = rules.owners[vehicle], machine.nodes[machine.cast[1]]
+    owner, home = rules.owners[vehicle], machine.nodes[machine.bindings[1]]
     if not rules.control[0].reads_time:
         leaves = min(owner.latest_start, _latest_departure(machine, rules, vehicle, count))
         if leaves > owner.start:
@@ -110,7 +110,7 @@ def leave_late(machine: Machine, rules: Rules, vehicle: int, count: int) -> None
 @helper
 def lateness(machine: Machine, rules: Rules, vehicle: int, count: int) -> float:
     """The faults against deadlines and breaks."""
-    home, fault = machine.nodes[machine.cast[1]], _late_for_breaks(rules, vehicle)
+    home, fault = machine.nodes[machine.bindings[1]], _late_for_breaks(rules, vehicle)
     for number in range(count):
         step = rules.steps[number]
         if step.kind == WORK:
@@ -140,7 +140,7 @@ def _walk(
     machine: Machine, rules: Rules, vehicle: int, count: int, clock: float, is_new: bool
 ) -> float:
     """Leaving at this time. Lengths are worked out if `is_new`, or where they read the time."""
-    cast, owner, value = machine.cast, int(machine.cast[1]), rules.owners[vehicle].value
+    bindings, owner, value = machine.bindings, int(machine.bindings[1]), rules.owners[vehicle].value
     home, fault, depth = machine.nodes[owner], 0.0, 0
     home.start, is_new = clock, is_new or rules.control[0].reads_time > 0
     for number in range(count):
@@ -150,14 +150,14 @@ def _walk(
                 clock = pause.start + pause.duration
         step = rules.steps[number]
         node = machine.nodes[step.origin]
-        cast[0], cast[2] = step.origin, step.target
+        bindings[0], bindings[2] = step.origin, step.target
         if step.kind == WORK:
             if is_new:
                 step.opens = run(machine, EARLIEST)
             clock = _put_off(rules, step.target, value, max(clock, step.opens))
             if rules.link_start[step.target] < rules.link_start[step.target + 1]:
                 clock, depth, more = _wait_for_others(machine, rules, step, clock, depth)
-                fault, cast[0], cast[1] = fault + more, step.origin, owner
+                fault, bindings[0], bindings[1] = fault + more, step.origin, owner
             node.start = clock
             if is_new:
                 step.length = run(machine, DURATION)
@@ -189,16 +189,16 @@ def _wait_for_others(
     machine: Machine, rules: Rules, step: Any, clock: float, depth: int
 ) -> tuple[float, int, float]:
     """The start, its depth, and the faults. It notes what the others are to see in the step."""
-    stop, cast, fault = step.target, machine.cast, 0.0
-    node, owner = machine.nodes[stop], int(cast[1])
+    stop, bindings, fault = step.target, machine.bindings, 0.0
+    node, owner = machine.nodes[stop], int(bindings[1])
     links = rules.links[rules.link_start[stop] : rules.link_start[stop + 1]]
     for link in links:
         other = machine.nodes[link.other]
         if link.role != AFTER or other.list < 0:
             continue
         fault += link.together and other.list != node.list
-        cast[0], cast[1] = link.other, len(rules.stops) + rules.owners[other.list].value
-        cast[2], cast[3] = stop, owner
+        bindings[0], bindings[1] = link.other, len(rules.stops) + rules.owners[other.list].value
+        bindings[2], bindings[3] = stop, owner
         if not evaluate(machine, rules.terms[link.term].selected):
             continue
         if other.list != node.list:
@@ -243,7 +243,7 @@ def _closes(rules: Rules, step: Any, value: int) -> float:
 @subroutine
 def _latest_departure(machine: Machine, rules: Rules, vehicle: int, count: int) -> float:
     limit, value, breaks = (
-        machine.nodes[machine.cast[1]].end,
+        machine.nodes[machine.bindings[1]].end,
         rules.owners[vehicle].value,
         rules.breaks[vehicle],
     )
@@ -267,7 +267,7 @@ def _place_breaks(machine: Machine, rules: Rules, vehicle: int, count: int, leav
     """Whether any is taken. For each number taken so far, it keeps the least late and then the
     earliest way to get there; among equals, the one that rests latest."""
     owner, breaks, labels = rules.owners[vehicle], rules.breaks[vehicle], rules.labels
-    end, due = machine.nodes[machine.cast[1]].end, 0
+    end, due = machine.nodes[machine.bindings[1]].end, 0
     while due < len(breaks) and (not breaks[due].duration or breaks[due].closes + TIE < leaves):
         due += 1
     if due == len(breaks) or end <= breaks[due].closes + TIE:
