@@ -88,7 +88,9 @@ def test_a_cost_that_is_decreased_gets_a_plan_and_no_false_proof(best_plan):
 
 
 def test_only_a_plan_of_our_own_search_says_that_its_replay_is_not_independent(best_plan):
-    ours, _ = best_plan(*task(ADD, f"(= (x) {10**17})", f"(> (x) {10**17})"))
+    # Z3 takes no division by a changing value, and the other engines no number so large.
+    add = action("add", f"(>= (/ {10**17} (x)) 1)", "(increase (x) 1)")
+    ours, _ = best_plan(*task(add, f"(= (x) {10**17})", f"(> (x) {10**17})"))
     assert ours.outcome == "optimal"
     assert "shared_replay" in [each.code for each in ours.findings]
     theirs, _ = best_plan(*CASES["tenths"][0])

@@ -44,8 +44,8 @@ def assignment(answer: Answer) -> Iterator[Section]:
         if any(each.below for each in periods):
             notes.append(f"Below each date is its {abridged(sketch.periods.name)} in the data.")
     else:
-        counts, names = Counter(answer.result.assignments.values()), _names(answer, rows)
-        lists = ((names[x], counts[x], _chips(answer, held, labels)) for x, held in rows.items())
+        counts, heads = Counter(answer.result.assignments.values()), _names(answer, rows)
+        lists = ((heads[x], counts[x], _chips(answer, held, labels)) for x, held in rows.items())
         nouns = answer.catalogue.values.noun, "how many", answer.catalogue.entities.noun
         title = "Order" if answer.routes else "Assignment"
         body = table([each.capitalize() for each in nouns], lists, "board")
@@ -134,7 +134,7 @@ def _initials(names: Sequence[str]) -> dict[str, str]:
 def _names(answer: Answer, rows: Rows) -> dict[str | None, str]:
     labels = told_apart((name for name in rows if name is not None), _WIDEST_NAME)
     named = {x: joined([label, value_remark(answer, x)]) for x, label in labels.items()}
-    return {None: _UNASSIGNED, **named}
+    return {x: _UNASSIGNED if x is None else named[x] for x in (None, *named)}
 
 
 def _chips(answer: Answer, entities: Sequence[str], labels: Mapping[str, str]) -> Markup:
