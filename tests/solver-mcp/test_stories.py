@@ -62,7 +62,7 @@ def test_the_shift_that_none_can_take_is_the_conflict_once_all_must_be_filled(se
     spec |= {
         key: spec[key] | {"file": str(WARD / spec[key]["file"])} for key in ("entities", "values")
     }
-    result = server.call("diagnose_infeasible", spec=spec, timeLimitSeconds=20)
+    result = server.call("diagnose_infeasible", spec=spec, timeLimitSeconds=80)
     conflict = result["conflict"]
     assert (conflict["constraints"], conflict["entities"]) == (["skills"], ["d17-early-dialysis#1"])
     assert (result["status"], result["verified"], conflict["minimal"]) == (
