@@ -77,7 +77,9 @@ def _by_attribute(answer: Answer) -> list[Period]:
         first = min(1, *map(int, order))
         weeks = {entity: (int(day) - first) // 7 + 1 for entity, day in given.of.items()}
     columns = _grouped({x: (weeks.get(x), name) for x, name in given.of.items()})
-    ranks: dict[object, int] = {week: n for n, week in enumerate(dict.fromkeys(week for week, _ in columns))}
+    ranks: dict[object, int] = {
+        week: n for n, week in enumerate(dict.fromkeys(week for week, _ in columns))
+    }
 
     def rank(key: tuple[object, str]) -> tuple[float, int]:
         return key[0] if isinstance(key[0], int | float) else ranks[key[0]], order[key[1]]
