@@ -181,6 +181,7 @@ def test_the_past_stays_and_what_it_breaks_is_excused(server, spec):
     assert (result["outcome"], result["sequences"]) == ("optimal", {"u": ["p", "q"], "v": ["r"]})
     assert starts(result) == {"p": 490, "q": 525, "r": 530}
     assert 'set out for "q"' in said(result)["under_way"]
+    assert result["message"].startswith('"u" has set out for "q"')
 
 
 def test_recorded_times_outlast_a_change_of_the_spec(server, spec):

@@ -144,7 +144,7 @@ def _add_penalty(rule: Rule, grounding: Grounding) -> None:
             f'Pinned entities break "{rule.id}" {len(excused)} time(s), as where '
             f"{rule.in_words(excused[0])}. That is not scored."
         )
-        hint = "Unpin them if they may still move."
+        hint = "Unpin them, or freeze less, if they may still move."
         grounding.warnings.append(Finding.warning("broken_by_pins", message, hint, path=rule.path))
     grounding.model.penalties.extend(penalties)
     if not (penalties or excused or rule.is_implicit):

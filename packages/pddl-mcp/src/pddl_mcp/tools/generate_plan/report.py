@@ -14,6 +14,9 @@ from pddl_mcp.questions.closest import changes
 from pddl_mcp.tools.generate_plan.question import Question
 from pddl_mcp.tools.generate_plan.schema import ListedPlan, PlanResult, PlanStep
 
+_LOOK_AGAIN = "Check the start and goal, and any constraints or required steps."
+_LESS_MAY_DO = "That suits one plan that was found; an earlier deadline may do for another."
+
 
 def plan_found(
     evidence: Evidence,
@@ -57,7 +60,7 @@ def plans_found(first: Evidence, others: Alternatives, question: Question) -> Pl
     elif others.is_proved:
         more = "Any other only reorders one of these, or adds steps to it."
     else:
-        more = "No other was found in the time, but there may be more."
+        more = "The search for others found no more and proved nothing, so more may exist."
     result.explanation += f" plans lists {len(runs)}. {more}"
     return result
 
@@ -91,7 +94,8 @@ def no_plan_exists(evidence: Evidence, why: Explanation, warnings: list[Finding]
     methods = list(evidence.deniers.values())
     reason = why.reason or "No reachable state meets the goal."
     advice = why.repairs[0] if why.repairs else why.later
-    hint = f"A plan exists if you {advice}." if advice else "Check the start and goal."
+    hint = f"A plan exists if you {advice}." if advice else _LOOK_AGAIN
+    hint += f" {_LESS_MAY_DO}" * bool(why.later)
     place = why.place or evidence.task.goal_place.locate()
     checked = "" if evidence.verified else " No second method confirmed that in time."
     return PlanResult(
@@ -132,7 +136,7 @@ def nothing_known(
             0, Finding.error("engine_failed", explanation, "planner.log has their output.")
         )
     if why_not.later:
-        advice = f"A plan exists if you {why_not.later}."
+        advice = f"A plan exists if you {why_not.later}. {_LESS_MAY_DO}"
         findings.append(Finding.note("later_deadline", "The deadlines may be too tight.", advice))
         explanation += f" {advice}"
     findings += _rejections(evidence) + warnings

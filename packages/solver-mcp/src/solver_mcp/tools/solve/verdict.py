@@ -52,6 +52,8 @@ def _sentences(incumbent: Incumbent, assignments: Mapping[str, str | None]) -> I
             yield f"No search ran, so this is only the fall-back ({incumbent.found_by})."
         elif incumbent.found_by == UNASSIGNING:
             yield "The search found nothing feasible, so this is only the fall-back of unassigning."
+    if under_way := [each for each in incumbent.findings if each.code == "under_way"]:
+        yield f"{under_way[0].message} {under_way[0].hint}"
     yield _standing(incumbent)
     yield from without_waiting(incumbent.findings, incumbent.outcome)
 
