@@ -28,8 +28,6 @@ class _ForInput(_Untitled):
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
         """Show `X | None = None` as an optional X. A null is still accepted."""
         inner = schema["schema"]
-        if inner["type"] == "function-before":
-            inner = inner["schema"]
         if inner["type"] == "nullable" and schema.get("default", ...) is None:
             return self.generate_inner(inner["schema"])
         return super().default_schema(schema)
