@@ -70,7 +70,10 @@ def test_the_shift_that_none_can_take_is_the_conflict_once_all_must_be_filled(se
         True,
         True,
     )
-    assert "Leave d17-early-dialysis#1 unassigned." in result["message"]
+    # How few others it leaves open depends on the machine's speed.
+    [repair] = [each for each in result["localRepairs"] if each["kind"] == "leave_open"]
+    assert "d17-early-dialysis#1" in repair["patch"][1]["value"]["filter"]
+    assert repair["text"] in result["message"]
 
 
 def test_forty_guests_need_one_more_seat_at_each_table(server, make_spec):
