@@ -1,9 +1,11 @@
 """The fleet's ruin and recreate, with the other rules priced."""
 
+import time
 from functools import partial
 
 import numpy as np
 
+from solver_mcp.engines.pacing import Slices
 from solver_mcp.engines.rich_routing.layout import Arrays
 from solver_mcp.engines.routing.annealer import Annealer
 from solver_mcp.engines.routing.layout import layout_of
@@ -14,8 +16,10 @@ from solver_mcp.model.order import Gap, Order, Timing, as_pauses
 from solver_mcp.model.recognition.fleets import RichFleet, fleet_of
 from solver_mcp.model.structures import NEVER, Lists
 
-_FIRST_WEIGHT, _LEAST_WEIGHT, _MOST_WEIGHT = 10, 0.3, 1e6
+_FIRST_WEIGHT, _LEAST_WEIGHT, _MOST_WEIGHT = 10, 3, 1e6
 """Of a fault, in usual legs."""
+_LEAST_SHARE, _SMOOTHING = 0.1, 0.2
+"""Screened rounds and the others share the time by how often each has lately gained."""
 _GOAL = 0.96
 """Of the latest end so far: routes that end after this are to be shortened."""
 
@@ -28,6 +32,7 @@ class RichAnnealer(Annealer):
         self._rich, self._rules = arrays.rich, arrays.new_rules(self._numbers)
         self._own = self._rules.control[0]
         parts = arrays.new_machine(), self._rules, arrays.counts.layout, arrays.counts.new_state(0)
+        self._slices_by_way, self._rates, self._owed = (Slices(), Slices()), np.ones(2), 0.0
         self._kernel = partial(advance, layout, self._state, *parts)
 
     @property
@@ -60,7 +65,15 @@ class RichAnnealer(Annealer):
     def anneal(self, temperature: float) -> int:
         rules, dawn = self._rules, self._rules.owners["start"].min()
         rules.terms["goal"] = dawn + _GOAL * (rules.ends.max(axis=0) - dawn)
-        return super().anneal(temperature)
+        own, rates = self._own, self._rates
+        self._owed += np.clip(rates[1] ** 2 / (rates @ rates), _LEAST_SHARE, 1 - _LEAST_SHARE)
+        screens, began = int(self._owed >= 1), time.thread_time()
+        self._owed -= screens
+        own["screens"], own["gains"], self._slices = screens, 0, self._slices_by_way[screens]
+        rounds = super().anneal(temperature)
+        rate = (own["gains"] + 1) / max(time.thread_time() - began, 1e-3)
+        rates[screens] += _SMOOTHING * (rate - rates[screens])
+        return rounds
 
     def _advance(self, rounds: int) -> int:
         return self._kernel(rounds)

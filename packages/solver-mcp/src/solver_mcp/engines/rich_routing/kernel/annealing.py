@@ -1,4 +1,10 @@
-"""The rounds of `routing`, with the other rules priced. A fault weighs more while there is one."""
+"""The rounds of `routing`, with the other rules priced. A fault weighs more while there is one.
+
+Most rounds fail on what the fleet knows alone. A screened round puts its stops back unpriced, and
+prices the routes only if it has not failed by then.
+"""
+
+import math
 
 from solver_mcp.engines.annealing.records import Layout as Tables
 from solver_mcp.engines.annealing.records import State as Counts
@@ -7,9 +13,15 @@ from solver_mcp.engines.list_annealing.records import Machine
 from solver_mcp.engines.rich_routing.kernel.pricing import mark, release, settle, totals
 from solver_mcp.engines.rich_routing.kernel.recreate import put_back, take_out
 from solver_mcp.engines.rich_routing.records import Rules
-from solver_mcp.engines.routing.kernel.annealing import disturb, judge, keep_best
+from solver_mcp.engines.routing.kernel.annealing import (
+    allowance_of,
+    change_of,
+    conclude,
+    disturb,
+    keep_best,
+)
 from solver_mcp.engines.routing.kernel.mix import refit
-from solver_mcp.engines.routing.kernel.recreate import prepare
+from solver_mcp.engines.routing.kernel.recreate import prepare, recreate
 from solver_mcp.engines.routing.kernel.ruin import pool
 from solver_mcp.engines.routing.records import ABSENT, Layout, State
 from solver_mcp.model.structures import NEVER
@@ -29,39 +41,87 @@ def advance(
     counts: Counts,
     rounds: int,
 ) -> int:
-    control, own = state.control[0], rules.control[0]
+    control, own, is_retry = state.control[0], rules.control[0], False
     _recount(rules)
     for _ in range(rounds):
         energy, _, fault = totals(rules)
-        is_fresh, was_settled = control.fresh > 0, not own.dirty
-        sound = disturb(layout, state)
+        seed, is_fresh, was_settled = control.random, control.fresh > 0, not own.dirty
+        allowance, sound = allowance_of(state), disturb(layout, state)
+        may_screen = own.screens > 0 and was_settled and not (is_fresh or is_retry)
+        is_screened, is_retry = may_screen and _is_loose(state, rules), False
+        if is_screened:
+            if control.pooled:
+                recreate(layout, state)
+            if not sound or change_of(state) - _most_saved(state, rules) >= allowance:
+                conclude(layout, state, False)
+                _adapt_weight(rules, fault)
+                continue
         for vehicle in range(len(state.vehicles) if is_fresh else 0):
             mark(rules, vehicle)
         if sound:
-            _follow_the_ruin(layout, state, machine, rules, tables, counts)
-            settle(state, machine, rules, tables, counts)
-            bold = prepare(state)
-            if len(rules.links) and below(control, 4):
-                _crews_first(state, rules)
-            for index in range(control.pooled):
-                if not state.stops[state.pool[index]].is_second:
-                    put_back(layout, state, machine, rules, tables, counts, state.pool[index], bold)
-            _drop_the_incomplete(layout, state, machine, rules, tables, counts)
-            refit(layout, state)
-            for index in range(control.touched if control.mixed else 0):
+            for index in range(control.touched):
                 mark(rules, state.touched[index])
+            for index in range(control.pooled if is_screened else 0):
+                release(machine, rules, tables, counts, state.pool[index])
+            if not is_screened:
+                _recreate_priced(layout, state, machine, rules, tables, counts)
             sound = settle(state, machine, rules, tables, counts) or not was_settled or is_fresh
         new_energy, _, new_fault = totals(rules)
-        change = -NEVER if is_fresh else new_energy - energy + own.weight * (new_fault - fault)
-        if not judge(layout, state, sound, change):
+        change = change_of(state) if sound else math.inf
+        change += -NEVER if is_fresh else new_energy - energy + own.weight * (new_fault - fault)
+        conclude(layout, state, change < allowance)
+        own.gains += change < -0.5
+        if change >= allowance:
             for index in range(control.pooled):
                 if state.stops[state.pool[index]].route == ABSENT:
                     release(machine, rules, tables, counts, state.pool[index])
             for index in range(control.touched):
                 mark(rules, state.touched[index])
             settle(state, machine, rules, tables, counts)
+            if is_screened:  # the same ruin again, with each insertion priced
+                control.random, is_retry = seed, True
+        _adapt_weight(rules, totals(rules)[2])
         _keep_if_best(state, rules)
     return rounds
+
+
+@helper
+def _is_loose(state: State, rules: Rules) -> bool:
+    """Whether no pooled stop is tied to another, of which the fleet would know nothing."""
+    for index in range(state.control[0].pooled):
+        node = state.pool[index]
+        if rules.stops[node].mate != node or rules.link_start[node] < rules.link_start[node + 1]:
+            return False
+    return True
+
+
+@helper
+def _most_saved(state: State, rules: Rules) -> float:
+    """A guess: all that the other rules cost on the routes that have changed."""
+    saved = 0.0
+    for index in range(state.control[0].touched):
+        owner = rules.owners[state.touched[index]]
+        saved += max(0.0, owner.energy) + rules.control[0].weight * owner.fault
+    return saved
+
+
+@helper
+def _recreate_priced(
+    layout: Layout, state: State, machine: Machine, rules: Rules, tables: Tables, counts: Counts
+) -> None:
+    control = state.control[0]
+    _follow_the_ruin(layout, state, machine, rules, tables, counts)
+    settle(state, machine, rules, tables, counts)
+    bold = prepare(state)
+    if len(rules.links) and below(control, 4):
+        _crews_first(state, rules)
+    for index in range(control.pooled):
+        if not state.stops[state.pool[index]].is_second:
+            put_back(layout, state, machine, rules, tables, counts, state.pool[index], bold)
+    _drop_the_incomplete(layout, state, machine, rules, tables, counts)
+    refit(layout, state)
+    for index in range(control.touched if control.mixed else 0):
+        mark(rules, state.touched[index])
 
 
 @helper
@@ -70,8 +130,6 @@ def _follow_the_ruin(
 ) -> None:
     """Stops that are served together are pooled together: mostly, or always if left out."""
     control, index = state.control[0], 0
-    for each in range(control.touched):
-        mark(rules, state.touched[each])
     while index < control.pooled:
         node = state.pool[index]
         release(machine, rules, tables, counts, node)
@@ -126,12 +184,16 @@ def _is_pooled(state: State, node: int) -> bool:
 
 
 @helper
+def _adapt_weight(rules: Rules, fault: float) -> None:
+    own = rules.control[0]
+    weight = own.weight * (_RISE if fault else _FALL)
+    own.weight = min(own.most_weight, max(own.least_weight, weight))
+
+
+@helper
 def _keep_if_best(state: State, rules: Rules) -> None:
     """Until some routes are feasible, those that do the least harm."""
     control, own, (_, cost, fault) = state.control[0], rules.control[0], totals(rules)
-    own.weight = min(
-        own.most_weight, max(own.least_weight, own.weight * (_RISE if fault else _FALL))
-    )
     harm, cost = (
         fault + control.overloaded + _MISSING * (control.missing + own.dirty),
         control.cost + cost,

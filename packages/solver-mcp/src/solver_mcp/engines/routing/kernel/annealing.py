@@ -24,7 +24,7 @@ def advance(layout: Layout, state: State, rounds: int) -> int:
         sound = disturb(layout, state)
         if control.pooled:
             recreate(layout, state)
-        judge(layout, state, sound, 0.0)
+        conclude(layout, state, sound and change_of(state) < allowance_of(state))
         if not control.missing and not control.overloaded and control.cost < control.best:
             control.best = control.cost
             keep_best(state)
@@ -102,49 +102,59 @@ def _settle(layout: Layout, state: State) -> bool:
 
 
 @helper
-def judge(layout: Layout, state: State, sound: bool, extra: float) -> bool:
-    """Ends a round, whose other costs have risen by `extra`. Whether it is accepted.
+def allowance_of(state: State) -> float:
+    """A round is accepted if it changes the cost by less."""
+    return float(-state.control[0].temperature * math.log(uniform(state.control[0])))
 
-    Required stops come first, and among them those that were most often left out.
-    """
-    control = state.control[0]
-    change = missing = lack = overloaded = saved = 0
-    excess, broken = 0.0, not sound
+
+@helper
+def change_of(state: State) -> float:
+    """Required stops come first, and among them those that were most often left out."""
+    control, change = state.control[0], 0.0
+    missing = lack = overloaded = saved = 0
     for index in range(control.touched):
-        now, kept = (
-            state.routes[NOW, state.touched[index]],
-            state.routes[KEPT, state.touched[index]],
-        )
-        change, excess = change + now.cost - kept.cost, excess + now.excess - kept.excess
+        vehicle = state.touched[index]
+        now, kept = state.routes[NOW, vehicle], state.routes[KEPT, vehicle]
+        if now.cost >= NEVER:
+            return math.inf
+        change += now.cost - kept.cost + control.penalty * (now.excess - kept.excess)
         overloaded += int(now.excess > 0) - int(kept.excess > 0)
-        broken |= now.cost >= NEVER
-        closed = int(kept.size > 0) - int(now.size > 0)
-        saved += closed * state.vehicles[state.touched[index]].fixed_cost
+        saved += (int(kept.size > 0) - int(now.size > 0)) * state.vehicles[vehicle].fixed_cost
     # No usual penalty would win back a dear vehicle that was saved by overloading others.
-    broken |= saved > control.dear and not control.mixed and control.overloaded + overloaded > 0
+    if saved > control.dear and not control.mixed and control.overloaded + overloaded > 0:
+        return math.inf
     for index in range(control.pooled):
         stop = state.stops[state.pool[index]]
         dropped = int(stop.route == ABSENT) - stop.was_absent
         if stop.prize < NEVER:
-            change += dropped * stop.prize
-            extra += dropped * stop.prize * (control.greed - 1)
+            change += dropped * stop.prize * control.greed
         else:
             missing, lack = missing + dropped, lack + dropped * (1 + stop.absences)
+    return -math.inf if missing < 0 or lack < 0 else math.inf if lack else change
+
+
+@helper
+def conclude(layout: Layout, state: State, accepted: bool) -> None:
+    """Ends a round: keeps its routes, or goes back."""
+    control = state.control[0]
+    for index in range(control.pooled):
+        stop = state.stops[state.pool[index]]
+        dropped = accepted * (int(stop.route == ABSENT) - stop.was_absent)
+        if stop.prize < NEVER:
+            control.cost += dropped * stop.prize
+        else:
+            control.missing += dropped
             stop.absences += stop.was_absent
-    allowance = -control.temperature * math.log(uniform(control))
-    cheap = change + extra + control.penalty * excess < allowance
-    accepted = not broken and (missing < 0 or lack < 0 or (lack == 0 and cheap))
-    if accepted:
-        control.cost += change
-        control.missing += missing
-        control.overloaded += overloaded
-    else:
-        for index in range(control.pooled):
-            state.stops[state.pool[index]].route = ABSENT  # unless a kept route has it
+        if not accepted:
+            stop.route = ABSENT  # unless a kept route has it
     for index in range(control.touched):
-        state.vehicles[state.touched[index]].touched = 0
-        copy_route(layout, state, state.touched[index], NOW if accepted else KEPT)
+        vehicle = state.touched[index]
+        now, kept = state.routes[NOW, vehicle], state.routes[KEPT, vehicle]
+        if accepted:
+            control.cost += now.cost - kept.cost
+            control.overloaded += int(now.excess > 0) - int(kept.excess > 0)
+        state.vehicles[vehicle].touched = 0
+        copy_route(layout, state, vehicle, NOW if accepted else KEPT)
     penalty = control.penalty * (control.rise if control.overloaded else control.fall)
     control.penalty = min(control.most_penalty, max(control.least_penalty, penalty))
     control.fresh = 0
-    return accepted
