@@ -39,16 +39,25 @@ def searches_for(task: Task, quality: Quality, own: OwnPlanner, cores: int) -> l
         return [*(uncompiled(task) if _HAS_KAIROS else []), *compiled]
     if _HAS_KAIROS and (task.timed or task.constraints):
         # It may never run out of schedules to try, so ours looks for a missed deadline at once.
-        auto = Kairos(EngineTask.of(task, LARGEST)).search("auto", Shares(20, 1), threads=cores)
         reachability = partial(unreachable_goal, task, _REACHABILITY_EFFORT)
-        return [auto, Search(REACHABILITY, "", reachability, Shares(1))]
+        return [*_temporal(task, cores), Search(REACHABILITY, "", reachability, Shares(1))]
     if task.kind is Kind.TEMPORAL:
         if not _HAS_KAIROS:
             raise _no_engine("Temporal tasks need Kairos", "Run the server on Linux.")
-        return [Kairos(EngineTask.of(task, LARGEST)).search("auto", Shares(1, 1), threads=cores)]
+        return _temporal(task, cores)
     if task.kind is Kind.NUMERIC:
         return _numeric(task, quality, cores)
     return _operators_choice(task, own) if own.command or own.search else _classical(task, quality)
+
+
+def _temporal(task: Task, cores: int) -> list[Search]:
+    """Whether one search finds a plan can turn on the mere order of the objects."""
+    kairos = Kairos(EngineTask.of(task, LARGEST))
+    return [
+        kairos.search("auto", Shares(10, 2), threads=max(1, cores - 1)),
+        kairos.search("ff", Shares(7, 1)),
+        kairos.search("novelty", Shares(3)),
+    ]
 
 
 def _numeric(task: Task, quality: Quality, cores: int) -> list[Search]:
