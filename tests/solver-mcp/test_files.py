@@ -151,6 +151,45 @@ def test_a_cell_without_a_value_is_named(read, tmp_path, cell, words):
     assert words in refused.value.findings[0].message
 
 
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        ('office:string-value="" calc:value-type="error"><text:p>#N/A</text:p>', "the error #N/A"),
+        (
+            'office:value-type="float" office:value="0" calc:value-type="error">',
+            "the error #VALUE!",
+        ),
+        ('table:formula="of:=1+1">', "a formula with no saved value"),
+    ],
+)
+def test_an_ods_cell_without_a_value_is_named(read, tmp_path, cell, words):
+    def row(*cells, times=1):
+        inside = "".join(f"<table:table-cell {each}</table:table-cell>" for each in cells)
+        return f'<table:table-row table:number-rows-repeated="{times}">{inside}</table:table-row>'
+
+    word, two_empty = (
+        'office:value-type="string"><text:p>{}</text:p>',
+        'table:number-columns-repeated="2">',
+    )
+    rows = row(*map(word.format, ["id", "x", "y", "z"])) + row(two_empty, times=2)
+    rows += row(word.format("a"), 'table:formula="of:=A9"><text:p/>')
+    rows += row(word.format("b"), two_empty, cell)
+    spaces = " ".join(
+        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"'
+        for each in ("office", "table", "text")
+    )
+    spaces += ' xmlns:calc="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"'
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        sheet = f'<table:table table:name="March">{rows}</table:table>'
+        book.writestr("content.xml", f"<office:body {spaces}>{sheet}</office:body>")
+    with pytest.raises(InvalidInput) as refused:
+        read(name="book.ods")
+    [finding] = refused.value.findings
+    assert f'line 5: column "z" holds {words}' in finding.message
+
+
 def test_a_cover_table_needs_no_id_column(read, tmp_path):
     headings = "".join(map(text, ["Day", "Shift", "Needed"]))
     save_workbook(
