@@ -41,10 +41,11 @@ class ColumnGeneration(Engine):
 
     def run(self, model: Model, search: SearchContext) -> None:
         ask_for("rows")
-        ask_for("annealing")
+        arrays = model.derived(_arrays)
+        if search.cores > 2 or not arrays.is_whole:  # else it would slow the compiler that matters
+            ask_for("annealing")
         _anneal(model, search.until(partial(is_compiled, "rows")))
         if wait_for("rows", search.seconds_left):
-            arrays = model.derived(_arrays)
             own = Search(arrays, search.share(1 if arrays.is_whole else _SHARE_OTHERWISE))
             own.run(_SHARE_IF_WHOLE if arrays.is_whole else 1)
             _anneal(model, replace(search, start=own.best.choice))
