@@ -9,6 +9,10 @@ import pytest
 
 from solver_mcp.engines import routing, shops, tours
 from solver_mcp.engines.context import SearchContext
+from solver_mcp.engines.pacing import BestLists
+from solver_mcp.engines.routing.annealer import Annealer
+from solver_mcp.engines.routing.layout import layout_of
+from solver_mcp.engines.routing.search import cool
 from solver_mcp.model.order import as_lists
 from solver_mcp.model.structures import NEVER, Changeovers, Fleet, Profile, Shop, Tour, Vehicle
 
@@ -302,3 +306,26 @@ def test_vehicles_that_cost_most_are_filled_to_the_brim():
     )
     goal = (vehicles + 1) * dear - 1
     assert search(routing, fleet, fleet_cost, glances=400, goal=goal) <= goal
+
+
+def test_an_incumbent_that_serves_nobody_does_not_cool_the_search():
+    """It is reported first, and whether it has been checked by the start is a matter of luck."""
+    one, legs = np.zeros(1, np.int64), np.zeros((2, 2), np.int64)
+    vehicles, loads = (Vehicle(0, 1, 1, 0, NEVER, (0,), 0),), legs[:1, :1]
+    fleet = Fleet((Profile(legs, legs),), vehicles, one, one, loads, loads, legs[:0], one + 5)
+
+    def schedule(known):
+        steps, clock = [], count()
+
+        class Watched(Annealer):
+            def anneal(self, temperature):
+                steps.append((temperature, float(self._control["greed"])))
+                return super().anneal(temperature)
+
+        context = SearchContext(1, 1, 2**31, 7, lambda _: None, clock=lambda: next(clock) / 20)
+        best = BestLists("", context, 1, 1)
+        cool(fleet, Watched(fleet, layout_of(fleet), 0), known, context, best, patience=1)
+        return steps
+
+    assert schedule([[]]) == schedule(None)
+    assert schedule([[]])[0][1] > 1

@@ -64,7 +64,8 @@ def cool(
     patience: float,
 ) -> None:
     """It gives up after the share `patience` of its time, if it has found nothing feasible."""
-    greed, outline = 1 if known else _GREED, annealer.outline()
+    known = known if any(known or ()) else None  # empty routes have no outline to keep
+    greed, outline = 1 if search.start else _GREED, annealer.outline()
     annealer.overrate_prizes(greed)
     annealer.load(known or outline or [[] for _ in fleet.vehicles])
     best.offer(annealer.cost, annealer.lists, annealer.breaks)
