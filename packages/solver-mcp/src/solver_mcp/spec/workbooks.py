@@ -40,10 +40,13 @@ def _faulty_cells(content: bytes, name: str) -> Iterator[tuple[int, int, str]]:
         if "xl/workbook.xml" in archive.namelist():
             yield from _faults_in_xlsx(archive.read(_part_of(archive, name)))
         elif "content.xml" in archive.namelist():
-            yield from _faults_in_ods(_xml(archive, "content.xml"), name)
+            yield from _faults_in_ods(archive.read("content.xml"), name)
 
 
-def _faults_in_ods(document: ElementTree.Element, name: str) -> Iterator[tuple[int, int, str]]:
+def _faults_in_ods(content: bytes, name: str) -> Iterator[tuple[int, int, str]]:
+    if b"error" not in content and b"formula" not in content:
+        return
+    document = ElementTree.fromstring(content)
     sheets = (x for x in document.iter(f"{_TABLE}table") if x.get(f"{_TABLE}name") == name)
     line = 1
     for row in (row for sheet in sheets for row in sheet.iter(f"{_TABLE}table-row")):
